@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.22)
+project(searchlight VERSION 0.1.0 DESCRIPTION "Translation server that shows its attention" LANGUAGES C CXX)
+
+option(SEARCHLIGHT_TESTS "Build the tests" ON)
+option(SEARCHLIGHT_WERROR "Treat warnings as errors" ON)
+set(SEARCHLIGHT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(GNUInstallDirs)
+include_directories(include src)
+add_compile_definitions(_GNU_SOURCE SL_VERSION="${PROJECT_VERSION}")
+# Without contraction the compiler cannot round one tile's sums differently from another's.
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-format-truncation -ffp-contract=off
+                    $<$<BOOL:${SEARCHLIGHT_WERROR}>:-Werror> $<$<C_COMPILER_ID:Clang>:-Wno-unknown-warning-option>)
+if(SEARCHLIGHT_SANITIZE)
+  add_compile_options(-g -fsanitize=${SEARCHLIGHT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SEARCHLIGHT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ENGINE REQUIRED IMPORTED_TARGET jansson sentencepiece libcurl icu-uc icu-i18n gumbo nettle libzip)
+set(ENGINE_LIBRARIES PkgConfig::ENGINE Threads::Threads m)
+
+# One target for a folder of src/, made of all the sources in it.
+function(searchlight_folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.c ${PROJECT_SOURCE_DIR}/src/${name}/*.cc)
+  add_library(sl_${name} OBJECT ${sources})
+  target_link_libraries(sl_${name} PRIVATE ${ENGINE_LIBRARIES})
+endfunction()
+
+foreach(folder base checkpoint text kernels nn model search align engine)
+  file(GLOB present CONFIGURE_DEPENDS src/${folder}/*.c)
+  if(present)
+    searchlight_folder(${folder})
+    list(APPEND ENGINE_OBJECTS $<TARGET_OBJECTS:sl_${folder}>)
+  endif()
+endforeach()
+
+add_library(searchlight_static STATIC ${ENGINE_OBJECTS})
+target_link_libraries(searchlight_static PUBLIC ${ENGINE_LIBRARIES})
+set_target_properties(searchlight_static PROPERTIES LINKER_LANGUAGE CXX)
+
+include(cmake/kernels.cmake OPTIONAL)
+include(cmake/daemon.cmake OPTIONAL)
+include(cmake/install.cmake OPTIONAL)
+
+if(SEARCHLIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

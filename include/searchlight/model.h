@@ -1,0 +1,56 @@
+/* Finding, downloading and loading a model. A loaded model is immutable and shared by threads. */
+#ifndef SEARCHLIGHT_MODEL_H
+#define SEARCHLIGHT_MODEL_H
+
+#include "searchlight/types.h"
+
+typedef struct sl_model sl_model;
+
+typedef struct {
+    const char *source, *target;
+} sl_direction;
+
+typedef struct {
+    const char *id, *revision;
+    const char *architecture; /* "transformer" or "recurrent" */
+    const char *family;       /* "t5", "marian", ... */
+    sl_precision precision;
+    const sl_direction *directions; /* "*" stands for any of `languages` */
+    int direction_count;
+    const char *const *languages;
+    int language_count;
+    bool translates;
+    bool has_attention;
+    int layers, heads, head_size; /* of the decoder */
+    int encoder_layers, encoder_heads, encoder_head_size;
+    int width;         /* of an encoder state */
+    float score_scale; /* 0: scores are not dot products */
+    int vocabulary;    /* of the target side */
+    int max_source_tokens, max_target_tokens;
+    int beam_size, min_tokens,
+        max_tokens; /* the model's own defaults; max_tokens 0: by the source's length */
+    float length_penalty;
+    size_t weight_bytes;
+} sl_model_info;
+
+/* Told of each file as it downloads. Returning false abandons the download or the load. */
+typedef bool sl_download_progress(void *user, const char *file, int64_t done, int64_t total);
+
+typedef struct {
+    sl_precision precision;
+    const char *bundled_folder;     /* where bundled names are looked up; may be NULL */
+    int64_t memory_available;       /* a larger model is refused before it is loaded; 0: no check */
+    sl_download_progress *progress; /* may be NULL */
+    void *user;
+} sl_load_options;
+
+/* `name` is a folder, a bundled name or a hub name (NAME or NAME@REVISION). `options` may be NULL. */
+SL_API sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model,
+                               sl_error *error);
+/* Downloads only. The caller frees `*folder`. */
+SL_API sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder,
+                               sl_error *error);
+SL_API const sl_model_info *sl_model_describe(const sl_model *model);
+SL_API void sl_model_free(sl_model *model);
+
+#endif

@@ -1,0 +1,123 @@
+/* What a caller asks of a model. A zeroed request with a task and one item takes every default.
+ * The fields are those of the HTTP API (docs/api.md); the engine checks their values.
+ * Every pointer is borrowed until the job is freed. */
+#ifndef SEARCHLIGHT_REQUEST_H
+#define SEARCHLIGHT_REQUEST_H
+
+#include "searchlight/types.h"
+
+typedef enum {
+    SL_TRANSLATE, /* sentences with alignments */
+    SL_ALIGN,     /* one sentence, with a forced target */
+    SL_INSPECT,   /* one sentence, with steps and what `include` names */
+    SL_TOKENIZE,  /* one sentence, of which only `source` is filled */
+} sl_task;
+
+typedef enum {
+    SL_DEFAULT,
+    SL_ON,
+    SL_OFF,
+} sl_switch;
+
+typedef enum {
+    SL_CODEPOINTS,
+    SL_UTF8,
+    SL_UTF16,
+} sl_offsets;
+
+typedef enum {
+    SL_SPLIT_DEFAULT, /* sentences, or none for a model that does not translate */
+    SL_SPLIT_SENTENCES,
+    SL_SPLIT_PARAGRAPHS,
+    SL_SPLIT_NONE,
+} sl_split;
+
+typedef enum {
+    SL_FORMAT_TEXT,
+    SL_FORMAT_HTML,
+} sl_format;
+
+/* What can be captured. Those before SL_KEYS belong to a step, the others to the sentence. */
+typedef enum {
+    SL_WEIGHTS,
+    SL_SCORES,
+    SL_ENTROPY,
+    SL_QUERY,
+    SL_CONTEXT,
+    SL_CONTRIBUTIONS,
+    SL_DECODER_WEIGHTS,
+    SL_CANDIDATES,
+    SL_KEYS,
+    SL_VALUES,
+    SL_ENCODER_WEIGHTS,
+    SL_ENCODER_QUERIES,
+    SL_ENCODER_KEYS,
+    SL_ENCODER_VALUES,
+    SL_ENCODER_STATES,
+    SL_CAPTURE_COUNT,
+} sl_capture;
+#define SL_INCLUDE(capture) (1u << (capture))
+
+/* In the order in which they apply. */
+typedef enum {
+    SL_EDIT_QUERY,
+    SL_EDIT_SCORES,
+    SL_EDIT_TEMPERATURE,
+    SL_EDIT_MASK,
+    SL_EDIT_WEIGHTS,
+    SL_EDIT_ABLATE,
+} sl_edit_kind;
+
+typedef struct {
+    sl_edit_kind kind;
+    sl_attention_kind attention;  /* SL_CROSS but for an ablation */
+    sl_ints steps, layers, heads; /* not given: all */
+    sl_floats values;             /* query [head_size]; scores or weights [source] */
+    sl_ints mask;
+    float temperature;
+} sl_edit;
+
+typedef struct {
+    int32_t layer, head;
+    bool shift; /* read a token's row at the step where it is the decoder's input */
+    float weight;
+} sl_alignment_head;
+
+typedef struct {
+    sl_text text;
+    sl_text target, prefix;
+    sl_ints target_ids, prefix_ids;
+} sl_item;
+
+typedef struct {
+    sl_task task;
+    const sl_item *items;
+    int item_count;
+
+    const char *model, *source_lang, *target_lang; /* NULL: not given */
+    sl_text prompt;
+
+    int beam_size, min_tokens, max_tokens, n_best; /* 0: the default */
+    bool has_length_penalty, has_min_tokens;
+    float length_penalty;
+
+    sl_switch guards;
+    const sl_text *keep;
+    int keep_count;
+    sl_offsets offsets;
+    sl_split split;
+    sl_format format;
+    bool stream; /* publish steps and sentences as they settle, not only at the end */
+
+    sl_switch alignment, matrix;
+    const sl_alignment_head *alignment_heads;
+    int alignment_head_count;
+
+    unsigned include; /* SL_INCLUDE bits */
+    sl_ints layers, heads;
+    int candidates; /* how many SL_CANDIDATES lists; 0: five */
+    const sl_edit *edits;
+    int edit_count;
+} sl_request;
+
+#endif

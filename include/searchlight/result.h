@@ -1,0 +1,106 @@
+/* What a job gives back: plain arrays, owned by the job. Spans are in the request's unit. */
+#ifndef SEARCHLIGHT_RESULT_H
+#define SEARCHLIGHT_RESULT_H
+
+#include "searchlight/request.h"
+
+/* Dense and row-major. `values` is NULL when it was not asked for. A masked score is -INFINITY. */
+typedef struct {
+    float *values;
+    int rank;
+    int shape[4];
+} sl_tensor;
+
+typedef struct {
+    sl_text text;
+    sl_span span;
+    int count;
+    const char **tokens; /* [count] */
+    int32_t *ids;        /* [count] */
+    sl_span *spans;      /* [count] */
+    float *logprobs;     /* [count]; NULL on the source side */
+} sl_side;
+
+typedef struct {
+    sl_text text;
+    sl_span span;
+} sl_word;
+
+typedef struct {
+    int source, target; /* indices of words */
+    float weight;
+} sl_link;
+
+typedef struct {
+    const char *origin; /* "profile", "default" or "request" */
+    const sl_alignment_head *heads;
+    int head_count;
+} sl_alignment_method;
+
+typedef struct {
+    sl_alignment_method method;
+    sl_tensor matrix;      /* [target tokens][source tokens] */
+    sl_tensor word_matrix; /* [target words][source words] */
+    sl_word *source_words, *target_words;
+    int source_word_count, target_word_count;
+    sl_link *links;
+    int link_count;
+    const char *pharaoh;
+} sl_alignment;
+
+typedef enum {
+    SL_FINISH_END,
+    SL_FINISH_LENGTH,
+    SL_FINISH_COPIED,
+} sl_finish;
+
+typedef struct {
+    sl_side target;
+    float score;
+    sl_finish finish;
+    sl_alignment *alignment; /* NULL: not asked for, or the model has no attention */
+} sl_output;
+
+typedef struct {
+    const char *code, *detail;
+} sl_warning;
+
+typedef struct {
+    const char *token;
+    int32_t id;
+    float logprob;
+} sl_candidate;
+
+typedef struct {
+    int step;
+    const char *input, *token;
+    int32_t id;
+    float logprob;
+    sl_tensor tensors[SL_CANDIDATES]; /* by sl_capture, each [layer][head]... */
+    sl_candidate *candidates;
+    int candidate_count;
+} sl_step;
+
+typedef struct {
+    sl_side source;
+    sl_output best;
+    sl_output *alternatives;
+    int alternative_count;
+    sl_warning *warnings;
+    int warning_count;
+
+    /* SL_INSPECT only. */
+    sl_ints layers, heads;               /* those reported, counted from 0 */
+    sl_step **steps;                     /* [best.target.count] */
+    sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture, from SL_KEYS on */
+} sl_sentence;
+
+/* The answer to one item. */
+typedef struct {
+    sl_error error; /* unless its status is SL_OK, the rest is not to be read */
+    sl_text translation;
+    sl_sentence *sentences;
+    int sentence_count;
+} sl_result;
+
+#endif

@@ -1,0 +1,17 @@
+#include "base/budget.h"
+
+bool sl_budget_take(sl_budget *budget, size_t bytes) {
+    if (!budget)
+        return true;
+    size_t used = atomic_load(&budget->used);
+    do {
+        if (bytes > budget->limit - used)
+            return false;
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + bytes));
+    return true;
+}
+
+void sl_budget_give(sl_budget *budget, size_t bytes) {
+    if (budget)
+        atomic_fetch_sub(&budget->used, bytes);
+}

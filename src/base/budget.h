@@ -1,0 +1,18 @@
+/* A count of bytes that threads share, and that never passes its limit. */
+#ifndef SL_BASE_BUDGET_H
+#define SL_BASE_BUDGET_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    size_t limit;
+    atomic_size_t used;
+} sl_budget;
+
+/* A NULL budget has no limit. */
+bool sl_budget_take(sl_budget *budget, size_t bytes);
+void sl_budget_give(sl_budget *budget, size_t bytes);
+
+#endif

@@ -1,0 +1,48 @@
+/* The table of kernels. The scalar ones are the reference; each instruction set overrides what it can.
+ * For one table, an output's bits depend only on its own inputs: every sum runs in a fixed order. */
+#ifndef SL_KERNELS_KERNELS_H
+#define SL_KERNELS_KERNELS_H
+
+#include "searchlight/types.h"
+
+typedef enum {
+    SL_IDENTITY,
+    SL_RELU,
+    SL_GELU, /* by erf */
+    SL_GELU_TANH,
+    SL_SWISH,
+    SL_SIGMOID,
+    SL_TANH,
+} sl_activation;
+
+/* Vector i is at rows[i] + offset when `rows` is given, else at base + i * stride. */
+typedef struct {
+    const float *base;
+    size_t stride;
+    const float *const *rows;
+    size_t offset;
+    int width;
+} sl_vectors;
+
+static inline const float *sl_vector_at(const sl_vectors *vectors, int index) {
+    return vectors->rows ? vectors->rows[index] + vectors->offset
+                         : vectors->base + (size_t)index * vectors->stride;
+}
+
+typedef struct {
+    const char *name;
+    void (*activate)(float *values, int count, sl_activation activation);
+    /* out = (in - mean) / deviation * gain + bias; with no bias, the RMS norm. `out` may be `in`. */
+    void (*norm)(const float *in, const float *gain, const float *bias, float epsilon, int count, float *out);
+    /* scores[i] = scale * query · keys[i] */
+    void (*score)(const float *query, const sl_vectors *keys, int count, float scale, float *scores);
+    /* In place. -INFINITY gets a weight of exactly 0. */
+    void (*softmax)(float *values, int count);
+    /* context = sum of weights[i] * values[i] */
+    void (*blend)(const float *weights, const sl_vectors *values, int count, float *context);
+} sl_kernels;
+
+/* The best table for this processor, or the one that SEARCHLIGHT_KERNELS names. */
+const sl_kernels *sl_kernels_get(void);
+
+#endif

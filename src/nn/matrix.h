@@ -1,0 +1,29 @@
+/* A weight matrix, packed once for the kernels. Precision lives only here. */
+#ifndef SL_NN_MATRIX_H
+#define SL_NN_MATRIX_H
+
+#include "searchlight/types.h"
+
+typedef struct sl_matrix sl_matrix;
+
+/* Owns every packed matrix and vector of one model, in huge pages where the system gives them. */
+typedef struct sl_store sl_store;
+sl_store *sl_store_create(void);
+void sl_store_free(sl_store *store);
+size_t sl_store_bytes(const sl_store *store);
+/* Zeroed, on a cache line; NULL when memory runs out. */
+void *sl_store_alloc(sl_store *store, size_t bytes);
+
+/* Gives rows [first, first + count) of an [outputs][inputs] matrix. It may be asked for a row twice. */
+typedef sl_status sl_row_reader(void *context, int first, int count, float *rows, sl_error *error);
+
+/* At SL_FLOAT32 the weights are stored in 16 bits when that loses no bit of any of them. */
+sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision precision,
+                         sl_row_reader *read, void *context, const sl_matrix **matrix, sl_error *error);
+
+int sl_matrix_outputs(const sl_matrix *matrix);
+int sl_matrix_inputs(const sl_matrix *matrix);
+/* One row, as an embedding is looked up. */
+void sl_matrix_row(const sl_matrix *matrix, int row, float *out /* [inputs] */);
+
+#endif

@@ -1,0 +1,54 @@
+/* Text to token ids and back, with byte spans. Immutable once loaded, so threads share it. */
+#ifndef SL_TEXT_TOKENIZER_H
+#define SL_TEXT_TOKENIZER_H
+
+#include "base/arena.h"
+
+typedef struct sl_tokenizer sl_tokenizer;
+
+typedef struct {
+    int count;
+    int32_t *ids;
+    sl_span *spans; /* bytes, on character boundaries, without surrounding spaces */
+} sl_tokens;
+
+typedef enum {
+    SL_SOURCE,
+    SL_TARGET,
+} sl_side_name;
+
+/* Which of transformers' tokenizer classes to agree with: it decides the files and how ids are mapped. */
+typedef enum {
+    SL_TOKENIZER_PLAIN, /* spiece.model, whose ids are the model's */
+    SL_TOKENIZER_T5,
+    SL_TOKENIZER_MARIAN,
+    SL_TOKENIZER_M2M100,
+    SL_TOKENIZER_NLLB,
+    SL_TOKENIZER_MBART,
+    SL_TOKENIZER_MBART50,
+    SL_TOKENIZER_BYTE_BPE,
+} sl_tokenizer_kind;
+
+sl_status sl_tokenizer_load(const char *folder, sl_tokenizer_kind kind, sl_side_name side,
+                            sl_tokenizer **tokenizer, sl_error *error);
+void sl_tokenizer_free(sl_tokenizer *tokenizer);
+
+/* Adds no token of its own; a special token typed as text stays text. */
+sl_status sl_tokenizer_encode(const sl_tokenizer *tokenizer, sl_text text, sl_arena *arena, sl_tokens *tokens,
+                              sl_error *error);
+/* Valid UTF-8, and each token's bytes in it. Special and language tokens write nothing and have
+ * SL_NO_SPAN; the unknown token writes "<unk>". */
+sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids, int count, sl_arena *arena,
+                              sl_text *text, sl_span *spans, sl_error *error);
+
+/* One past the largest id that it can give. */
+int sl_tokenizer_size(const sl_tokenizer *tokenizer);
+/* Valid UTF-8 and never NULL, even for an id that only the embedding has. */
+const char *sl_tokenizer_piece(const sl_tokenizer *tokenizer, int32_t id);
+/* -1 when there is no such piece. */
+int32_t sl_tokenizer_id(const sl_tokenizer *tokenizer, const char *piece);
+int32_t sl_tokenizer_unknown(const sl_tokenizer *tokenizer);
+/* Its language tokens (">>fr<<", "__fr__", "fra_Latn", "fr_XX"), in the order of their ids. */
+sl_ints sl_tokenizer_languages(const sl_tokenizer *tokenizer);
+
+#endif
