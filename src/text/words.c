@@ -1,0 +1,62 @@
+#include "text/words.h"
+
+#include "base/status.h"
+#include "text/breaks.h"
+#include "text/spans.h"
+#include "text/unicode.h"
+
+#include <strings.h>
+
+static bool is_english_ending(sl_text ending) {
+    static const char *const endings[] = {"s", "t", "d", "m", "ll", "re", "ve", "am", "clock"};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (strlen(endings[i]) == ending.length && strncasecmp(endings[i], ending.bytes, ending.length) == 0)
+            return true;
+    return false;
+}
+
+static bool is_elided(sl_text head) {
+    static const char *const heads[] = {"all", "dall", "dell", "nell", "sull", "un", "quest"};
+    if (head.length == 1)
+        return sl_is_one_of(head.bytes[0] | 0x20, "cdjlmnst");
+    for (size_t i = 0; i < sizeof heads / sizeof *heads; i++)
+        if (strlen(heads[i]) == head.length && strncasecmp(heads[i], head.bytes, head.length) == 0)
+            return true;
+    return head.length >= 2 && strncasecmp(head.bytes + head.length - 2, "qu", 2) == 0;
+}
+
+/* Where the word's elided first part ends, as in "l'eau" and "jusqu'ici"; its start when it has none.
+ * Unicode's rules leave these joined, but each part translates a word of its own. */
+static int32_t elision_end(sl_text text, sl_span word) {
+    for (int32_t at = word.start; at < word.end;) {
+        int32_t mark = at;
+        UChar32 c = sl_char_next(text, &at);
+        if (c != '\'' && c != 0x2019)
+            continue;
+        bool apart = at < word.end && is_elided(sl_slice(text, (sl_span){word.start, mark})) &&
+                     !is_english_ending(sl_slice(text, (sl_span){at, word.end}));
+        return apart ? at : word.start;
+    }
+    return word.start;
+}
+
+static bool add_word(sl_spans *list, sl_arena *arena, sl_text text, sl_span word) {
+    word = sl_trim(text, word);
+    if (word.start == word.end)
+        return true;
+    int32_t cut = elision_end(text, word);
+    if (cut > word.start && !sl_spans_add(list, arena, (sl_span){word.start, cut}))
+        return false;
+    return sl_spans_add(list, arena, (sl_span){cut, word.end});
+}
+
+sl_status sl_words_find(sl_text text, sl_arena *arena, sl_words *words, sl_error *error) {
+    UBreakIterator *breaks = sl_breaks_open(UBRK_WORD, text);
+    sl_spans list = {0};
+    bool ok = breaks;
+    for (int32_t start = 0, end; ok && (end = ubrk_next(breaks)) != UBRK_DONE; start = end)
+        ok = add_word(&list, arena, text, (sl_span){start, end});
+    ubrk_close(breaks);
+    *words = (sl_words){list.count, list.spans};
+    return ok ? SL_OK : sl_no_memory(error);
+}
