@@ -34,9 +34,39 @@ typedef struct {
     int32_t forced_first; /* the first token written: a language or BOS; -1: none */
 } sl_frame;
 
+/* A language that a token selects. */
+typedef struct {
+    const char *code; /* as listed: ISO where that is unambiguous, else the model's own */
+    const char *own;  /* the model's own: "fra_Latn" */
+    const char *iso;  /* the shortest ISO 639 code: "fr" */
+    int32_t id;
+} sl_language;
+
+/* Where a language's token goes. */
+typedef enum {
+    SL_TOKEN_NOWHERE,
+    SL_TOKEN_BEFORE_TEXT,
+    SL_TOKEN_AFTER_END,
+    SL_TOKEN_STARTS_DECODER,
+    SL_TOKEN_WRITTEN_FIRST,
+} sl_token_place;
+
+#define SL_MAX_DIRECTIONS 64
+
+/* What sl_model_frame works from. */
+typedef struct {
+    sl_direction directions[SL_MAX_DIRECTIONS]; /* as many as the info says */
+    const char *prefixes[SL_MAX_DIRECTIONS];
+    const sl_language *languages;
+    sl_token_place source_place, target_place;
+    int32_t opening; /* a token before every source; -1: none */
+} sl_framing;
+
 struct sl_model {
     sl_model_info info;
     sl_generation generation;
+    sl_framing framing;
+    int source_vocabulary; /* rows of the encoder's embedding */
     sl_tokenizer *tokenizers[2]; /* by sl_side_name; they may be the same */
     const sl_architecture *architecture;
     const void *network; /* the architecture's weights, in `store` */
