@@ -1,0 +1,14 @@
+/* A result as labelled heat maps. */
+#ifndef SL_HTTP_SVG_H
+#define SL_HTTP_SVG_H
+
+#include "base/buffer.h"
+#include "searchlight/result.h"
+
+/* Appends one picture. A sentence with steps gives a map of tokens for each reported head, and needs
+ * SL_WEIGHTS; any other gives a map of words with its links marked, and needs `word_matrix`.
+ * SL_TOO_LARGE past `max_cells`. */
+sl_status sl_svg_write(const sl_sentence *sentences, int count, int64_t max_cells, sl_buffer *out,
+                       sl_error *error);
+
+#endif
