@@ -17,7 +17,8 @@ typedef struct {
     const sl_model *model;
     sl_frame frame;
     bool guards;
-    const sl_profile *profile; /* the request's heads or the model's; NULL without attention */
+    const sl_profile *profile;     /* the request's heads or the model's; NULL without attention */
+    const sl_profile *own_profile; /* the model's, whatever the request says; it steers the guards */
     sl_budget *budget;
 } sl_document_options;
 
@@ -39,7 +40,9 @@ typedef struct {
     int count;
     sl_finish finish;
     bool looped; /* the search kept it from repeating a phrase more often than the source repeats any */
-    const float *attention; /* [count][source]: the profile's heads, mixed; rows sum to 1 */
+    const float *attention;     /* [count][source]: the profile's heads, mixed; rows sum to 1 */
+    const float *own_attention; /* the same by `own_profile`; NULL when that is `profile` */
+    bool diverted;              /* at some step a token of `banned` was the most probable */
 } sl_decoded;
 
 /* Splits, guards and tokenises item `item`, and sizes `result->sentences`. For SL_INSPECT and
@@ -48,6 +51,9 @@ sl_status sl_document_create(const sl_document_options *options, int item, sl_re
                              sl_document **document, sl_error *error);
 /* Frees all that it put in the result. */
 void sl_document_free(sl_document *document);
+
+/* The source and forced tokens of all its sentences. */
+int64_t sl_document_tokens(const sl_document *document);
 
 const sl_sequence_plan *sl_document_plan(const sl_document *document, int sentence);
 
