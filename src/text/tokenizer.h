@@ -29,11 +29,16 @@ typedef enum {
     SL_TOKENIZER_BYTE_BPE,
 } sl_tokenizer_kind;
 
+/* The kind for a "tokenizer_class", or SL_BAD_MODEL with the list of those supported. */
+sl_status sl_tokenizer_kind_of(const char *class_name, sl_tokenizer_kind *kind, sl_error *error);
+
+/* Only Marian's two sides differ. */
 sl_status sl_tokenizer_load(const char *folder, sl_tokenizer_kind kind, sl_side_name side,
                             sl_tokenizer **tokenizer, sl_error *error);
 void sl_tokenizer_free(sl_tokenizer *tokenizer);
 
-/* Adds no token of its own; a special token typed as text stays text. */
+/* Adds no token of its own; a special or language token typed as text stays text. Tokens that spell one
+ * character share its span, and a token that is only space has an empty one, where the space ends. */
 sl_status sl_tokenizer_encode(const sl_tokenizer *tokenizer, sl_text text, sl_arena *arena, sl_tokens *tokens,
                               sl_error *error);
 /* Valid UTF-8, and each token's bytes in it. Special and language tokens write nothing and have
