@@ -46,8 +46,10 @@ sl_status sl_tokenizer_encode(const sl_tokenizer *tokenizer, sl_text text, sl_ar
 sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids, int count, sl_arena *arena,
                               sl_text *text, sl_span *spans, sl_error *error);
 
-/* One past the largest id that it can give. */
+/* One past the largest id that it knows. */
 int sl_tokenizer_size(const sl_tokenizer *tokenizer);
+/* One past the largest id that encoding a text can give. Checkpoints may lack rows for special tokens. */
+int sl_tokenizer_text_size(const sl_tokenizer *tokenizer);
 /* Valid UTF-8 and never NULL, even for an id that only the embedding has. */
 const char *sl_tokenizer_piece(const sl_tokenizer *tokenizer, int32_t id);
 /* -1 when there is no such piece. */

@@ -119,14 +119,12 @@ static bool encode_word(const sl_tokenizer *tokenizer, sl_text bytes, int32_t or
     word work = {tokenizer, calloc(bytes.length, sizeof(symbol)), (int32_t)bytes.length,
                  calloc(2 * bytes.length, sizeof(uint64_t)), 0};
     bool done = work.symbols && work.heap;
-    for (int32_t i = 0; done && i < work.length; i++) {
-        int32_t id = tokenizer->byte_ids[(uint8_t)bytes.bytes[i]];
-        work.symbols[i] = (symbol){id < 0 ? tokenizer->unknown : id, i - 1, i + 1};
-    }
+    for (int32_t i = 0; done && i < work.length; i++)
+        work.symbols[i] = (symbol){tokenizer->byte_ids[(uint8_t)bytes.bytes[i]], i - 1, i + 1};
     if (done)
         merge_all(&work);
     for (int32_t i = 0; done && i < work.length; i = work.symbols[i].next)
-        done = sl_token_list_add(list, work.symbols[i].id,
+        done = sl_token_list_add(list, sl_vocabulary_text_id(tokenizer, work.symbols[i].id),
                                  (sl_span){SL_MAX(origin + i, floor), origin + work.symbols[i].next});
     free(work.symbols);
     free(work.heap);

@@ -83,6 +83,8 @@ sl_status sl_vocabulary_put(sl_tokenizer_loading *loading, const char *file, dou
 sl_status sl_vocabulary_put_object(sl_tokenizer_loading *loading, const char *file, json_t *ids_by_piece);
 sl_status sl_vocabulary_put_file(sl_tokenizer_loading *loading, const char *file);
 void sl_vocabulary_sort(sl_tokenizer *tokenizer);
+/* The unknown token for -1 and for a special token, which no text may become. */
+int32_t sl_vocabulary_text_id(const sl_tokenizer *tokenizer, int32_t id);
 double sl_vocabulary_json_id(const json_t *value); /* -1 unless it is a number */
 sl_piece sl_piece_of(const char *text, sl_piece_role role);
 

@@ -177,11 +177,9 @@ static bool receive(void *context, sl_piece piece, sl_span span) {
     const sl_tokenizer *tokenizer = work->tokenizer;
     bool has_nul = strlen(piece.text.bytes) != piece.text.length;
     int32_t id = has_nul ? -1 : sl_tokenizer_id(tokenizer, piece.text.bytes);
-    if (id < 0 || tokenizer->pieces[id].role == SL_PIECE_SPECIAL)
-        id = tokenizer->unknown;
     span.start = restore(work, span.start);
     span.end = restore(work, span.end);
-    return sl_token_list_add(work->list, id, span);
+    return sl_token_list_add(work->list, sl_vocabulary_text_id(tokenizer, id), span);
 }
 
 sl_status sl_pieces_encode(const sl_tokenizer *tokenizer, sl_text text, sl_span range, sl_token_list *list) {

@@ -91,6 +91,10 @@ int32_t sl_tokenizer_id(const sl_tokenizer *tokenizer, const char *piece) {
     return found ? found->id : -1;
 }
 
+int32_t sl_vocabulary_text_id(const sl_tokenizer *tokenizer, int32_t id) {
+    return id < 0 || tokenizer->pieces[id].role == SL_PIECE_SPECIAL ? tokenizer->unknown : id;
+}
+
 const char *sl_tokenizer_piece(const sl_tokenizer *tokenizer, int32_t id) {
     bool present = id >= 0 && id < tokenizer->size && tokenizer->pieces[id].role != SL_PIECE_ABSENT;
     return present ? tokenizer->pieces[id].text.bytes : "<unused>";
@@ -98,6 +102,14 @@ const char *sl_tokenizer_piece(const sl_tokenizer *tokenizer, int32_t id) {
 
 int sl_tokenizer_size(const sl_tokenizer *tokenizer) {
     return tokenizer->size;
+}
+
+int sl_tokenizer_text_size(const sl_tokenizer *tokenizer) {
+    int size = tokenizer->size;
+    while (tokenizer->pieces[size - 1].role == SL_PIECE_SPECIAL ||
+           tokenizer->pieces[size - 1].role == SL_PIECE_ABSENT)
+        size--; /* the unknown token stops it */
+    return size;
 }
 
 int32_t sl_tokenizer_unknown(const sl_tokenizer *tokenizer) {
