@@ -10,8 +10,8 @@ typedef struct sl_engine sl_engine;
 typedef struct sl_job sl_job;
 
 typedef struct {
-    int threads; /* 0: as many as the cgroup's quota and the affinity mask allow */
-    sl_limits limits;
+    int threads;                        /* 0: as many as the cgroup's quota and the affinity mask allow */
+    sl_limits limits;                   /* one that is 0 takes its default */
     const char *const *profile_folders; /* searched in order for alignment profiles */
     int profile_folder_count;
 } sl_engine_options;

@@ -6,9 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct {
+typedef struct sl_budget {
     size_t limit;
     atomic_size_t used;
+    struct sl_budget *parent; /* charged too; may be NULL */
 } sl_budget;
 
 /* A NULL budget has no limit. */

@@ -1,0 +1,172 @@
+/* The public face of the engine: the models, the limits and the workers. */
+#include "searchlight/engine.h"
+
+#include "base/machine.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "engine/choose.h"
+#include "engine/worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LARGEST_TEAM = 8, /* past this, a step is too small to share */
+    MOST_THREADS = 4096,
+    MOST_BEAM = 4096,
+};
+
+struct sl_engine {
+    const sl_model **models;
+    sl_profile *profiles; /* of those that have attention */
+    int model_count;
+    sl_limits limits;
+    sl_budget budget;
+    sl_scheduler scheduler;
+    sl_worker **workers;
+    int worker_count, threads;
+    sl_arena arena;
+};
+
+static sl_status settle_limits(sl_limits given, sl_limits *limits, sl_error *error) {
+    int64_t values[sizeof given / sizeof(int64_t)], defaults[sizeof given / sizeof(int64_t)];
+    memcpy(values, &given, sizeof values);
+    memcpy(defaults, &SL_DEFAULT_LIMITS, sizeof defaults);
+    for (int at = 0; at < SL_COUNT(values); at++) {
+        if (values[at] < 0)
+            return sl_fail(error, SL_INVALID,
+                           "a limit is negative; give a positive number, or 0 for the default");
+        values[at] = values[at] ? values[at] : defaults[at];
+    }
+    memcpy(limits, values, sizeof values);
+    limits->beam = SL_MIN(limits->beam, MOST_BEAM);
+    if (!limits->memory)
+        limits->memory = sl_machine_memory_left() / 2;
+    if (!limits->memory)
+        return sl_fail(error, SL_IO, "cannot tell how much memory is left; set the memory limit");
+    return SL_OK;
+}
+
+static sl_status set_up(sl_engine *engine, sl_model *const *models, const sl_engine_options *options,
+                        sl_error *error) {
+    SL_TRY(settle_limits(options->limits, &engine->limits, error));
+    engine->budget.limit = (size_t)engine->limits.memory;
+    engine->threads = options->threads ? options->threads : sl_machine_cores();
+    int workers = SL_DIVIDE_UP(engine->threads, LARGEST_TEAM);
+    if (!(engine->models = SL_NEW(&engine->arena, const sl_model *, engine->model_count)) ||
+        !(engine->profiles = SL_NEW(&engine->arena, sl_profile, engine->model_count)) ||
+        !(engine->workers = SL_NEW(&engine->arena, sl_worker *, workers)))
+        return sl_no_memory(error);
+    for (int at = 0; at < engine->model_count; at++) {
+        engine->models[at] = models[at];
+        if (models[at]->info.has_attention)
+            SL_TRY(sl_profile_find(models[at], options->profile_folders, options->profile_folder_count,
+                                   &engine->arena, &engine->profiles[at], error));
+    }
+    for (; engine->worker_count < workers; engine->worker_count++) {
+        int index = engine->worker_count;
+        SL_TRY(sl_worker_start(&engine->scheduler, index, (engine->threads + index) / workers,
+                               &engine->workers[index], error));
+    }
+    return SL_OK;
+}
+
+sl_status sl_engine_create(sl_model *const *models, int model_count, const sl_engine_options *options,
+                           sl_engine **created, sl_error *error) {
+    *created = NULL;
+    sl_engine_options settings = options ? *options : (sl_engine_options){0};
+    if (model_count < 1)
+        return sl_fail(error, SL_INVALID, "there is no model to serve; load at least one");
+    if (settings.threads < 0 || settings.threads > MOST_THREADS)
+        return sl_fail(error, SL_INVALID, "threads is %d; give 1 to %d, or 0 for all cores", settings.threads,
+                       MOST_THREADS);
+    sl_engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return sl_no_memory(error);
+    engine->model_count = model_count;
+    sl_scheduler_init(&engine->scheduler, &engine->limits, &engine->budget);
+    sl_status status = set_up(engine, models, &settings, error);
+    if (status == SL_OK)
+        *created = engine;
+    else
+        sl_engine_free(engine);
+    return status;
+}
+
+void sl_engine_free(sl_engine *engine) {
+    if (!engine)
+        return;
+    sl_scheduler_close(&engine->scheduler);
+    for (int at = 0; at < engine->worker_count; at++)
+        sl_worker_free(engine->workers[at]);
+    sl_scheduler_destroy(&engine->scheduler);
+    sl_arena_free(&engine->arena);
+    free(engine);
+}
+
+sl_status sl_engine_submit(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
+                           void *user, sl_job **submitted, sl_error *error) {
+    *submitted = NULL;
+    int chosen = 0;
+    SL_TRY(sl_choose_model(engine->models, engine->model_count, request, &chosen, error));
+    if (request->task != SL_TOKENIZE)
+        SL_TRY(sl_scheduler_check_room(&engine->scheduler, error));
+    const sl_model *model = engine->models[chosen];
+    sl_job_setting setting = {.model = model,
+                              .profile = model->info.has_attention ? &engine->profiles[chosen] : NULL,
+                              .limits = &engine->limits,
+                              .budget = &engine->budget,
+                              .workers = engine->worker_count};
+    sl_job *job = NULL;
+    SL_TRY(sl_job_create(request, &setting, &job, error));
+    job->callback = callback;
+    job->user = user;
+    *submitted = job;
+    if (!job->ticket_count) {
+        sl_job_end(job);
+        return SL_OK;
+    }
+    sl_status status = sl_scheduler_add(&engine->scheduler, job, error);
+    if (status != SL_OK) {
+        *submitted = NULL;
+        sl_job_free(job);
+    }
+    return status;
+}
+
+sl_status sl_engine_run(sl_engine *engine, const sl_request *request, sl_job **finished, sl_error *error) {
+    SL_TRY(sl_engine_submit(engine, request, NULL, NULL, finished, error));
+    sl_job *job = *finished;
+    pthread_mutex_lock(&job->lock);
+    while (!job->progress.done)
+        pthread_cond_wait(&job->ended, &job->lock);
+    pthread_mutex_unlock(&job->lock);
+    if (job->error.status == SL_OK)
+        return SL_OK;
+    *error = job->error;
+    *finished = NULL;
+    sl_job_free(job);
+    return error->status;
+}
+
+void sl_job_cancel(sl_job *job) {
+    if (job->scheduler)
+        sl_scheduler_cancel(job->scheduler, job);
+}
+
+bool sl_engine_reserve(sl_engine *engine, size_t bytes) {
+    return sl_budget_take(&engine->budget, bytes);
+}
+
+void sl_engine_release(sl_engine *engine, size_t bytes) {
+    sl_budget_give(&engine->budget, bytes);
+}
+
+sl_engine_counters sl_engine_count(sl_engine *engine) {
+    sl_engine_counters counters = sl_scheduler_count(&engine->scheduler);
+    counters.threads = engine->threads;
+    counters.kernels = sl_kernels_get()->name;
+    counters.memory_used = (int64_t)engine->budget.used;
+    counters.memory_limit = engine->limits.memory;
+    return counters;
+}
