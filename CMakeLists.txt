@@ -41,7 +41,9 @@ function(searchlight_folder name)
   target_link_libraries(sl_${name} PRIVATE ${ENGINE_LIBRARIES})
 endfunction()
 
-foreach(folder base checkpoint text kernels nn model search align engine)
+include(cmake/kernels.cmake)
+set(ENGINE_OBJECTS $<TARGET_OBJECTS:sl_kernels>)
+foreach(folder base checkpoint text nn model search align engine)
   file(GLOB present CONFIGURE_DEPENDS src/${folder}/*.c)
   if(present)
     searchlight_folder(${folder})
@@ -49,11 +51,15 @@ foreach(folder base checkpoint text kernels nn model search align engine)
   endif()
 endforeach()
 
+# Their plain loops over rows of weights are worth vectorising.
+foreach(target sl_nn sl_model)
+  target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endforeach()
+
 add_library(searchlight_static STATIC ${ENGINE_OBJECTS})
 target_link_libraries(searchlight_static PUBLIC ${ENGINE_LIBRARIES})
 set_target_properties(searchlight_static PROPERTIES LINKER_LANGUAGE CXX)
 
-include(cmake/kernels.cmake OPTIONAL)
 include(cmake/daemon.cmake OPTIONAL)
 include(cmake/install.cmake OPTIONAL)
 

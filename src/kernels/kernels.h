@@ -3,7 +3,7 @@
 #ifndef SL_KERNELS_KERNELS_H
 #define SL_KERNELS_KERNELS_H
 
-#include "searchlight/types.h"
+#include "kernels/panel.h"
 
 typedef enum {
     SL_IDENTITY,
@@ -31,6 +31,11 @@ static inline const float *sl_vector_at(const sl_vectors *vectors, int index) {
 
 typedef struct {
     const char *name;
+    void (*multiply[SL_PACKING_COUNT])(const sl_panel_product *product);
+    /* One row, to sl_group_count(count) groups. */
+    void (*quantise)(const float *in, int count, sl_quantised_group *out);
+    /* The sum of exp(value - *largest). */
+    float (*sum_exp)(const float *values, int count, float *largest);
     void (*activate)(float *values, int count, sl_activation activation);
     /* out = (in - mean) / deviation * gain + bias; with no bias, the RMS norm. `out` may be `in`. */
     void (*norm)(const float *in, const float *gain, const float *bias, float epsilon, int count, float *out);
@@ -44,5 +49,9 @@ typedef struct {
 
 /* The best table for this processor, or the one that SEARCHLIGHT_KERNELS names. */
 const sl_kernels *sl_kernels_get(void);
+/* Fails when SEARCHLIGHT_KERNELS names a table that this processor cannot run. */
+sl_status sl_kernels_check(sl_error *error);
+/* Every table that this processor can run, from the scalar one to the best. */
+const sl_kernels *sl_kernels_all(int *count);
 
 #endif

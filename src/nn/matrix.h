@@ -2,17 +2,10 @@
 #ifndef SL_NN_MATRIX_H
 #define SL_NN_MATRIX_H
 
+#include "nn/store.h"
 #include "searchlight/types.h"
 
 typedef struct sl_matrix sl_matrix;
-
-/* Owns every packed matrix and vector of one model, in huge pages where the system gives them. */
-typedef struct sl_store sl_store;
-sl_store *sl_store_create(void);
-void sl_store_free(sl_store *store);
-size_t sl_store_bytes(const sl_store *store);
-/* Zeroed, on a cache line; NULL when memory runs out. */
-void *sl_store_alloc(sl_store *store, size_t bytes);
 
 /* Gives rows [first, first + count) of an [outputs][inputs] matrix. It may be asked for a row twice. */
 typedef sl_status sl_row_reader(void *context, int first, int count, float *rows, sl_error *error);

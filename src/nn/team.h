@@ -14,4 +14,8 @@ int sl_team_size(const sl_team *team);
 /* Returns when tasks 0 to count - 1 are done. */
 void sl_team_run(sl_team *team, sl_team_task *task, void *context, int count);
 
+typedef void sl_team_range(void *context, int first, int end, int member);
+/* Shares out items 0 to count - 1 in runs; a run of fewer than `least` is not worth handing over. */
+void sl_team_split(sl_team *team, sl_team_range *range, void *context, int count, int least);
+
 #endif

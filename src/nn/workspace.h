@@ -23,4 +23,23 @@ void sl_workspace_free(sl_workspace *workspace);
 /* At least `size` bytes on a cache line, holding anything; NULL when memory runs out. */
 void *sl_scratch_get(sl_scratch *scratch, size_t size);
 
+/* Lays arrays out in one scratch block. Run the same takes twice: with no `bytes` to learn the size,
+ * then with the block. */
+typedef struct {
+    char *bytes;
+    size_t size;
+} sl_layout;
+
+static inline void *sl_layout_take(sl_layout *layout, size_t count, size_t size) {
+    void *start = layout->bytes ? layout->bytes + layout->size : NULL;
+    layout->size += (count * size + 63) / 64 * 64;
+    return start;
+}
+
+/* Goes from the first run to the second. False when memory runs out. */
+static inline bool sl_layout_place(sl_layout *layout, sl_scratch *scratch) {
+    *layout = (sl_layout){.bytes = sl_scratch_get(scratch, layout->size)};
+    return layout->bytes != NULL;
+}
+
 #endif
