@@ -1,0 +1,4 @@
+add_executable(check_kernels check_kernels.c)
+target_link_libraries(check_kernels PRIVATE searchlight_static)
+add_test(NAME check_kernels COMMAND check_kernels)
+set_tests_properties(check_kernels PROPERTIES SKIP_RETURN_CODE 77)

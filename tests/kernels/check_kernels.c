@@ -1,0 +1,243 @@
+/* Compares every kernel of every table that this processor runs with the scalar one, at sizes around
+ * each tile. With --time it times them instead. It needs only libc, so that it runs under an emulator. */
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "kernels/kernels.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MOST_ROWS = 96,
+    MOST_INPUTS = 512,
+    OUT_STRIDE = SL_PANEL + 3,
+    MOST = MOST_ROWS * MOST_INPUTS
+};
+
+static const char *const PACKINGS[] = {"f32", "f16", "bf16", "int8"};
+static const int LENGTHS[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 127, 128, 129, 200};
+
+static const sl_kernels *scalar, *tested;
+static int passed, failed;
+static float in[MOST], other[MOST], expected[MOST], actual[MOST];
+static _Alignas(64) char panel[SL_PANEL * MOST_INPUTS * sizeof(float)];
+static sl_quantised_group groups[MOST / SL_GROUP];
+
+static float uniform(void) {
+    static unsigned short seed[3] = {1, 2, 3};
+    return (float)(2 * erand48(seed) - 1);
+}
+
+static void fill(float *values, int count, float size) {
+    for (int i = 0; i < count; i++)
+        values[i] = size * uniform();
+}
+
+static void tally(bool right, const char *kernel, int first_size, int second_size) {
+    passed += right;
+    failed += !right;
+    if (!right)
+        printf("FAIL %s %s at sizes %d, %d\n", tested->name, kernel, first_size, second_size);
+}
+
+/* Both outputs start alike and are compared past their end, so a stray write shows. */
+static void reset_outputs(int count) {
+    fill(expected, count + 32, 1);
+    memcpy(actual, expected, (size_t)(count + 32) * sizeof(float));
+}
+
+static bool outputs_agree(int count, float tolerance) {
+    for (int i = 0; i < count + 32; i++)
+        if (!(fabsf(actual[i] - expected[i]) <= tolerance * (1 + fabsf(expected[i]))))
+            return false;
+    return true;
+}
+
+static void fill_panel(sl_packing packing, int inputs) {
+    for (int i = 0; i < inputs * SL_PANEL; i++) {
+        float weight = uniform();
+        if (packing == SL_PACK_F32)
+            ((float *)panel)[i] = weight;
+        else if (packing == SL_PACK_F16) /* up to 1 in size, subnormals among them */
+            ((uint16_t *)panel)[i] = (uint16_t)((weight < 0 ? 0x8000 : 0) | (int)(fabsf(weight) * 0x3c00));
+        else if (packing == SL_PACK_BF16)
+            ((uint16_t *)panel)[i] = (uint16_t)(sl_float_bits(weight) >> 16);
+        else /* often at either end, where a saturating sum would show */
+            ((int8_t *)panel)[i] = (int8_t)fmaxf(-127, fminf(127, 250 * weight));
+    }
+}
+
+static sl_panel_product make_product(sl_packing packing, int rows, int inputs) {
+    fill_panel(packing, inputs);
+    fill(in, rows * inputs, 2);
+    for (int i = 0; i < rows * inputs; i++)
+        in[i] = fmaxf(-1, fminf(1, in[i]));
+    fill(other, 2 * SL_PANEL, 0.01F);
+    if (packing == SL_PACK_INT8)
+        scalar->quantise(in, rows * inputs, groups);
+    return (sl_panel_product){.panel = panel,
+                              .inputs = inputs,
+                              .rows = rows,
+                              .in = in,
+                              .in_stride = (size_t)inputs,
+                              .groups = groups,
+                              .scales = other,
+                              .out = actual,
+                              .out_stride = OUT_STRIDE};
+}
+
+static void check_product(sl_packing packing, int rows, int inputs) {
+    sl_panel_product product = make_product(packing, rows, inputs);
+    product.bias = rows % 2 ? other + SL_PANEL : NULL;
+    product.accumulate = inputs % 3 == 0;
+    product.relu = rows % 3 == 0;
+    reset_outputs(rows * OUT_STRIDE);
+    float last_row[OUT_STRIDE];
+    memcpy(last_row, actual + (rows - 1) * OUT_STRIDE, sizeof last_row);
+    tested->multiply[packing](&product);
+    product.out = expected;
+    scalar->multiply[packing](&product);
+    tally(outputs_agree(rows * OUT_STRIDE, 2e-5F), PACKINGS[packing], rows, inputs);
+
+    /* A row alone goes through another tile, and must come out the same to the bit. */
+    product.in += (rows - 1) * inputs;
+    product.groups += (rows - 1) * (inputs / SL_GROUP);
+    product.rows = 1;
+    product.out = last_row;
+    tested->multiply[packing](&product);
+    bool same = true;
+    for (int i = 0; i < SL_PANEL; i++)
+        same &= sl_float_bits(last_row[i]) == sl_float_bits(actual[(rows - 1) * OUT_STRIDE + i]);
+    tally(same, "row alone", rows, inputs);
+}
+
+static void check_products(void) {
+    static const int FLOAT_INPUTS[] = {2, 6, 64, 130}, INT8_INPUTS[] = {SL_GROUP, 3 * SL_GROUP};
+    for (int rows = 1; rows <= 14; rows++) {
+        for (int i = 0; i < SL_COUNT(FLOAT_INPUTS); i++) {
+            check_product(SL_PACK_F32, rows, FLOAT_INPUTS[i] - 1);
+            check_product(SL_PACK_F16, rows, FLOAT_INPUTS[i] + 1);
+            check_product(SL_PACK_BF16, rows, FLOAT_INPUTS[i]);
+        }
+        for (int i = 0; i < SL_COUNT(INT8_INPUTS); i++)
+            check_product(SL_PACK_INT8, rows, INT8_INPUTS[i]);
+    }
+}
+
+static void check_quantise(int count) {
+    sl_quantised_group reference[2], result[2];
+    fill(in, count, 5);
+    scalar->quantise(in, count, reference);
+    tested->quantise(in, count, result);
+    bool same = true;
+    for (int g = 0; g < sl_group_count(count); g++)
+        same &= !memcmp(reference[g].values, result[g].values, SL_GROUP) &&
+                reference[g].scale == result[g].scale && reference[g].offset == result[g].offset;
+    tally(same, "quantise", count, 0);
+}
+
+static void check_softmax(int count, float size) {
+    reset_outputs(count);
+    fill(expected, count, size);
+    if (count > 1)
+        expected[count / 2] = -INFINITY;
+    memcpy(actual, expected, (size_t)count * sizeof(float));
+    float largest[2],
+        sums[] = {scalar->sum_exp(actual, count, &largest[0]), tested->sum_exp(actual, count, &largest[1])};
+    tally(largest[0] == largest[1] && fabsf(sums[0] - sums[1]) < 1e-6F * sums[0], "sum_exp", count, 0);
+    scalar->softmax(expected, count);
+    tested->softmax(actual, count);
+    tally(outputs_agree(count, 3e-7F) && (count == 1 || actual[count / 2] == 0), "softmax", count, 0);
+
+    actual[count - 1] = NAN;
+    tested->softmax(actual, count);
+    tally(isnan(actual[0]), "softmax of NaN", count, 0);
+}
+
+static void check_rows(int count) {
+    for (sl_activation activation = SL_IDENTITY; activation <= SL_TANH; activation++) {
+        reset_outputs(count);
+        for (int i = 0; i < count; i++)
+            actual[i] = expected[i] *= i % 4 ? 5 : 200;
+        scalar->activate(expected, count, activation);
+        tested->activate(actual, count, activation);
+        tally(outputs_agree(count, 1e-6F), "activate", count, (int)activation);
+    }
+    for (int biased = 0; biased < 2; biased++) {
+        fill(in, count, 30);
+        fill(other, 2 * count, 1);
+        reset_outputs(count);
+        scalar->norm(in, other, biased ? other + count : NULL, 1e-5F, count, expected);
+        tested->norm(in, other, biased ? other + count : NULL, 1e-5F, count, actual);
+        tally(outputs_agree(count, 2e-6F), "norm", count, biased);
+    }
+    check_quantise(count);
+    check_softmax(count, 10);
+    check_softmax(count, 1e30F);
+}
+
+static void check_attention(int count, int width) {
+    const float *rows[200];
+    fill(in, count * (width + 1), 1);
+    fill(other, SL_MAX(count, width), 1);
+    for (int i = 0; i < count; i++)
+        rows[i] = in + (count - 1 - i) * (width + 1);
+    sl_vectors vectors = {.base = in,
+                          .stride = (size_t)width + 1,
+                          .rows = (count + width) % 2 ? rows : NULL,
+                          .offset = 1,
+                          .width = width};
+    reset_outputs(count);
+    scalar->score(other, &vectors, count, 0.5F, expected);
+    tested->score(other, &vectors, count, 0.5F, actual);
+    tally(outputs_agree(count, 5e-6F), "score", count, width);
+    reset_outputs(width);
+    scalar->blend(other, &vectors, count, expected);
+    tested->blend(other, &vectors, count, actual);
+    tally(outputs_agree(width, 1e-5F), "blend", count, width);
+}
+
+static void check_table(void) {
+    check_products();
+    for (int i = 0; i < SL_COUNT(LENGTHS); i++) {
+        check_rows(LENGTHS[i]);
+        for (int j = 0; j < SL_COUNT(LENGTHS); j++)
+            check_attention(LENGTHS[i], LENGTHS[j]);
+    }
+    printf("compared %s with scalar\n", tested->name);
+}
+
+/* The best of many short runs, with the panel in cache. */
+static void time_table(void) {
+    static const int ROWS[] = {1, 4, 6, MOST_ROWS};
+    for (sl_packing packing = 0; packing < SL_PACKING_COUNT; packing++) {
+        printf("%-10s %-4s", tested->name, PACKINGS[packing]);
+        for (int i = 0; i < SL_COUNT(ROWS); i++) {
+            sl_panel_product product = make_product(packing, ROWS[i], MOST_INPUTS);
+            double best = INFINITY;
+            for (double end = sl_now() + 0.03, start; (start = sl_now()) < end;) {
+                tested->multiply[packing](&product);
+                best = fmin(best, sl_now() - start);
+            }
+            printf("  %2d rows %6.1f", ROWS[i], 1e-9 * ROWS[i] * MOST_INPUTS * SL_PANEL / best);
+        }
+        puts("  G multiply-adds/s");
+    }
+}
+
+int main(int count, char **arguments) {
+    bool timing = count > 1 && strcmp(arguments[1], "--time") == 0;
+    int table_count;
+    scalar = sl_kernels_all(&table_count);
+    for (tested = timing ? scalar : scalar + 1; tested < scalar + table_count; tested++)
+        (timing ? time_table : check_table)();
+    if (timing)
+        return EXIT_SUCCESS;
+    if (table_count == 1) {
+        puts("SKIPPED check_kernels: this processor runs only the scalar kernels");
+        return 77;
+    }
+    printf("%d comparisons agree, %d differ\n", passed, failed);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
