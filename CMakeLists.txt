@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(searchlight VERSION 0.1.0 DESCRIPTION "Translation server that shows its attention" LANGUAGES C CXX)
 
 option(SEARCHLIGHT_TESTS "Build the tests" ON)
-option(SEARCHLIGHT_WERROR "Treat warnings as errors" ON)
+option(SEARCHLIGHT_WERROR "Treat warnings as errors" OFF)
 set(SEARCHLIGHT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
