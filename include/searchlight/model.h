@@ -33,7 +33,8 @@ typedef struct {
     size_t weight_bytes;
 } sl_model_info;
 
-/* Told of each file as it downloads. Returning false abandons the download or the load. */
+/* Told of each file as it downloads, and called often with a total of 0, only to ask whether to go on.
+ * Returning false abandons the download or the load. */
 typedef bool sl_download_progress(void *user, const char *file, int64_t done, int64_t total);
 
 typedef struct {
@@ -47,7 +48,7 @@ typedef struct {
 /* `name` is a folder, a bundled name or a hub name (NAME or NAME@REVISION). `options` may be NULL. */
 SL_API sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model,
                                sl_error *error);
-/* Downloads only. The caller frees `*folder`. */
+/* Downloads only: takes the revision's latest commit and mends damaged files. The caller frees `*folder`. */
 SL_API sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder,
                                sl_error *error);
 SL_API const sl_model_info *sl_model_describe(const sl_model *model);

@@ -1,4 +1,4 @@
-/* Typed reading of a model's JSON files. A failure sticks: later calls give their fallback, so that a
+/* Typed reading of a model's JSON files. A failure sticks: later calls still give usable values, so that a
  * family reads as a list of fields and looks at `status` once. A null field counts as absent. */
 #ifndef SL_MODEL_CONFIG_H
 #define SL_MODEL_CONFIG_H
@@ -30,6 +30,9 @@ float sl_config_float(sl_config *config, const char *key, float fallback);
 bool sl_config_bool(sl_config *config, const char *key, bool fallback);
 /* Borrowed until the config is closed. */
 const char *sl_config_string(sl_config *config, const char *key, const char *fallback);
+
+/* False unless `value` is a whole number in the range. */
+bool sl_json_int(const json_t *value, int least, int most, int *out);
 
 /* Fails with: FILE: "KEY" is VALUE; WHY. */
 void sl_config_refuse(sl_config *config, const char *key, const char *why, ...)

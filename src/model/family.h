@@ -8,9 +8,9 @@
 
 typedef struct {
     const char *name;
-    const char *model_type;      /* in config.json; the first family of a type is its default */
-    const char *tokenizer_class; /* transformers' name for it, without "Fast"; NULL: any */
+    const char *model_type; /* in config.json; the first family of a type is its default */
     sl_tokenizer_kind tokenizer;
+    const char *token_defaults; /* JSON: the token settings that transformers' class assumes; may be NULL */
 
     /* Runs when the tokenizers are loaded. Sets the model's architecture and network; in its info, the
      * architecture's name, the shapes, has_attention, vocabulary and the two token limits; and
@@ -33,5 +33,8 @@ sl_status sl_family_find(sl_config *config, sl_config *tokenizer_config, const s
 /* For a family's `frame`: offers one direction, with a task prefix or NULL. The strings are copied. */
 sl_status sl_model_offer(sl_model *model, const char *source, const char *target, const char *prefix,
                          sl_error *error);
+/* Offers every language token of the tokenizer as a target, from `source`, which is "*" for any of them. */
+sl_status sl_model_offer_tokens(sl_model *model, const char *source, sl_token_place source_place,
+                                sl_token_place target_place, sl_error *error);
 
 #endif

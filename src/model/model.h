@@ -3,6 +3,7 @@
 #define SL_MODEL_MODEL_H
 
 #include "model/architecture.h"
+#include "model/language.h"
 #include "searchlight/model.h"
 #include "text/tokenizer.h"
 
@@ -34,14 +35,6 @@ typedef struct {
     int32_t forced_first; /* the first token written: a language or BOS; -1: none */
 } sl_frame;
 
-/* A language that a token selects. */
-typedef struct {
-    const char *code; /* as listed: ISO where that is unambiguous, else the model's own */
-    const char *own;  /* the model's own: "fra_Latn" */
-    const char *iso;  /* the shortest ISO 639 code: "fr" */
-    int32_t id;
-} sl_language;
-
 /* Where a language's token goes. */
 typedef enum {
     SL_TOKEN_NOWHERE,
@@ -52,21 +45,30 @@ typedef enum {
 } sl_token_place;
 
 #define SL_MAX_DIRECTIONS 64
+#define SL_MAX_LANGUAGES 2048
+
+typedef struct {
+    const sl_language *pair; /* source and target; zeroed for a side that a token selects */
+    const char *prefix;
+} sl_framing_task;
 
 /* What sl_model_frame works from. */
 typedef struct {
     sl_direction directions[SL_MAX_DIRECTIONS]; /* as many as the info says */
-    const char *prefixes[SL_MAX_DIRECTIONS];
+    sl_framing_task tasks[SL_MAX_DIRECTIONS];
+    bool any_source, any_target; /* that side is a group of languages, or is not known */
     const sl_language *languages;
+    const sl_language *usual_target; /* the one that the generation settings force, or NULL */
     sl_token_place source_place, target_place;
     int32_t opening; /* a token before every source; -1: none */
+    int32_t closing; /* the token after it */
 } sl_framing;
 
 struct sl_model {
     sl_model_info info;
     sl_generation generation;
     sl_framing framing;
-    int source_vocabulary; /* rows of the encoder's embedding */
+    int source_vocabulary;       /* rows of the encoder's embedding */
     sl_tokenizer *tokenizers[2]; /* by sl_side_name; they may be the same */
     const sl_architecture *architecture;
     const void *network; /* the architecture's weights, in `store` */

@@ -1,0 +1,11 @@
+/* A model's own generation settings, as transformers 4.57 takes them. Each is honoured or refused. */
+#ifndef SL_MODEL_GENERATION_H
+#define SL_MODEL_GENERATION_H
+
+#include "model/family.h"
+
+/* Fills model->generation and the defaults in its info. The network must be loaded. */
+sl_status sl_generation_load(const char *folder, const sl_family *family, sl_config *config, sl_model *model,
+                             sl_error *error);
+
+#endif
