@@ -1,0 +1,123 @@
+// A labelled heat map of weights. A row may be shorter than the others, as in a decoder's self-attention.
+
+import { arrows, clamp, html, svg } from "./dom.js";
+import { box, colour, contextOf, fitted, label, picture, shade, widest } from "./drawing.js";
+import { percent, range } from "./numbers.js";
+
+const MOST_SHAPES = 2500; // Past this many cells, one image is drawn instead.
+const SMALLEST_LABELLED_CELL = 11;
+const LONGEST_LABEL = 104;
+const LEGEND_HEIGHT = 34;
+
+/** One pixel for each cell. @param {number[][]} matrix @param {number} columns @param {import("./dom.js").Attributes} place */
+export function heatImage(matrix, columns, place) {
+  const canvas = html("canvas", { width: columns, height: matrix.length });
+  const pixels = new ImageData(columns, matrix.length);
+  const shades = range(101).map((step) => [...shade("heat", step / 100), 255]);
+  matrix.forEach((row, y) => {
+    row.forEach((weight, x) => {
+      pixels.data.set(shades[Math.round(clamp(weight, 0, 1) * 100)], 4 * (y * columns + x));
+    });
+  });
+  contextOf(canvas).putImageData(pixels, 0, 0);
+  return svg("image", { href: canvas.toDataURL(), preserveAspectRatio: "none", ...place });
+}
+
+/** @param {number[][]} matrix @param {number} columns @param {number} cell */
+function cells(matrix, columns, cell) {
+  if (matrix.length * columns > MOST_SHAPES) {
+    return [heatImage(matrix, columns, { width: columns * cell, height: matrix.length * cell })];
+  }
+  const gap = cell > 20 ? 2 : 1;
+  return matrix.flatMap((row, y) =>
+    row.flatMap((weight, x) => {
+      const look = { class: "cell", fill: colour("heat", weight), rx: cell / 9 };
+      const square = box(x * cell + gap / 2, y * cell + gap / 2, cell - gap, cell - gap, look);
+      if (cell < 28 || weight < 0.1) return [square];
+      const ink = { class: weight > 0.6 ? "on-heat middle" : "middle", "font-size": 12 };
+      return [square, label(String(Math.round(weight * 100)), (x + 0.5) * cell, (y + 0.5) * cell, ink)];
+    }),
+  );
+}
+
+/** @param {number} y */
+function legend(y) {
+  const small = { class: "muted", "font-size": 12 };
+  const swatches = range(20).map((i) => box(26 + i * 5, y - 4, 5.5, 8, { fill: colour("heat", i / 19) }));
+  return [label("0%", 0, y, small), ...swatches, label("100%", 132, y, small)];
+}
+
+/** @param {string[]} rows @param {string[]} columns @param {number} width */
+function layOut(rows, columns, width) {
+  const room = (/** @type {number} */ size) => Math.min(LONGEST_LABEL, widest(rows, size)) + 10;
+  const right = 26;
+  const least = columns.length <= 150 ? SMALLEST_LABELLED_CELL : 1;
+  const cell = Math.floor(
+    clamp((width - room(14) - right) / columns.length, least, rows.length > 14 ? 30 : 42),
+  );
+  const size = cell < SMALLEST_LABELLED_CELL ? 0 : Math.min(14, cell - 1);
+  const top = Math.min(LONGEST_LABEL, widest(columns, size)) * 0.82 + 16;
+  return { cell, size, top, left: room(size), right };
+}
+
+/**
+ * @param {{name: string, rows: string[], columns: string[], matrix: number[][], width: number,
+ *   onPoint: (row: number, column: number, reading: string) => void}} options
+ */
+export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
+  const { cell, size, top, left, right } = layOut(rows, columns, width);
+  const [across, down] = [columns.length * cell, rows.length * cell];
+  const rowLabels = (size ? rows : []).map((text, y) =>
+    label(fitted(text, size, LONGEST_LABEL), -8, (y + 0.5) * cell, { class: "end", "font-size": size }),
+  );
+  const columnLabels = (size ? columns : []).map((text, x) => {
+    const transform = `translate(${(x + 0.5) * cell} -9) rotate(-55)`;
+    return label(fitted(text, size, LONGEST_LABEL), 0, 0, { transform, "font-size": size });
+  });
+  const marks = svg("g");
+  const transform = `translate(${left} ${top})`;
+  const map = svg(
+    "g",
+    { transform },
+    cells(matrix, columns.length, cell),
+    rowLabels,
+    columnLabels,
+    marks,
+    legend(down + 22),
+  );
+  const element = picture(left + Math.max(across + right, 170), top + down + LEGEND_HEIGHT, name, map);
+  let at = [0, 0];
+
+  /** Outlines a row, a column or, given both, their cell. -1 stands for none. @param {number} row @param {number} column */
+  function mark(row, column) {
+    for (const [y, text] of rowLabels.entries()) text.classList.toggle("strong", y === row);
+    for (const [x, text] of columnLabels.entries()) text.classList.toggle("strong", x === column);
+    const [x, wide] = column < 0 ? [0, across] : [column * cell, cell];
+    const [y, high] = row < 0 ? [0, down] : [row * cell, cell];
+    marks.replaceChildren(box(x, y, wide, high, { class: "outline", rx: cell / 8 }));
+  }
+
+  /** @param {number} row @param {number} column */
+  function point(row, column) {
+    if (matrix[row]?.[column] === undefined) return;
+    at = [row, column];
+    onPoint(row, column, `“${rows[row]}” gives ${percent(matrix[row][column])} to “${columns[column]}”.`);
+    mark(row, column);
+  }
+
+  /** @param {PointerEvent} event */
+  function pointAt({ clientX, clientY }) {
+    const { x, y } = element.getBoundingClientRect();
+    point(Math.floor((clientY - y - top) / cell), Math.floor((clientX - x - left) / cell));
+  }
+
+  element.tabIndex = 0;
+  element.dataset.key = "heatmap";
+  element.addEventListener("pointermove", pointAt);
+  element.addEventListener("pointerdown", pointAt);
+  element.addEventListener(
+    "keydown",
+    arrows((dx, dy) => point(at[0] + dy, at[1] + dx)),
+  );
+  return { element, mark };
+}

@@ -1,0 +1,65 @@
+// From a model's tokens to the words that people read.
+
+/** @import { Side } from "../js/searchlight.js" */
+
+/**
+ * @typedef {object} Word
+ * @property {string} text
+ * @property {number[]} tokens Their positions.
+ * @property {boolean} added By the server: a task prefix, a language token or the end mark.
+ */
+
+const WORD_START = /^[▁Ġ]/;
+const SPACED_LETTER = /^(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}'’-]$/u;
+
+/** A token without its word-start mark, unless that is all it is. @param {string} token */
+export function tokenText(token) {
+  return token.replace(WORD_START, "") || "▁";
+}
+
+/** A token out of context, where one that goes on with a word must look so. @param {string} token */
+export function pieceText(token) {
+  return /^\p{L}/u.test(token) && !WORD_START.test(token) ? `‑${token}` : tokenText(token);
+}
+
+/** @param {Side} side @returns {Word[]} */
+export function piecesOf(side) {
+  return side.tokens.map((token, i) => ({ text: pieceText(token), tokens: [i], added: !side.spans[i] }));
+}
+
+/** @param {string} word @param {string} token @param {string} text The token's share of the sentence. */
+function continues(word, token, text) {
+  if (WORD_START.test(token)) return false;
+  return !word || !text || (SPACED_LETTER.test([...word].at(-1) ?? "") && SPACED_LETTER.test([...text][0]));
+}
+
+/** Whole words, spelled as in `whole`, the text that the side's spans index.
+ * @param {Side} side @param {string} whole @returns {Word[]} */
+export function wordsOf(side, whole) {
+  /** @type {Word[]} */
+  const words = [];
+  let end = 0;
+  side.tokens.forEach((token, i) => {
+    const span = side.spans[i];
+    const text = span ? whole.slice(Math.max(end, span[0]), span[1]) : token.replace(WORD_START, " ");
+    const last = words.at(-1);
+    if (last && last.added === !span && (!span || continues(last.text, token, text))) {
+      last.text += text;
+      last.tokens.push(i);
+    } else {
+      words.push({ text, tokens: [i], added: !span });
+    }
+    end = Math.max(end, span?.[1] ?? 0);
+  });
+  for (const word of words) word.text = captionOf(word, side);
+  return words;
+}
+
+/** @param {Word} word @param {Side} side */
+function captionOf({ text, tokens, added }, side) {
+  if (added && tokens[0] === 0 && tokens.length > 2) return "task prefix";
+  return text.trim() || tokenText(side.tokens[tokens[0]]);
+}
+
+/** The values that belong to a word's tokens. @template T @param {Word} word @param {T[]} values */
+export const pick = (word, values) => word.tokens.map((token) => values[token]);
