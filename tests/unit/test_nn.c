@@ -41,7 +41,7 @@ static sl_linear make_layer(sl_store *store, int kind) {
         bias[o] = uniform();
         for (int i = 0; i < INPUTS; i++) {
             float weight = uniform();
-            weights[o][i] = bf16                 ? sl_float_from_bits(sl_float_bits(weight) & 0xffff0000)
+            weights[o][i] = bf16                 ? ldexpf(roundf(weight * 128), -7)
                             : kind == F16_FLOATS ? sl_float_from_f16((uint16_t)(lrand48() & 0xb7ff))
                                                  : weight;
         }
