@@ -1,0 +1,16 @@
+/* One request's share of the engine's memory budget. One thread at a time. */
+#ifndef SL_HTTP_ACCOUNT_H
+#define SL_HTTP_ACCOUNT_H
+
+#include "searchlight/engine.h"
+
+typedef struct {
+    sl_engine *engine; /* NULL: there is no budget */
+    size_t held;
+} sl_account;
+
+/* Holds exactly `bytes` from now on. SL_BUSY if they are not free now, SL_TOO_LARGE if they never will be. */
+sl_status sl_account_hold(sl_account *account, size_t bytes, sl_error *error);
+void sl_account_close(sl_account *account);
+
+#endif
