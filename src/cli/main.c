@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "http/tree.h"
 
+#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,8 +62,7 @@ static int run_command(int count, char **arguments) {
     return fail(EXIT_USAGE, &error);
 }
 
-int main(int count, char **arguments) {
-    sl_tree_setup();
+static int run(int count, char **arguments) {
     if (count < 2) {
         print_help(stderr);
         return EXIT_USAGE;
@@ -77,4 +77,13 @@ int main(int count, char **arguments) {
     else
         return run_command(count - 1, arguments + 1);
     return EXIT_SUCCESS;
+}
+
+int main(int count, char **arguments) {
+    sl_tree_setup();
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        return fail(EXIT_FAILURE, &(sl_error){SL_IO, "cannot set up libcurl"});
+    int exit_status = run(count, arguments);
+    curl_global_cleanup();
+    return exit_status;
 }

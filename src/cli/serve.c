@@ -100,14 +100,22 @@ static void log_ready(const service *self, double seconds) {
                            "seconds", round(seconds * 100) / 100));
 }
 
+static void try_model(service *self, const char *name) {
+    if (load_model(self, name) != SL_OK && !sl_server_is_stopping(self->server))
+        sl_log_event(self->settings->server.log, "skipped",
+                     json_pack("{ss ss}", "cause", self->error.detail, "serving", "the bundled models only"));
+}
+
 static sl_status load(service *self) {
     double started = sl_now();
     sl_names names = self->settings->models;
     if (!names.count)
         names = (sl_names){bundled_models, SL_COUNT(bundled_models)};
-    self->models = SL_NEW(&self->settings->arena, sl_model *, names.count);
+    self->models = SL_NEW(&self->settings->arena, sl_model *, names.count + 1);
     if (!self->models)
         return sl_no_memory(&self->error);
+    if (!self->settings->models.count && self->settings->try_model)
+        try_model(self, self->settings->try_model);
     for (int i = 0; i < names.count && !sl_server_is_stopping(self->server); i++)
         SL_TRY(load_model(self, names.items[i]));
     if (sl_server_is_stopping(self->server))

@@ -29,6 +29,7 @@
 
 const sl_setting sl_setting_table[] = {
     LIST("models", "MODEL", models, NULL, "the same as a MODEL argument"),
+    TEXT("try-model", "MODEL", try_model, "with no MODEL, served before the bundled ones if it can be had"),
     TEXT("config", "FILE", config, "a JSON file of settings"),
     TEXT("host", "ADDRESS", server.host, "where to listen"),
     NUMBER("port", server.port, 0, 65535, "0 takes any free port"),

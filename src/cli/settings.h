@@ -10,7 +10,7 @@
 
 typedef struct {
     sl_names models;
-    const char *config, *data_dir, *profile_dir;
+    const char *try_model, *config, *data_dir, *profile_dir;
     int64_t precision, log_format, log_requests; /* indices of their choices */
     int64_t total_memory;
     sl_server_options server;
