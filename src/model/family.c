@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const sl_family *const families[] = {
-    &sl_family_marian,  &sl_family_m2m100, &sl_family_nllb, &sl_family_mbart,
-    &sl_family_mbart50, &sl_family_bart,   &sl_family_t5,   &sl_family_mt5,
+    &sl_family_marian, &sl_family_m2m100, &sl_family_nllb, &sl_family_mbart,     &sl_family_mbart50,
+    &sl_family_bart,   &sl_family_t5,     &sl_family_mt5,  &sl_family_recurrent,
 };
 
 static sl_status refuse_type(sl_config *config) {

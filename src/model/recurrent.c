@@ -66,23 +66,27 @@ static sl_attention attention_at(const sl_recurrent *network, const sl_source *s
     };
 }
 
-static bool take_scratch(decoding *d) {
-    size_t count = d->count, row_floats = count * d->width;
+static void lay_out(decoding *d, sl_layout *layout) {
+    size_t vector_bytes = d->width * sizeof(float);
     int longest = 0;
     for (int i = 0; i < d->count; i++)
         longest = SL_MAX(longest, d->rows[i].source->length);
-    size_t list_bytes = SL_ROUND_UP(count * (sizeof(sl_lstm_step) + sizeof(sl_pick *) + sizeof(int)), 64);
-    size_t floats = row_floats * (1 + 2 + 4 + SL_LSTM_SCRATCH) + longest;
-    d->steps = sl_scratch_get(&d->workspace->activations, list_bytes + floats * sizeof(float));
-    if (!d->steps)
+    d->steps = sl_layout_take(layout, d->count, sizeof(sl_lstm_step));
+    d->picks = (sl_pick **)sl_layout_take(layout, d->count, sizeof(sl_pick *));
+    d->waves = sl_layout_take(layout, d->count, sizeof(int));
+    d->vectors = sl_layout_take(layout, d->count, vector_bytes);
+    d->pairs = sl_layout_take(layout, d->count, 2 * vector_bytes);
+    d->input_gates = sl_layout_take(layout, d->count, 4 * vector_bytes);
+    d->cell_scratch = sl_layout_take(layout, d->count, SL_LSTM_SCRATCH * vector_bytes);
+    d->weights = sl_layout_take(layout, longest, sizeof(float));
+}
+
+static bool take_scratch(decoding *d) {
+    sl_layout layout = {0};
+    lay_out(d, &layout);
+    if (!sl_layout_place(&layout, &d->workspace->activations))
         return false;
-    d->picks = (sl_pick **)(d->steps + count);
-    d->waves = (int *)(d->picks + count);
-    d->vectors = (float *)d->steps + list_bytes / sizeof(float);
-    d->pairs = d->vectors + row_floats;
-    d->input_gates = d->pairs + 2 * row_floats;
-    d->cell_scratch = d->input_gates + 4 * row_floats;
-    d->weights = d->cell_scratch + SL_LSTM_SCRATCH * row_floats;
+    lay_out(d, &layout);
     return true;
 }
 

@@ -28,17 +28,21 @@ static float *summary_of(const sl_recurrent *network, sl_source *source) {
     return source->data + sl_recurrent_source_layout(network, source->length).summary;
 }
 
+static void lay_out(encoding *e, sl_layout *layout) {
+    size_t vector_bytes = e->network->width * sizeof(float);
+    e->steps = sl_layout_take(layout, e->count, sizeof(sl_lstm_step));
+    e->inputs = sl_layout_take(layout, e->tokens, vector_bytes);
+    e->input_gates = sl_layout_take(layout, e->tokens, 2 * vector_bytes);
+    e->states = sl_layout_take(layout, e->count, vector_bytes);
+    e->cell_scratch = sl_layout_take(layout, e->count, SL_LSTM_SCRATCH * vector_bytes / 2);
+}
+
 static bool take_scratch(encoding *e) {
-    size_t width = e->network->width, tokens = e->tokens, count = e->count;
-    size_t step_bytes = SL_ROUND_UP(count * sizeof(sl_lstm_step), 64);
-    size_t floats = 3 * tokens * width + count * width + count * SL_LSTM_SCRATCH * (width / 2);
-    e->steps = sl_scratch_get(&e->workspace->activations, step_bytes + floats * sizeof(float));
-    if (!e->steps)
+    sl_layout layout = {0};
+    lay_out(e, &layout);
+    if (!sl_layout_place(&layout, &e->workspace->activations))
         return false;
-    e->inputs = (float *)e->steps + step_bytes / sizeof(float);
-    e->input_gates = e->inputs + tokens * width;
-    e->states = e->input_gates + 2 * tokens * width;
-    e->cell_scratch = e->states + count * width;
+    lay_out(e, &layout);
     return true;
 }
 
