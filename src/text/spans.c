@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 8 };
+enum {
+    FIRST_CAPACITY = 8
+};
 
 void *sl_grow(sl_arena *arena, void *items, int count, size_t size) {
     bool full = count == 0 || (count >= FIRST_CAPACITY && (count & (count - 1)) == 0);

@@ -20,6 +20,48 @@ bool sl_is_invisible(UChar32 c) {
            !u_hasBinaryProperty(c, UCHAR_VARIATION_SELECTOR);
 }
 
+bool sl_is_unspaced(UChar32 c) {
+    if (c < 0xe00)
+        return false;
+    int kind = u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
+    return kind == U_LB_IDEOGRAPHIC || kind == U_LB_COMPLEX_CONTEXT ||
+           kind == U_LB_CONDITIONAL_JAPANESE_STARTER;
+}
+
+int32_t sl_skip(sl_text text, int32_t at, bool (*test)(UChar32)) {
+    for (int32_t next = at; next < (int32_t)text.length && test(sl_char_next(text, &next));)
+        at = next;
+    return at;
+}
+
+int32_t sl_skip_back(sl_text text, int32_t at, bool (*test)(UChar32)) {
+    for (int32_t next = at; next > 0 && test(sl_char_previous(text, &next));)
+        at = next;
+    return at;
+}
+
+int32_t sl_skip_set(sl_text text, int32_t at, const char *set) {
+    while (at < (int32_t)text.length && sl_is_one_of(text.bytes[at], set))
+        at++;
+    return at;
+}
+
+bool sl_starts_with(sl_text text, int32_t at, const char *start) {
+    size_t length = strlen(start);
+    return (size_t)at + length <= text.length && memcmp(text.bytes + at, start, length) == 0;
+}
+
+bool sl_is_listed(sl_text word, const char *list) {
+    char key[24] = " ";
+    if (!word.length || word.length > sizeof key - 3 || memchr(word.bytes, 0, word.length))
+        return false;
+    for (size_t i = 0; i < word.length; i++)
+        key[i + 1] =
+            (char)(word.bytes[i] >= 'A' && word.bytes[i] <= 'Z' ? word.bytes[i] + 32 : word.bytes[i]);
+    key[word.length + 1] = ' ';
+    return strstr(list, key);
+}
+
 static bool is_blank(UChar32 c) {
     return sl_is_space(c) || sl_is_invisible(c);
 }

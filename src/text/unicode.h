@@ -8,6 +8,8 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#define SL_TEXT(literal) ((sl_text){(literal), sizeof(literal) - 1})
+
 static inline sl_text sl_slice(sl_text text, sl_span span) {
     return (sl_text){text.bytes + span.start, (size_t)(span.end - span.start)};
 }
@@ -55,6 +57,22 @@ static inline bool sl_is_wordy(UChar32 c) {
     return c >= 0 && (U_GET_GC_MASK(c) & (U_GC_L_MASK | U_GC_ND_MASK | U_GC_M_MASK));
 }
 
+static inline bool sl_is_lower(UChar32 c) {
+    return c >= 0 && u_islower(c);
+}
+
+static inline bool sl_is_upper(UChar32 c) {
+    return c >= 0 && u_isupper(c);
+}
+
+/* Of a script that puts no spaces between words. */
+bool sl_is_unspaced(UChar32 c);
+
+/* Part of a word that spaces or punctuation delimit. */
+static inline bool sl_is_in_word(UChar32 c) {
+    return sl_is_wordy(c) && !sl_is_unspaced(c);
+}
+
 /* One of the ASCII characters in `set`. */
 static inline bool sl_is_one_of(UChar32 c, const char *set) {
     return c > 0 && c < 0x80 && strchr(set, c);
@@ -63,6 +81,15 @@ static inline bool sl_is_one_of(UChar32 c, const char *set) {
 /* Draws nothing and says nothing: a byte order mark, a soft hyphen, a zero-width space, a direction mark.
  * Joiners and variation selectors do shape emoji and some scripts, so they are not counted. */
 bool sl_is_invisible(UChar32 c);
+
+/* Past the characters from `at` on, or back over those before it, that pass the test. */
+int32_t sl_skip(sl_text text, int32_t at, bool (*test)(UChar32));
+int32_t sl_skip_back(sl_text text, int32_t at, bool (*test)(UChar32));
+/* Past the ASCII characters from `at` on that are in `set`. */
+int32_t sl_skip_set(sl_text text, int32_t at, const char *set);
+bool sl_starts_with(sl_text text, int32_t at, const char *start);
+/* `list` is words with a space before and after each. ASCII letters match in either case. */
+bool sl_is_listed(sl_text word, const char *list);
 
 /* Without the white space and invisible characters at either end. */
 sl_span sl_trim(sl_text text, sl_span span);

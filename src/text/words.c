@@ -5,24 +5,13 @@
 #include "text/spans.h"
 #include "text/unicode.h"
 
-#include <strings.h>
-
 static bool is_english_ending(sl_text ending) {
-    static const char *const endings[] = {"s", "t", "d", "m", "ll", "re", "ve", "am", "clock"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (strlen(endings[i]) == ending.length && strncasecmp(endings[i], ending.bytes, ending.length) == 0)
-            return true;
-    return false;
+    return sl_is_listed(ending, " s t d m ll re ve ");
 }
 
 static bool is_elided(sl_text head) {
-    static const char *const heads[] = {"all", "dall", "dell", "nell", "sull", "un", "quest"};
-    if (head.length == 1)
-        return sl_is_one_of(head.bytes[0] | 0x20, "cdjlmnst");
-    for (size_t i = 0; i < sizeof heads / sizeof *heads; i++)
-        if (strlen(heads[i]) == head.length && strncasecmp(heads[i], head.bytes, head.length) == 0)
-            return true;
-    return head.length >= 2 && strncasecmp(head.bytes + head.length - 2, "qu", 2) == 0;
+    return sl_is_listed(head,
+                        " c d j l m n s t qu jusqu lorsqu puisqu quoiqu all dall dell nell sull un quest ");
 }
 
 /* Where the word's elided first part ends, as in "l'eau" and "jusqu'ici"; its start when it has none.

@@ -1,0 +1,243 @@
+/* From the caller's texts to sentences that fit the model. */
+#include "base/numbers.h"
+#include "base/status.h"
+#include "engine/document_parts.h"
+#include "text/normalise.h"
+#include "text/sentences.h"
+#include "text/unicode.h"
+
+enum {
+    LONGEST_SENTENCE = 128, /* tokens; models that were trained on sentences drop clauses from longer ones */
+    PIECE_TOKENS = 48,
+    LONGEST_TOKEN =
+        16, /* bytes, on average over a text; a longer text is not tokenised to learn that it is long */
+    USUAL_TOKEN = 4,
+};
+
+static sl_spacing spacing_for(const sl_document *document) {
+    if (document->split == SL_SPLIT_PARAGRAPHS)
+        return SL_SPACES_IN_PARAGRAPHS;
+    if (!document->options.guards || !document->translates)
+        return SL_SPACES_KEPT;
+    return document->split == SL_SPLIT_NONE ? SL_SPACES_IN_ONE_LINE : SL_SPACES_IN_LINES;
+}
+
+static sl_status find_carried(sl_document *document, sl_input *input, bool quotes, sl_error *error) {
+    const sl_request *request = document->options.request;
+    sl_carried_list *list = &input->masker.carried;
+    for (int i = 0; input->is_html && i < input->markup.kept_count; i++) {
+        sl_span span = sl_trim(input->normal.text, sl_rewrite_forward(&input->normal, input->markup.kept[i]));
+        if (span.start < span.end &&
+            !sl_carried_add(list, &document->arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME}))
+            return sl_no_memory(error);
+    }
+    if (request->keep_count)
+        SL_TRY(sl_carried_add_kept(list, &document->arena, input->normal.text, request->keep,
+                                   request->keep_count, quotes, error));
+    if (document->options.guards && !sl_carried_add_patterns(list, &document->arena, input->normal.text))
+        return sl_no_memory(error);
+    sl_carried_sort(list);
+    return SL_OK;
+}
+
+static sl_status read_input(sl_document *document, sl_side_name side, sl_input *input, sl_error *error) {
+    const sl_document_options *options = &document->options;
+    if (input->raw.length > INT32_MAX / 16)
+        return sl_fail(error, SL_TOO_LARGE, "%s is longer than %d bytes; send it in parts", input->field,
+                       INT32_MAX / 16);
+    if (!sl_is_utf8(input->raw))
+        return sl_fail(error, SL_INVALID, "%s is not valid UTF-8", input->field);
+    if (input->is_html)
+        SL_TRY(sl_markup_strip(input->raw, &document->arena, &input->markup, error));
+    /* Models write curly quotes themselves, so a forced target keeps its own. */
+    sl_normal_form form = {options->guards, side == SL_SOURCE, spacing_for(document)};
+    if (!sl_normalise(input->is_html ? input->markup.text : input->raw, form, &document->arena,
+                      &input->normal) ||
+        !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))
+        return sl_no_memory(error);
+    sl_tokenizer *const *tokenizers = options->model->tokenizers;
+    input->masker = (sl_masker){.vocabulary = {tokenizers[side], tokenizers[!side]},
+                                .normal = &input->normal,
+                                .spelling = options->guards};
+    return find_carried(document, input, form.quotes, error);
+}
+
+/* The bare model reads even the spaces around a text. */
+static sl_span readable(const sl_document *document, const sl_input *input) {
+    sl_text text = input->normal.text;
+    return document->options.guards ? sl_trim(text, sl_whole(text)) : sl_whole(text);
+}
+
+/* Bytes that the model will have to read. */
+static int64_t uncarried_length(const sl_input *input, sl_span span) {
+    sl_carried_list carried = sl_carried_within(input->masker.carried, span);
+    int64_t length = span.end - span.start;
+    for (int i = 0; i < carried.count; i++)
+        length -= SL_MAX(SL_MIN(carried.items[i].span.end, span.end) -
+                             SL_MAX(carried.items[i].span.start, span.start) - 2,
+                         0);
+    return length;
+}
+
+static sl_status refuse_unread(const sl_input *input, int limit, sl_error *error) {
+    return sl_fail(
+        error, SL_TOO_LARGE,
+        "%s has %zu bytes, far more than the limit of %d tokens in one sequence; shorten it, or let "
+        "/v1/translate split it",
+        input->field, input->raw.length, limit);
+}
+
+sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
+    const sl_item *item = document->item;
+    const sl_request *request = document->options.request;
+    bool is_html = request->format == SL_FORMAT_HTML;
+    if (request->prompt.length && !sl_is_utf8(request->prompt))
+        return sl_fail(error, SL_INVALID, "prompt is not valid UTF-8");
+    document->source =
+        (sl_input){.field = "text", .raw = item->text.bytes ? item->text : SL_TEXT(""), .is_html = is_html};
+    SL_TRY(read_input(document, SL_SOURCE, &document->source, error));
+    document->source.masker.reshapes = document->options.guards && document->translates &&
+                                       !document->is_forced && !item->prefix.bytes &&
+                                       !item->prefix_ids.values;
+    if (!item->target.bytes && !item->prefix.bytes)
+        return SL_OK;
+    sl_input *forced = &document->forced;
+    *forced = item->target.bytes ? (sl_input){.field = "target", .raw = item->target, .is_html = is_html}
+                                 : (sl_input){.field = "prefix", .raw = item->prefix};
+    SL_TRY(read_input(document, SL_TARGET, forced, error));
+    document->forced_span = readable(document, forced);
+    if (uncarried_length(forced, document->forced_span) > (int64_t)LONGEST_TOKEN * document->target_limit)
+        return refuse_unread(forced, document->target_limit, error);
+    return SL_OK;
+}
+
+static sl_status refuse_sentences(const sl_document *document, sl_error *error) {
+    return sl_fail(error, SL_TOO_LARGE, "text has more than the limit of %lld sentences; send it in parts",
+                   (long long)document->options.limits->sentences);
+}
+
+/* Takes over the unit's attempt. */
+static sl_status keep_unit(sl_document *document, sl_unit unit, sl_error *error) {
+    const sl_limits *limits = document->options.limits;
+    sl_unit *units = sl_grow(&document->arena, document->units, document->count, sizeof unit);
+    if (!units) {
+        sl_attempt_free(document, unit.next);
+        return sl_no_memory(error);
+    }
+    unit.settled = !unit.next->plan.source.values;
+    document->units = units;
+    units[document->count++] = unit;
+    document->tokens += unit.next->source.count + unit.next->forced.count;
+    if (document->count > limits->sentences)
+        return refuse_sentences(document, error);
+    if (document->tokens > limits->request_tokens)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has more than the limit of %lld tokens in a request; send it in parts",
+                       (long long)limits->request_tokens);
+    return SL_OK;
+}
+
+static sl_splitter splitter_of(const sl_document *document) {
+    return (sl_splitter){document->source.normal.text, document->source.masker.carried,
+                         document->options.frame.source_lang};
+}
+
+static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error);
+
+static sl_status add_pieces(sl_document *document, sl_span span, int64_t length, sl_error *error) {
+    sl_splitter splitter = splitter_of(document);
+    for (sl_span rest = sl_trim(splitter.text, span); rest.start < rest.end;) {
+        sl_span piece = rest;
+        if (rest.end - rest.start > length || rest.start == span.start)
+            piece.end = sl_split_clause(&splitter, rest, (int32_t)length);
+        if (piece.start == span.start && piece.end == span.end)
+            return sl_fail(
+                error, SL_TOO_LARGE,
+                "text cannot be cut to fit the limit of %d tokens in one sequence beside its prompt",
+                document->source_limit);
+        SL_TRY(add_sentence(document, sl_trim(splitter.text, piece), true, error));
+        rest = sl_trim(splitter.text, (sl_span){piece.end, rest.end});
+    }
+    return SL_OK;
+}
+
+/* The most tokens of its own that a sentence may have. Guards leave room for a longer translation. */
+static int room_for(const sl_document *document, const sl_attempt *attempt) {
+    int room = document->source_limit - (attempt->source.count - attempt->text_tokens);
+    if (!document->options.guards || !document->translates || document->split == SL_SPLIT_NONE)
+        return room;
+    return SL_MIN(room, SL_MIN(LONGEST_SENTENCE, SL_MAX(document->target_limit * 2 / 3, 8)));
+}
+
+static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error) {
+    const sl_input *source = &document->source;
+    int64_t length = uncarried_length(source, span);
+    if (length > (int64_t)LONGEST_TOKEN * document->source_limit)
+        return document->may_cut
+                   ? add_pieces(document, span, USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit),
+                                error)
+                   : refuse_unread(source, document->source_limit, error);
+    sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
+    sl_unit unit = {.span = span, .plain = plain, .is_piece = is_piece};
+    sl_status status = sl_attempt_create(document, &unit, (sl_reading){0}, &unit.next, error);
+    int room = status == SL_OK ? room_for(document, unit.next) : 0;
+    if (status == SL_OK && unit.next->text_tokens <= room)
+        return keep_unit(document, unit, error);
+    int tokens = status == SL_OK ? unit.next->text_tokens : 0,
+        all = status == SL_OK ? unit.next->source.count : 0;
+    sl_attempt_free(document, unit.next);
+    SL_TRY(status);
+    if (document->may_cut && room > 0)
+        return add_pieces(document, span, length * SL_MIN(PIECE_TOKENS, SL_DIVIDE_UP(room, 2)) / tokens,
+                          error);
+    return sl_fail(
+        error, SL_TOO_LARGE,
+        "text has %d tokens with its prompt, and the limit is %d in one sequence; shorten it, or let "
+        "/v1/translate split it",
+        all, document->source_limit);
+}
+
+static sl_status find_sentences(sl_document *document, sl_arena *scratch, sl_spans *sentences,
+                                sl_error *error) {
+    const sl_input *source = &document->source;
+    sl_splitter splitter = splitter_of(document);
+    int most = (int)SL_MIN(document->options.limits->sentences, INT32_MAX - 1) + 1;
+    for (int i = 0; i < (source->is_html ? source->markup.block_count : 1) && sentences->count < most; i++) {
+        sl_span block = source->is_html ? sl_rewrite_forward(&source->normal, source->markup.blocks[i])
+                                        : sl_whole(splitter.text);
+        block = sl_trim(splitter.text, block);
+        if (block.start < block.end &&
+            !(document->split == SL_SPLIT_NONE
+                  ? sl_spans_add(sentences, scratch, block)
+                  : sl_split_sentences(&splitter, block, most, scratch, sentences)))
+            return sl_no_memory(error);
+    }
+    return sentences->count == most ? refuse_sentences(document, error) : SL_OK;
+}
+
+static bool is_one_sequence(const sl_document *document) {
+    const sl_item *item = document->item;
+    return document->options.request->task != SL_TRANSLATE || document->is_forced || item->prefix.bytes ||
+           item->prefix_ids.values ||
+           (document->split == SL_SPLIT_NONE && !document->options.guards && !document->source.is_html);
+}
+
+sl_status sl_document_split(sl_document *document, sl_error *error) {
+    const sl_input *source = &document->source;
+    if (is_one_sequence(document)) {
+        bool writes_tags =
+            source->is_html && !document->is_forced && document->options.request->task != SL_TOKENIZE;
+        if (writes_tags && source->markup.block_count != 1)
+            return sl_fail(error, SL_INVALID,
+                           "text has %d blocks of HTML but is to be one sequence; send one block",
+                           source->markup.block_count);
+        return add_sentence(document, readable(document, source), false, error);
+    }
+    sl_arena scratch = {0};
+    sl_spans sentences = {0};
+    sl_status status = find_sentences(document, &scratch, &sentences, error);
+    for (int i = 0; status == SL_OK && i < sentences.count; i++)
+        status = add_sentence(document, sentences.spans[i], false, error);
+    sl_arena_free(&scratch);
+    return status;
+}

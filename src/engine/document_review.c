@@ -1,0 +1,175 @@
+/* Reads what a run gave, and decides whether another reading of the sentence might do better. */
+#include "base/numbers.h"
+#include "base/status.h"
+#include "engine/document_parts.h"
+#include "text/guards/checks.h"
+#include "text/unicode.h"
+
+enum {
+    MOST_RUNS = 4
+};
+
+static void *copy_of(sl_arena *arena, const void *values, size_t count, bool *ok) {
+    void *copy = values ? sl_arena_copy(arena, values, count * sizeof(float)) : NULL;
+    *ok &= copy || !values;
+    return copy;
+}
+
+static bool copy_decoded(sl_attempt *attempt, const sl_decoded *given, sl_decoded *copy) {
+    size_t count = (size_t)given->count, cells = count * (size_t)attempt->source.count;
+    bool ok = true;
+    *copy = *given;
+    copy->ids = copy_of(&attempt->arena, given->ids, count, &ok);
+    copy->logprobs = copy_of(&attempt->arena, given->logprobs, count, &ok);
+    copy->attention = copy_of(&attempt->arena, given->attention, cells, &ok);
+    copy->own_attention = copy_of(&attempt->arena, given->own_attention, cells, &ok);
+    return ok;
+}
+
+/* The caller's own bound cut it short, so nothing can be missed in it. */
+static bool is_cut_by_request(const sl_document *document, const sl_decoded *decoded) {
+    return decoded->finish == SL_FINISH_LENGTH && document->options.request->max_tokens;
+}
+
+static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_hypothesis *hypothesis,
+                           sl_error *error) {
+    const sl_decoded *decoded = &hypothesis->decoded;
+    const sl_tokenizer *tokenizer = document->options.model->tokenizers[SL_TARGET];
+    sl_written *written = &hypothesis->written;
+    *written = (sl_written){
+        .tokens = {decoded->count, (int32_t *)decoded->ids, SL_NEW(&attempt->arena, sl_span, decoded->count)},
+        .unknown = document->options.guards ? sl_tokenizer_unknown(tokenizer) : -1,
+        .source_spans = attempt->source.spans,
+        .source_count = attempt->source.count,
+        .attention = decoded->own_attention ? decoded->own_attention : decoded->attention,
+        .complete = document->translates && !document->is_forced && !is_cut_by_request(document, decoded)};
+    if (!written->tokens.spans)
+        return sl_no_memory(error);
+    SL_TRY(sl_tokenizer_decode(tokenizer, decoded->ids, decoded->count, &attempt->arena, &written->text,
+                               written->tokens.spans, error));
+    const sl_mask *prefix = document->forced.raw.bytes ? &attempt->forced_mask : NULL;
+    return sl_restore(&attempt->mask, prefix, written, &attempt->arena, &hypothesis->restored)
+               ? SL_OK
+               : sl_no_memory(error);
+}
+
+/* Any but the first reading changes the source, so it has to do better to be taken. */
+static void weigh(const sl_document *document, const sl_unit *unit, const sl_attempt *attempt,
+                  sl_hypothesis *hypothesis) {
+    const sl_written *written = &hypothesis->written;
+    const sl_restored *restored = &hypothesis->restored;
+    const sl_mask *mask = &attempt->mask;
+    sl_faults *faults = &hypothesis->faults;
+    if (document->options.guards && written->complete) {
+        sl_text read = mask->rewrite.text;
+        /* In an ordinary sentence, a small number may rightly be written out in words. */
+        faults->numbers =
+            sl_count_missing_numbers(read, written->text, unit->is_piece || mask->count ? 1 : 3);
+        faults->empty = !sl_has_letter(written->text) && mask->has_words;
+        bool may_grow = document->options.request->min_tokens || !document->source.masker.reshapes;
+        sl_text source = mask->as_heading ? (sl_text){read.bytes, read.length - 1} : read;
+        sl_text target = mask->as_heading && !mask->count ? restored->rewrite.text : written->text;
+        faults->overgrown = !may_grow && sl_plausible_length(source, target) < (int32_t)target.length;
+    }
+    faults->weight = 2 * (restored->lost + restored->unknown) + restored->doubled + restored->reordered +
+                     3 * faults->numbers + 100 * (faults->overgrown + faults->empty);
+}
+
+/* Keeps the tokens of the words that could be a translation. */
+static sl_status shorten(const sl_document *document, sl_attempt *attempt, sl_hypothesis *hypothesis,
+                         sl_error *error) {
+    const sl_written *written = &hypothesis->written;
+    int32_t length = sl_plausible_length(attempt->mask.rewrite.text, written->text);
+    int count = 0;
+    while (count < written->tokens.count && written->tokens.spans[count].end <= length)
+        count++;
+    if (count == written->tokens.count)
+        return SL_OK;
+    hypothesis->decoded.count = count;
+    hypothesis->decoded.finish = SL_FINISH_LENGTH;
+    hypothesis->shortened = true;
+    return spell_out(document, attempt, hypothesis, error);
+}
+
+static sl_status take_hypotheses(const sl_document *document, const sl_unit *unit, const sl_decoded *given,
+                                 int count, sl_error *error) {
+    sl_attempt *attempt = unit->next;
+    attempt->hypotheses = SL_NEW(&attempt->arena, sl_hypothesis, count);
+    if (!attempt->hypotheses)
+        return sl_no_memory(error);
+    attempt->hypothesis_count = count;
+    for (int i = 0; i < count; i++) {
+        sl_hypothesis *hypothesis = &attempt->hypotheses[i];
+        if (!copy_decoded(attempt, &given[i], &hypothesis->decoded))
+            return sl_no_memory(error);
+        if (document->item->target.bytes)
+            continue;
+        SL_TRY(spell_out(document, attempt, hypothesis, error));
+        weigh(document, unit, attempt, hypothesis);
+        if (hypothesis->faults.overgrown && document->options.request->task == SL_TRANSLATE)
+            SL_TRY(shorten(document, attempt, hypothesis, error));
+    }
+    return SL_OK;
+}
+
+static bool is_oddly_cased(sl_text text) {
+    return sl_is_lower(sl_char_at(text, 0)) ||
+           (text.length > 1 && sl_skip(text, 0, sl_is_upper) == (int32_t)text.length);
+}
+
+/* Changes `reading` to meet the faults of the run that it gave. False when nothing is left to try. */
+static bool revise(const sl_attempt *attempt, sl_reading *reading) {
+    const sl_hypothesis *first = &attempt->hypotheses[0];
+    const sl_restored *restored = &first->restored;
+    sl_text read = attempt->mask.rewrite.text;
+    bool astray = first->faults.overgrown || first->faults.empty;
+    bool bans = restored->unknown && !reading->bans_unknown;
+    reading->bans_unknown |= bans;
+    if (astray && !reading->recased && is_oddly_cased(read))
+        return reading->recased = true;
+    if (astray && !reading->as_heading && sl_is_label(read))
+        return reading->as_heading = true;
+    if (bans)
+        return true;
+    if (first->faults.numbers && !reading->hides_numbers)
+        return reading->hides_numbers = true;
+    bool miscopied = restored->lost || restored->doubled || restored->reordered;
+    return (miscopied || (astray && attempt->mask.count)) && ++reading->style < SL_STAND_IN_STYLES;
+}
+
+/* A reading that no longer fits the model is not tried. */
+static sl_status try_again(sl_document *document, sl_unit *unit, sl_reading reading, sl_error *error) {
+    sl_status status = sl_attempt_create(document, unit, reading, &unit->next, error);
+    if (status == SL_OK && unit->next->plan.source.values &&
+        unit->next->source.count <= document->source_limit)
+        return SL_OK;
+    sl_attempt_free(document, unit->next);
+    unit->next = NULL;
+    return status == SL_TOO_LARGE ? SL_OK : status;
+}
+
+sl_status sl_unit_review(sl_document *document, sl_unit *unit, const sl_decoded *hypotheses, int count,
+                         sl_error *error) {
+    SL_TRY(take_hypotheses(document, unit, hypotheses, count, error));
+    sl_attempt *latest = unit->next;
+    sl_reading reading = latest->reading;
+    int weight = latest->hypotheses[0].faults.weight;
+    bool again = weight && document->options.request->task == SL_TRANSLATE && ++unit->runs < MOST_RUNS &&
+                 revise(latest, &reading);
+    bool improves = !unit->best || weight < unit->best->hypotheses[0].faults.weight;
+    sl_attempt_free(document, improves ? unit->best : latest);
+    unit->best = improves ? latest : unit->best;
+    unit->next = NULL;
+    if (again)
+        SL_TRY(try_again(document, unit, reading, error));
+    unit->settled = !unit->next;
+    return SL_OK;
+}
+
+bool sl_unit_is_abandoned(const sl_document *document, const sl_unit *unit) {
+    if (!unit->best || document->options.request->task != SL_TRANSLATE || !document->source.masker.reshapes)
+        return false;
+    const sl_hypothesis *first = &unit->best->hypotheses[0];
+    return first->faults.empty || (first->faults.overgrown && (sl_is_label(unit->best->mask.rewrite.text) ||
+                                                               !sl_has_letter(first->written.text)));
+}

@@ -1,0 +1,248 @@
+/* Writes a settled sentence into the result: its sides and alignments, with spans in the caller's terms. */
+#include "align/links.h"
+#include "align/tags.h"
+#include "base/numbers.h"
+#include "base/status.h"
+#include "engine/document_parts.h"
+#include "text/unicode.h"
+#include "text/words.h"
+
+enum {
+    SURELY_FEW_WORDS = 2048
+}; /* bytes */
+
+/* One side as plain text, and how its spans become the caller's. */
+typedef struct {
+    sl_spelled spelled;
+    const int32_t *ids;
+    const sl_input *input; /* the caller's text, in whose plain form it starts at `start`; or NULL */
+    int32_t start;
+    const sl_tagged *tagged; /* its HTML, if the model wrote it and it has any */
+    sl_ruler ruler;
+} placed;
+
+static sl_span raw_span(const placed *side, sl_span span) {
+    if (span.start < 0 || !side->input)
+        return side->tagged ? sl_tagged_span(side->tagged, span) : span;
+    span = (sl_span){span.start + side->start, span.end + side->start};
+    return side->input->is_html ? sl_markup_raw_span(&side->input->markup, span) : span;
+}
+
+static sl_word locate(const placed *side, sl_span raw) {
+    return (sl_word){sl_slice(side->ruler.text, raw), sl_ruler_measure(&side->ruler, raw)};
+}
+
+/* A span of `text`, trimmed and counted from the start of `whole`. */
+static sl_span inside(sl_text text, sl_span whole, sl_span span) {
+    span = sl_trim(text, span);
+    return (sl_span){SL_MIN(SL_MAX(span.start, whole.start), whole.end) - whole.start,
+                     SL_MIN(SL_MAX(span.end, whole.start), whole.end) - whole.start};
+}
+
+/* `tokens` has spans in `sentence`, which is a span of the input's normal form. */
+static sl_status place_input(sl_document *document, const sl_input *input, sl_span sentence,
+                             const sl_tokens *tokens, placed *side, sl_error *error) {
+    sl_text plain = input->normal.origin;
+    sl_span whole = sl_trim(plain, sl_rewrite_back(&input->normal, sentence));
+    sl_span *spans = SL_NEW(&document->arena, sl_span, tokens->count);
+    if (!spans)
+        return sl_no_memory(error);
+    for (int i = 0; i < tokens->count; i++) {
+        sl_span span = spans[i] = tokens->spans[i];
+        if (span.start < 0)
+            continue;
+        span = sl_rewrite_back(&input->normal,
+                               (sl_span){sentence.start + span.start, sentence.start + span.end});
+        spans[i] = inside(plain, whole, span);
+    }
+    *side = (placed){
+        {sl_slice(plain, whole), spans, tokens->count}, tokens->ids, input, whole.start, NULL, input->ruler};
+    return SL_OK;
+}
+
+static sl_status place_source(sl_document *document, const sl_unit *unit, placed *side, sl_error *error) {
+    const sl_attempt *attempt = unit->best ? unit->best : unit->next;
+    const sl_tokens *tokens = sl_unit_is_abandoned(document, unit) ? &(sl_tokens){0} : &attempt->source;
+    return place_input(document, &document->source, unit->span, tokens, side, error);
+}
+
+static sl_status place_written(sl_document *document, const sl_hypothesis *hypothesis, placed *side,
+                               sl_error *error) {
+    const sl_tokens *tokens = &hypothesis->written.tokens;
+    const sl_rewrite *rewrite = &hypothesis->restored.rewrite;
+    sl_span whole = sl_trim(rewrite->text, sl_whole(rewrite->text));
+    sl_text text = sl_slice(rewrite->text, whole);
+    sl_span *spans = SL_NEW(&document->arena, sl_span, tokens->count);
+    text.bytes = sl_arena_copy(&document->arena, text.bytes, text.length);
+    if (!spans || !text.bytes)
+        return sl_no_memory(error);
+    for (int i = 0; i < tokens->count; i++) {
+        sl_span span = spans[i] = sl_rewrite_forward(rewrite, tokens->spans[i]);
+        if (span.start < 0)
+            continue;
+        spans[i] = inside(rewrite->text, whole, span);
+    }
+    *side = (placed){.spelled = {text, spans, tokens->count}, .ids = tokens->ids};
+    return SL_OK;
+}
+
+static sl_status write_side(sl_document *document, sl_side_name name, const placed *from, sl_side *side,
+                            sl_error *error) {
+    int count = from->spelled.count;
+    sl_word whole =
+        locate(from, from->input ? raw_span(from, sl_whole(from->spelled.text)) : sl_whole(from->ruler.text));
+    *side = (sl_side){.text = whole.text,
+                      .span = whole.span,
+                      .count = count,
+                      .tokens = SL_NEW(&document->arena, const char *, count),
+                      .ids = SL_NEW(&document->arena, int32_t, count),
+                      .spans = SL_NEW(&document->arena, sl_span, count),
+                      .logprobs = name == SL_TARGET ? SL_NEW(&document->arena, float, count) : NULL};
+    if (!side->tokens || !side->ids || !side->spans || (name == SL_TARGET && !side->logprobs))
+        return sl_no_memory(error);
+    for (int i = 0; i < count; i++) {
+        side->ids[i] = from->ids[i];
+        side->tokens[i] = sl_tokenizer_piece(document->options.model->tokenizers[name], from->ids[i]);
+        side->spans[i] = sl_ruler_measure(&from->ruler, raw_span(from, from->spelled.spans[i]));
+    }
+    return SL_OK;
+}
+
+sl_status sl_unit_write_source(sl_document *document, const sl_unit *unit, sl_side *side, sl_error *error) {
+    placed source;
+    SL_TRY(place_source(document, unit, &source, error));
+    return write_side(document, SL_SOURCE, &source, side, error);
+}
+
+/* Tokens are bounded, but one stand-in can hide any number of words. */
+static sl_status check_word_count(const sl_document *document, sl_text text, sl_error *error) {
+    if (text.length <= SURELY_FEW_WORDS)
+        return SL_OK;
+    sl_arena scratch = {0};
+    sl_words words;
+    sl_status status = sl_words_find(text, &scratch, &words, error);
+    sl_arena_free(&scratch);
+    int64_t limit = document->options.limits->reply_numbers;
+    if (status == SL_OK && (int64_t)words.count * words.count > limit)
+        return sl_fail(
+            error, SL_TOO_LARGE,
+            "a sentence has %d words, so its word matrix passes the limit of %lld numbers; shorten it",
+            words.count, (long long)limit);
+    return status;
+}
+
+static sl_status align(const sl_document *document, const sl_profile *profile, const float *matrix,
+                       const placed *source, const placed *target, sl_arena *arena, sl_alignment **alignment,
+                       sl_error *error) {
+    if (matrix) {
+        SL_TRY(check_word_count(document, source->spelled.text, error));
+        SL_TRY(check_word_count(document, target->spelled.text, error));
+    }
+    *alignment = SL_NEW(arena, sl_alignment, 1);
+    if (!*alignment)
+        return sl_no_memory(error);
+    return sl_align_words(profile, matrix, source->spelled, target->spelled, arena, *alignment, error);
+}
+
+/* Tags follow the model's own heads, so that no request for an alignment can move them. */
+static sl_status add_tags(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
+                          const placed *source, placed *target, sl_error *error) {
+    const sl_document_options *options = &document->options;
+    const sl_profile *profile = options->own_profile ? options->own_profile : options->profile;
+    const float *matrix = hypothesis ? hypothesis->written.attention : NULL;
+    sl_arena scratch = {.budget = options->budget};
+    sl_alignment *alignment = NULL;
+    sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
+    sl_status status = tagged ? SL_OK : sl_no_memory(error);
+    if (status == SL_OK && profile && (matrix || !hypothesis))
+        status = align(document, profile, matrix, source, target, &scratch, &alignment, error);
+    if (status == SL_OK)
+        status = sl_tags_place(&document->source.markup, unit->plain, target->spelled.text, alignment,
+                               &document->arena, tagged, error);
+    document->over_budget |= scratch.over_budget;
+    sl_arena_free(&scratch);
+    target->tagged = tagged;
+    return status;
+}
+
+static int64_t cells(sl_tensor tensor) {
+    return tensor.values ? (int64_t)tensor.shape[0] * tensor.shape[1] : 0;
+}
+
+static sl_status write_alignment(sl_document *document, const sl_hypothesis *hypothesis, const placed *source,
+                                 const placed *target, sl_output *output, sl_error *error) {
+    size_t bytes = (size_t)source->spelled.count * (size_t)target->spelled.count * sizeof(float);
+    float *matrix =
+        hypothesis ? (float *)sl_arena_copy(&document->arena, hypothesis->decoded.attention, bytes) : NULL;
+    if (hypothesis && !matrix)
+        return sl_no_memory(error);
+    SL_TRY(align(document, document->options.profile, matrix, source, target, &document->arena,
+                 &output->alignment, error));
+    sl_alignment *alignment = output->alignment;
+    for (int i = 0; i < alignment->source_word_count; i++)
+        alignment->source_words[i] = locate(source, raw_span(source, alignment->source_words[i].span));
+    for (int i = 0; i < alignment->target_word_count; i++)
+        alignment->target_words[i] = locate(target, raw_span(target, alignment->target_words[i].span));
+    if (document->options.request->matrix == SL_OFF)
+        alignment->matrix = alignment->word_matrix = (sl_tensor){0};
+    document->numbers += cells(alignment->matrix) + cells(alignment->word_matrix);
+    if (document->numbers > document->options.limits->reply_numbers)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "the matrices pass the limit of %lld numbers in a reply; set \"matrix\": false, or "
+                       "send less text",
+                       (long long)document->options.limits->reply_numbers);
+    return SL_OK;
+}
+
+static sl_status place_target(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
+                              const placed *source, placed *target, sl_error *error) {
+    if (document->item->target.bytes)
+        return place_input(document, &document->forced, document->forced_span, &unit->best->forced, target,
+                           error);
+    *target = (placed){.spelled = {.text = source->spelled.text}};
+    if (hypothesis)
+        SL_TRY(place_written(document, hypothesis, target, error));
+    if (document->source.is_html && !document->is_forced)
+        SL_TRY(add_tags(document, unit, hypothesis, source, target, error));
+    sl_text raw = target->tagged ? target->tagged->html : target->spelled.text;
+    return sl_ruler_create(raw, document->options.request->offsets, document->translation_length,
+                           &document->arena, &target->ruler)
+               ? SL_OK
+               : sl_no_memory(error);
+}
+
+/* `hypothesis` is NULL for a sentence that is copied. */
+static sl_status write_output(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
+                              const placed *source, sl_output *output, sl_error *error) {
+    placed target;
+    SL_TRY(place_target(document, unit, hypothesis, source, &target, error));
+    SL_TRY(write_side(document, SL_TARGET, &target, &output->target, error));
+    output->finish = hypothesis ? hypothesis->decoded.finish : SL_FINISH_COPIED;
+    double sum = 0;
+    for (int i = 0; hypothesis && i < output->target.count; i++) {
+        output->target.logprobs[i] = hypothesis->decoded.logprobs[i];
+        sum += output->target.logprobs[i];
+    }
+    output->score = (float)(sum / SL_MAX(output->target.count, 1));
+    return sl_document_aligns(document)
+               ? write_alignment(document, hypothesis, source, &target, output, error)
+               : SL_OK;
+}
+
+sl_status sl_unit_write(sl_document *document, const sl_unit *unit, sl_sentence *sentence, sl_error *error) {
+    placed source;
+    SL_TRY(place_source(document, unit, &source, error));
+    if (document->options.request->task != SL_INSPECT) /* whose source may be being read already */
+        SL_TRY(write_side(document, SL_SOURCE, &source, &sentence->source, error));
+    if (!unit->best || sl_unit_is_abandoned(document, unit))
+        return write_output(document, unit, NULL, &source, &sentence->best, error);
+    const sl_attempt *attempt = unit->best;
+    SL_TRY(write_output(document, unit, &attempt->hypotheses[0], &source, &sentence->best, error));
+    sentence->alternatives = SL_NEW(&document->arena, sl_output, attempt->hypothesis_count - 1);
+    if (!sentence->alternatives)
+        return sl_no_memory(error);
+    for (int i = 1; i < attempt->hypothesis_count; i++)
+        SL_TRY(write_output(document, unit, &attempt->hypotheses[i], &source,
+                            &sentence->alternatives[sentence->alternative_count++], error));
+    return SL_OK;
+}

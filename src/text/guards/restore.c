@@ -1,0 +1,187 @@
+#include "text/guards/restore.h"
+
+#include "base/numbers.h"
+#include "text/spans.h"
+#include "text/unicode.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+/* One change to the written text. */
+typedef struct {
+    sl_span span;
+    const sl_stand_in *stand_in; /* NULL: the span is taken out */
+    int serial;
+} change;
+
+typedef struct {
+    const sl_written *written;
+    sl_arena *arena;
+    change *changes;
+    int count;
+    bool *taken; /* [written->text.length] */
+    bool failed;
+} restorer;
+
+static bool is_free(const restorer *r, sl_span span) {
+    return !memchr(r->taken + span.start, true, (size_t)(span.end - span.start));
+}
+
+static void add_change(restorer *r, sl_span span, const sl_stand_in *stand_in) {
+    change *changes = sl_grow(r->arena, r->changes, r->count, sizeof *changes);
+    r->failed |= !changes;
+    if (!changes)
+        return;
+    changes[r->count] = (change){span, stand_in, r->count};
+    r->changes = changes;
+    r->count++;
+    memset(r->taken + span.start, true, (size_t)(span.end - span.start));
+}
+
+static sl_span find_free(const restorer *r, const sl_stand_in *stand_in) {
+    sl_span found = {0, 0};
+    do
+        found = sl_stand_in_find(stand_in->text, r->written->text, found.end);
+    while (found.start >= 0 && !is_free(r, found));
+    return found;
+}
+
+/* The model never saw the spaces around a stand-in that was part of a word. */
+static sl_span with_glue(const restorer *r, const sl_stand_in *stand_in, sl_span span) {
+    sl_text text = r->written->text;
+    if (stand_in->glued[0] && sl_char_before(text, span.start) == ' ' && !r->taken[span.start - 1])
+        span.start--;
+    if (stand_in->glued[1] && sl_char_at(text, span.end) == ' ' && !r->taken[span.end])
+        span.end++;
+    return span;
+}
+
+static bool claim(restorer *r, const sl_stand_in *stand_in) {
+    sl_span found = find_free(r, stand_in);
+    if (found.start >= 0)
+        add_change(r, with_glue(r, stand_in, found), stand_in);
+    return found.start >= 0;
+}
+
+/* A name may be said twice. Anything else that the model doubled is taken out. */
+static int settle_doubles(restorer *r, const sl_stand_in *stand_in) {
+    int count = 0;
+    for (sl_span found; !r->failed && (found = find_free(r, stand_in)).start >= 0;
+         count += !stand_in->folded) {
+        if (!stand_in->folded && sl_char_before(r->written->text, found.start) == ' ')
+            found.start -= !r->taken[found.start - 1];
+        add_change(r, found, stand_in->folded ? stand_in : NULL);
+    }
+    return count;
+}
+
+static void place(restorer *r, const sl_mask *mask, const sl_stand_in *stand_in) {
+    sl_span span = sl_place_lost(mask, stand_in, r->written);
+    if (!is_free(r, span))
+        span.start = span.end;
+    for (int i = 0; i < r->count; i++)
+        if (r->changes[i].span.start < span.start && span.start < r->changes[i].span.end)
+            span.start = span.end = r->changes[i].span.end;
+    add_change(r, span, stand_in);
+}
+
+static int drop_unknown(restorer *r) {
+    const sl_tokens *tokens = &r->written->tokens;
+    int count = 0;
+    for (int i = 0; i < tokens->count; i++)
+        if (tokens->ids[i] == r->written->unknown && tokens->spans[i].start >= 0) {
+            add_change(r, tokens->spans[i], NULL);
+            count++;
+        }
+    return count;
+}
+
+static void drop_colon(restorer *r) {
+    sl_text text = r->written->text;
+    int32_t end = (int32_t)text.length;
+    if (sl_char_before(text, end) != ':')
+        return;
+    sl_span colon = {sl_skip_back(text, end - 1, sl_is_space), end};
+    if (is_free(r, colon))
+        add_change(r, colon, NULL);
+}
+
+static int compare_changes(const void *left, const void *right) {
+    const change *a = left, *b = right;
+    if (a->span.start != b->span.start)
+        return a->span.start - b->span.start;
+    return a->span.end != b->span.end ? a->span.end - b->span.end : a->serial - b->serial;
+}
+
+static bool is_reordered(const restorer *r, const sl_mask *mask) {
+    const sl_stand_in *expected = mask->stand_ins, *end = expected + mask->count;
+    for (int i = 0; i < r->count; i++) {
+        const sl_stand_in *found = r->changes[i].stand_in;
+        if (!found || !found->carried.ordered || found->optional)
+            continue;
+        while (expected < end && !expected->carried.ordered)
+            expected++;
+        if (expected == end || expected++ != found)
+            return true;
+    }
+    return false;
+}
+
+static void write_change(sl_rewriter *writer, const change *c) {
+    sl_text text = writer->origin;
+    bool inserted = c->stand_in && c->span.start == c->span.end;
+    if (inserted && c->span.start > 0 && !c->stand_in->glued[0])
+        sl_rewriter_replace(writer, c->span, SL_TEXT(" "));
+    sl_rewriter_replace(writer, c->span, c->stand_in ? c->stand_in->original : SL_TEXT(""));
+    if (inserted && c->span.start == 0 && text.length && !c->stand_in->glued[1])
+        sl_rewriter_extend(writer, SL_TEXT(" "));
+}
+
+static bool write_translation(const restorer *r, const sl_mask *mask, sl_rewrite *rewrite) {
+    sl_text text = r->written->text;
+    sl_rewriter writer = {.origin = text};
+    int32_t end = (int32_t)text.length;
+    if (mask->lead.length)
+        sl_rewriter_replace(&writer, (sl_span){0, 0}, mask->lead);
+    for (int i = 0; i <= r->count; i++) {
+        sl_span between = {writer.done, i < r->count ? r->changes[i].span.start : end};
+        if (mask->casing == SL_CASE_FROM_CAPITALS)
+            sl_recase(&writer, between, true);
+        else if (mask->casing == SL_CASE_FROM_SMALL && i == 0 && between.end > 0)
+            sl_recase(&writer, (sl_span){0, 1}, false);
+        if (i < r->count)
+            write_change(&writer, &r->changes[i]);
+    }
+    if (mask->tail.length)
+        sl_rewriter_replace(&writer, (sl_span){end, end}, mask->tail);
+    return sl_rewriter_finish(&writer, r->arena, rewrite);
+}
+
+bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *written, sl_arena *arena,
+                sl_restored *restored) {
+    restorer r = {.written = written, .arena = arena, .taken = SL_NEW(arena, bool, written->text.length)};
+    bool *found = SL_NEW(arena, bool, mask->count);
+    if (!r.taken || !found)
+        return false;
+    *restored = (sl_restored){.unknown = drop_unknown(&r)};
+    for (int i = 0; prefix && i < prefix->count; i++)
+        if (prefix->stand_ins[i].optional)
+            claim(&r, &prefix->stand_ins[i]);
+    for (int i = 0; i < mask->count; i++)
+        found[i] = claim(&r, &mask->stand_ins[i]);
+    for (int i = 0; i < mask->count; i++)
+        restored->doubled += settle_doubles(&r, &mask->stand_ins[i]);
+    if (mask->as_heading)
+        drop_colon(&r);
+    for (int i = 0; written->complete && i < mask->count; i++)
+        if (!found[i]) {
+            place(&r, mask, &mask->stand_ins[i]);
+            restored->lost++;
+        }
+    if (r.failed)
+        return false;
+    if (r.count)
+        qsort(r.changes, (size_t)r.count, sizeof *r.changes, compare_changes);
+    restored->reordered = written->complete && is_reordered(&r, mask);
+    return write_translation(&r, mask, &restored->rewrite);
+}

@@ -1,0 +1,33 @@
+/* What the model wrote, with the carried stretches back in place of their stand-ins. */
+#ifndef SL_TEXT_GUARDS_RESTORE_H
+#define SL_TEXT_GUARDS_RESTORE_H
+
+#include "text/guards/mask.h"
+
+/* A hypothesis, beside the source that it was made from. */
+typedef struct {
+    sl_text text;
+    sl_tokens tokens;            /* spans in `text` */
+    int32_t unknown;             /* a token to leave out of the text; -1: none */
+    const sl_span *source_spans; /* [source_count], in the sentence; SL_NO_SPAN for an added token */
+    int source_count;
+    const float *attention; /* [tokens.count][source_count], or NULL */
+    bool complete;          /* it is meant to hold all of the source, so what it lacks is put in */
+} sl_written;
+
+typedef struct {
+    sl_rewrite rewrite; /* from the written text to the translation */
+    int lost, doubled;  /* stand-ins */
+    int unknown;        /* tokens */
+    bool reordered;     /* placeholders that are filled by position have changed places */
+} sl_restored;
+
+/* `prefix` is the mask of a forced prefix, or NULL. False when memory runs out. */
+bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *written, sl_arena *arena,
+                sl_restored *restored);
+
+/* Where a stand-in that the model did not copy belongs in what it wrote: a word to replace, which is the
+ * model's garbled copy, or an empty span at the start of the text or the end of a word. */
+sl_span sl_place_lost(const sl_mask *mask, const sl_stand_in *stand_in, const sl_written *written);
+
+#endif

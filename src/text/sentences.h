@@ -1,0 +1,23 @@
+/* Where sentences end, and where one that is too long may be cut. */
+#ifndef SL_TEXT_SENTENCES_H
+#define SL_TEXT_SENTENCES_H
+
+#include "text/guards/carried.h"
+#include "text/spans.h"
+
+typedef struct {
+    sl_text text;
+    sl_carried_list whole; /* no boundary falls inside one */
+    const char *language;  /* an ISO code, or NULL */
+} sl_splitter;
+
+/* Adds the sentences of `block`, trimmed and none empty, until there are `most`. A line end closes a
+ * sentence. False when memory runs out. */
+bool sl_split_sentences(const sl_splitter *splitter, sl_span block, int most, sl_arena *arena,
+                        sl_spans *sentences);
+
+/* Where to end the first piece of `sentence`, at about `length` bytes or fewer: after a clause, else a word,
+ * else a character. It is past the start, and is the end when no cut is possible. */
+int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t length);
+
+#endif

@@ -1,0 +1,123 @@
+#include "text/stops.h"
+
+#include "text/unicode.h"
+
+/* Abbreviations of English, French, German, Spanish and Romanian, by what they allow after them. */
+static const char always_followed[] =
+    " mr mrs ms mx dr drs prof messrs mt ft gen col maj lt sgt cpl capt cmdr adm sen rep gov pres rev hon fr"
+    " supt insp vs cf viz e.g i.e mme mmes mlle mm mgr ste hr hrn bzw vgl ggf z.b d.h sog inkl sra srta dna "
+    "dl ";
+static const char before_number[] =
+    " no nos nr num fig figs vol vols p pp art sec sect ch chap para eq ref tab tel ext op ver approx ca c "
+    "est"
+    " jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat sun rs abs ";
+static const char may_end[] =
+    " co corp inc ltd bros jr sr st ave blvd rd dept univ assn govt al ed eds esp incl misc approx ph.d"
+    " jan feb apr aug sept oct nov dec calif fla usw evtl ";
+static const char may_go_on[] = " etc min max sec hrs lbs oz yrs avg temp resp env orig excl ibid appt ";
+static const char openers[] =
+    " a an the this that these those there here i you he she it we they my your his her its our their who "
+    "what"
+    " when where why how which but and or so then however yet if as in on at for after before now is are was"
+    " were do does did can could will would please no not some many most all everyone nobody one let"
+    " le la les un une il elle ils elles nous vous je ce cette mais der die das ein eine er sie es wir ich"
+    " aber dann el los las ";
+/* These write "3. Oktober" for "the third of October". */
+static const char ordinal_languages[] = " de cs da et fi hr hu is lv nb nn no pl sk sl sr tr ";
+
+static bool is_closer(UChar32 c) {
+    return sl_is_one_of(c, "\"')]") || c == 0x201d || c == 0x2019 || c == 0xbb;
+}
+
+static bool is_opener(UChar32 c) {
+    return sl_is_one_of(c, "\"'([") || c == 0x201c || c == 0x2018 || c == 0xab || c == 0xbf || c == 0xa1;
+}
+
+/* With the full stops inside it, as in "U.S"; empty when it is too long to be an abbreviation. */
+static sl_text word_before(sl_text text, int32_t end) {
+    int32_t start = end;
+    for (int32_t at = end; at > 0 && end - at < 32; start = at) {
+        UChar32 c = sl_char_previous(text, &at);
+        if (!sl_is_wordy(c) && c != 0xb0 && !(c == '.' && sl_is_letter(sl_char_before(text, at))))
+            break;
+    }
+    return sl_slice(text, (sl_span){start, end});
+}
+
+static bool opens_sentence(sl_text text, int32_t at) {
+    sl_span word = {at, sl_skip(text, at, sl_is_letter)};
+    return sl_is_upper(sl_char_at(text, at)) && sl_char_at(text, word.end) != '.' &&
+           sl_is_listed(sl_slice(text, word), openers);
+}
+
+/* "J", "U.S", "p.m". */
+static bool is_initials(sl_text word) {
+    int letters = 0;
+    for (int32_t at = 0; at < (int32_t)word.length;) {
+        UChar32 c = sl_char_next(word, &at);
+        letters = c == '.' ? 0 : letters + 1;
+        if (letters > 1 || (c != '.' && !sl_is_letter(c)))
+            return false;
+    }
+    return word.length > 0;
+}
+
+static bool is_ordinal(sl_text word, const char *language) {
+    return language && word.length && word.length <= 2 &&
+           sl_skip(word, 0, sl_is_digit) == (int32_t)word.length &&
+           sl_is_listed((sl_text){language, strlen(language)}, ordinal_languages);
+}
+
+static bool is_plain_word(sl_text word) {
+    bool has_vowel = false;
+    for (size_t i = 0; i < word.length; i++)
+        has_vowel |= sl_is_one_of(word.bytes[i], "aeiouy");
+    return has_vowel && sl_skip(word, 0, sl_is_letter) == (int32_t)word.length &&
+           !sl_is_listed(word, may_go_on);
+}
+
+static sl_stop judge_full_stop(sl_text text, int32_t start, int32_t stop, int32_t next,
+                               const char *language) {
+    sl_text word = word_before(text, stop);
+    UChar32 following = sl_char_at(text, next);
+    bool before_digit = sl_is_digit(following);
+    bool is_unit = sl_is_listed(word, " ms mm ft hr ") && sl_is_lower(word.bytes[0]);
+    if ((sl_is_listed(word, always_followed) && !is_unit) ||
+        (before_digit && (sl_is_listed(word, before_number) || sl_char_before(text, stop) == 0xb0)))
+        return SL_STOP_GOES_ON;
+    if (is_unit || is_initials(word) || sl_is_listed(word, may_end) || is_ordinal(word, language))
+        return opens_sentence(text, next) ? SL_STOP_ENDS : SL_STOP_GOES_ON;
+    bool writes_small = sl_is_lower(following) && sl_is_lower(sl_char_at(text, start));
+    return (before_digit || writes_small) && is_plain_word(word) ? SL_STOP_ENDS : SL_STOP_UNICODE;
+}
+
+/* ". . ." leaves words out; with a fourth dot it also ends the sentence. */
+static sl_stop judge_dots(sl_text text, sl_span marks, int32_t next) {
+    int dots = 0;
+    for (int32_t at = marks.start; at < marks.end; at++)
+        dots += text.bytes[at] == '.';
+    bool spaced = dots < marks.end - marks.start;
+    bool bracketed = sl_is_one_of(sl_char_before(text, marks.start), "[(");
+    bool goes_on = bracketed || (spaced && dots == 3) || !sl_is_upper(sl_char_at(text, next));
+    return goes_on ? SL_STOP_GOES_ON : SL_STOP_UNICODE;
+}
+
+sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *language) {
+    int32_t closed = sl_skip(text, marks.end, is_closer), spaced = sl_skip(text, closed, sl_is_space);
+    int32_t next = sl_skip(text, spaced, is_opener);
+    if (spaced == closed)
+        return sl_is_unspaced(sl_char_at(text, closed)) ? SL_STOP_UNICODE : SL_STOP_GOES_ON;
+    if (sl_char_at(text, spaced) == 0xbb) /* French sets a space before its closing quote */
+        return SL_STOP_GOES_ON;
+    bool before_small = sl_is_lower(sl_char_at(text, next));
+    if (before_small && closed > marks.end)
+        return SL_STOP_GOES_ON;
+    if (text.bytes[marks.end - 1] != '.') {
+        sl_text word = word_before(text, marks.start);
+        bool is_name = word.length && sl_is_upper(sl_char_at(word, 0)) && word.bytes > text.bytes + start;
+        return before_small && is_name ? SL_STOP_GOES_ON : SL_STOP_UNICODE;
+    }
+    if (marks.end - marks.start > 1)
+        return judge_dots(text, marks, next);
+    return judge_full_stop(text, start, marks.start, next, language);
+}
