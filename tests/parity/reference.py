@@ -107,16 +107,23 @@ class Reference:
         return [found[index] for index in range(len(sources))]
 
     @torch.inference_mode()
-    def generate(self, frame, sources, prefix, options):
-        longest, pad, end = max(map(len, sources)), self.tokenizer.pad_token_id, self.tokenizer.eos_token_id
-        rows = self.model.generate(
+    def run(self, frame, sources, prefix, options):
+        longest, pad = max(map(len, sources)), self.tokenizer.pad_token_id
+        return self.model.generate(
             input_ids=torch.tensor([ids + [pad] * (longest - len(ids)) for ids in sources]),
             attention_mask=torch.tensor([[1] * len(ids) + [0] * (longest - len(ids)) for ids in sources]),
             decoder_input_ids=torch.tensor([[frame.start, *prefix]] * len(sources)),
             decoder_start_token_id=frame.start,
             forced_bos_token_id=frame.first,
+            return_dict_in_generate=True,
             **options,
-        )[:, 1:].tolist()
+        )
+
+    def generate(self, frame, sources, prefix, options):
+        rows, end = (
+            self.run(frame, sources, prefix, options).sequences[:, 1:].tolist(),
+            self.tokenizer.eos_token_id,
+        )
         return [row[: row.index(end) + 1] if end in row else row for row in rows]
 
     def projections(self, attention):

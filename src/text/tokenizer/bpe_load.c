@@ -163,5 +163,5 @@ sl_status sl_bpe_load(sl_tokenizer_loading *loading) {
     find_bytes(loading->tokenizer);
     /* transformers lets this setting overrule the one in tokenizer.json. */
     loading->tokenizer->prefix_space = json_is_true(json_object_get(loading->config, "add_prefix_space"));
-    return SL_OK;
+    return sl_added_load(loading);
 }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
 typedef struct {
@@ -124,7 +125,8 @@ static bool repair(draft *work, bool each_byte) {
 
 static bool strip(draft *work) {
     int32_t length = (int32_t)work->text.length;
-    sl_span bare = sl_token_span_tidy((sl_text){work->text.bytes, work->text.length}, (sl_span){0, length});
+    /* u_isspace is Python's idea of a space. */
+    sl_span bare = sl_token_span_trim(work->text.bytes, (sl_span){0, length}, u_isspace);
     pass step = {.work = work};
     advance(&step, bare.start, "", 0);
     keep(&step, bare.end);

@@ -9,6 +9,7 @@
 #include "text/tokenizer/sentencepiece.h"
 
 #include <jansson.h>
+#include <unicode/umachine.h>
 
 #define SL_TOKENIZER_MAX_IDS (1 << 21)
 #define SL_TOKENIZER_MAX_FILE ((size_t)64 << 20)
@@ -98,9 +99,14 @@ sl_status sl_languages_put_standard(sl_tokenizer_loading *loading, int first_id)
 bool sl_languages_declared(const sl_tokenizer *tokenizer);
 sl_status sl_languages_collect(sl_tokenizer_loading *loading);
 
-/* pieces.c and bpe*.c: the two ways to cut the part `range` of a text. */
+/* pieces*.c, rebuild.c and charsmap.c: SentencePiece. It encodes the part `range` of a text. */
 sl_status sl_pieces_load(sl_tokenizer_loading *loading);
+sl_status sl_pieces_open(sl_tokenizer_loading *loading, const char *file, const sl_buffer *contents);
+sl_status sl_rebuild_load(sl_tokenizer_loading *loading);
+sl_status sl_charsmap_check(sl_text model);
 sl_status sl_pieces_encode(const sl_tokenizer *tokenizer, sl_text text, sl_span range, sl_token_list *list);
+
+/* bpe*.c: byte-level BPE, likewise. */
 sl_status sl_bpe_load(sl_tokenizer_loading *loading);
 sl_status sl_bpe_encode(const sl_tokenizer *tokenizer, sl_text text, sl_span range, sl_token_list *list);
 const sl_merge *sl_bpe_merge(const sl_tokenizer *tokenizer, int32_t left, int32_t right);
@@ -109,7 +115,9 @@ int sl_bpe_byte(int32_t character);
 
 /* spans.c */
 bool sl_token_list_add(sl_token_list *list, int32_t id, sl_span span);
-/* Widened to whole characters, then without the spaces at its ends; a blank one is empty, at its end. */
+/* Without the spaces at its ends; a blank span becomes empty, at its end. */
+sl_span sl_token_span_trim(const char *text, sl_span span, UBool (*is_space)(UChar32));
+/* Widened to whole characters, then trimmed. */
 sl_span sl_token_span_tidy(sl_text text, sl_span span);
 
 #endif

@@ -51,9 +51,7 @@ static sl_status read_config(sl_tokenizer_loading *loading) {
 
 static sl_status load(sl_tokenizer_loading *loading) {
     SL_TRY(read_config(loading));
-    SL_TRY(loading->tokenizer->kind == SL_TOKENIZER_BYTE_BPE ? sl_bpe_load(loading)
-                                                             : sl_pieces_load(loading));
-    return sl_added_load(loading);
+    return loading->tokenizer->kind == SL_TOKENIZER_BYTE_BPE ? sl_bpe_load(loading) : sl_pieces_load(loading);
 }
 
 sl_status sl_tokenizer_load(const char *folder, sl_tokenizer_kind kind, sl_side_name side,
