@@ -8,7 +8,7 @@ function(searchlight_kernel file)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma)
+  set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprfchw)
   searchlight_kernel(x86/avx2.c -mavx2 -mfma -mf16c)
   searchlight_kernel(x86/avx512.c ${avx512})
   searchlight_kernel(x86/avx512vnni.c ${avx512} -mavx512vnni)
@@ -18,3 +18,5 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 add_library(sl_kernels OBJECT ${KERNEL_SOURCES})
+# GCC would otherwise move the products of a tile past each other and run out of registers.
+target_compile_options(sl_kernels PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-ter>)

@@ -37,8 +37,8 @@ INLINE void float_tile(const sl_panel_product *product, int row, int column, loo
                 for (int v = 0; v < vectors; v++)
                     sums[r * vectors + v] = v_fma(x, widen(lanes, v, part, packing), sums[r * vectors + v]);
             }
-            /* Read the weights again for the second part: to keep them would spill a sum. */
-            __asm__("" : "+r"(lanes));
+            /* Have the second part read through the same registers: to keep more would spill a sum. */
+            __asm__("" : "+r"(lanes), "+r"(in));
         }
     }
     UNROLLED

@@ -49,6 +49,12 @@ INLINE void run_tile_row(tile_function *tile, const sl_panel_product *product, i
                          int rows, int accumulators, sl_packing packing) {
     const int vectors = tile_vectors(rows, accumulators);
     const char *next_panel = (const char *)product->panel + product->panel_bytes;
+    /* Stores retire in order, so one that misses the cache would hold up the next tile's. */
+    for (int r = row; r < row + rows; r++) {
+        UNROLLED
+        for (int column = 0; column < SL_PANEL; column += LINE / sizeof(float))
+            __builtin_prefetch(product->out + (size_t)r * product->out_stride + column, 1, 3);
+    }
     for (int column = 0; column < SL_PANEL; column += vectors * LANES) {
         bool wanted = product->rows > TILE_ROWS && *fetched < product->panel_bytes;
         tile(product, row, column, (lookahead){next_panel + (wanted ? *fetched : 0), wanted ? LINE : 0}, rows,

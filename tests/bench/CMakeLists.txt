@@ -1,0 +1,2 @@
+add_executable(machine_limit machine_limit.c)
+target_link_libraries(machine_limit PRIVATE searchlight_static)

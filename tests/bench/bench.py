@@ -1,0 +1,67 @@
+"""Races the daemon against CTranslate2 and transformers. docs/performance.md gives the method."""
+
+import argparse
+import json
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import report
+from contestants import CORES, generated_marian, t5_small
+from costs import measure_costs
+from race import CELLS, race_cell
+
+PARTS = ["t5", "avx2", "marian", "costs"]
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    parser.add_argument("source", type=Path, help="English lines, 2,000 or more")
+    parser.add_argument("reference", type=Path, help="the same lines in German")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--runs", type=int, default=5, help="warm runs of each engine in a cell")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the lines in a run")
+    parser.add_argument("--json", type=Path, help="keep every measurement here, as each is made")
+    parser.add_argument("--plot", type=Path, help="draw the t5-small race in this picture")
+    parser.add_argument("--tools", type=Path, required=True, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    sides = (path.read_text("utf-8-sig").splitlines() for path in (options.source, options.reference))
+    options.pairs = list(zip(*sides, strict=True))
+    options.peer_python = options.tools / "peer/bin/python"
+    return options
+
+
+def measure(options, results):
+    """Fills `results`, and yields after each addition."""
+    work = options.tools / "bench"
+    work.mkdir(exist_ok=True)
+    for part in options.parts:
+        model = (
+            generated_marian(work, options.source, options.reference) if part == "marian" else t5_small(work)
+        )
+        if part == "costs":
+            results[part] = measure_costs(options, model)
+            yield
+            continue
+        for cell in CELLS:
+            results.setdefault(part, []).append(race_cell(options, model, cell, avx2=part == "avx2"))
+            print(f"{part}: {cell}: {report.ratio(results[part][-1]):.2f}x", file=sys.stderr)
+            yield
+
+
+def main():
+    options = parse_options()
+    processor = re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1]
+    peers = f"CTranslate2 {version('ctranslate2')}, transformers {version('transformers')}"
+    results = {"machine": f"{CORES} cores of {processor or 'an unnamed processor'}; {peers}."}
+    for _ in measure(options, results):
+        if options.json:
+            options.json.write_text(json.dumps(results))
+    print(report.markdown(results))
+    if options.plot and "t5" in results:
+        report.plot(results["t5"], options.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""The daemon against CTranslate2, cell by cell."""
+
+import json
+import subprocess
+from dataclasses import replace
+
+import sacrebleu
+from contestants import CORES, Cell, Peer, PeerSettings, peak_megabytes, run_daemon, start_daemon
+from daemon import BINARY
+
+CELLS = [
+    Cell(precision, clients, beam)
+    for precision in ("float32", "int8")
+    for clients in (1, 64)
+    for beam in (1, 4)
+]
+MKL = (("CT2_USE_MKL", "1"),)
+
+
+def line_count(cell, scale):
+    """Enough for a run of the peer to take a few seconds."""
+    if cell.clients == 1:
+        return round(6 * scale)
+    return round(
+        scale * (128 if cell.beam > 1 else 192) * (2 if cell.precision == "int8" and cell.beam == 1 else 1)
+    )
+
+
+def spread_over(items, count):
+    return items[:: max(len(items) // count, 1)][:count]
+
+
+def peer_choices(cell, avx2):
+    """Each list is tried on top of the best of those before it."""
+    libraries = [(), MKL, (*MKL, ("CT2_PACKED_GEMM", "1"))]
+    yield [lambda best, switches=switches: replace(best, switches=switches) for switches in libraries]
+    if not avx2 and "avx512f" in open("/proc/cpuinfo").read():  # noqa: SIM115
+        yield [lambda best: replace(best, switches=(*best.switches, ("CT2_FORCE_CPU_ISA", "AVX512")))]
+    if cell.clients > 1:
+        yield [
+            lambda best: replace(best, translators=1),
+            lambda best: replace(best, batch=16),
+            lambda best: replace(best, batch=64),
+        ]
+
+
+def tune_peer(python, model, cell, lines, avx2):
+    best, best_speed = PeerSettings(translators=1 if cell.clients == 1 else CORES), 0.0
+    for changes in peer_choices(cell, avx2):
+        for settings in [change(best) for change in changes]:
+            with Peer(python, model, cell, settings, avx2) as peer:
+                peer.run(["A line to warm up."] * settings.translators)
+                speed = peer.run(lines).speed
+            if speed > best_speed:
+                best, best_speed = settings, speed
+    return best
+
+
+def multiply_adds(folder):
+    """For a source token and for a target row, in the weight matrices alone."""
+    config = json.loads((folder / "config.json").read_text())
+    width, hidden = config["d_model"], config.get("d_ff") or config["decoder_ffn_dim"]
+    layers = config.get("num_layers") or config["decoder_layers"]
+    layer = 6 * width * width + 2 * width * hidden
+    return layers * layer, layers * layer + config["vocab_size"] * width
+
+
+def limit(model, cell, run, avx2):
+    """Target tokens a second if nothing but the weights' arithmetic, or their reading, took any time."""
+    per_source, per_row = multiply_adds(model.folder)
+    weight_size = 1 if cell.precision == "int8" else 4 if model.length else 2  # T5's are exact in 16 bits
+    command = [BINARY.with_name("machine_limit"), str(CORES), str(per_row * weight_size // 10**6)]
+    machine = json.loads(
+        subprocess.check_output(command, env={"SEARCHLIGHT_KERNELS": "avx2" if avx2 else ""})
+    )
+    step = per_row * max(cell.beam / machine[cell.precision], weight_size / machine["bytes"] / cell.clients)
+    return 1 / (step + run.source_tokens / run.tokens * per_source / machine[cell.precision])
+
+
+def race_cell(options, model, cell, avx2):
+    sources, references = zip(*spread_over(options.pairs, line_count(cell, options.scale)), strict=True)
+    settings = tune_peer(options.peer_python, model, cell, sources[: 2 if cell.clients == 1 else 96], avx2)
+    with (
+        start_daemon(model, cell.precision, avx2) as daemon,
+        Peer(options.peer_python, model, cell, settings, avx2) as peer,
+    ):
+        warm_up = sources[: min(cell.clients, 16)]
+        run_daemon(daemon, model, cell, warm_up)
+        peer.run(warm_up)
+        pairs = [(run_daemon(daemon, model, cell, sources), peer.run(sources)) for _ in range(options.runs)]
+        memory = [peak_megabytes(daemon.process), peak_megabytes(peer.process)]
+    return {
+        "cell": str(cell),
+        "lines": len(sources),
+        "ours": [ours.speed for ours, _ in pairs],
+        "peer": [theirs.speed for _, theirs in pairs],
+        "megabytes": memory,
+        "bleu": None
+        if model.length
+        else [sacrebleu.corpus_bleu(run.texts, [references]).score for run in pairs[0]],
+        "limit": limit(model, cell, pairs[0][0], avx2),
+        "settings": str(settings),
+    }
