@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/"
@@ -246,14 +247,21 @@ static void mark_absent(const char *path) {
         close(descriptor);
 }
 
+/* Its link is there, so the repository has it, but its blob is gone. */
+static bool is_lost(const sl_hub *hub, const char *file) {
+    struct stat facts;
+    return lstat(sl_path_of("%s/%s", hub->snapshot.text, file).text, &facts) == 0;
+}
+
 sl_status sl_hub_fetch(sl_hub *hub, const char *file, sl_need need, sl_error *error) {
     sl_path mark = sl_path_of("%s/.no_exist/%s/%s", hub->root.text, hub->commit, file);
-    if (sl_folder_has(hub->snapshot.text, file) || (need == SL_IF_DOWNLOADING && hub->has_weights) ||
+    if (sl_folder_has(hub->snapshot.text, file) ||
+        (need == SL_IF_DOWNLOADING && hub->has_weights && !is_lost(hub, file)) ||
         (need != SL_NEEDED && access(mark.text, F_OK) == 0))
         return SL_OK;
     sl_remote_file remote = {0};
     sl_status status = ask(hub, hub->commit, file, &remote, error);
-    if (status == SL_UNAVAILABLE && need != SL_NEEDED && hub->has_weights)
+    if (status == SL_UNAVAILABLE && need != SL_NEEDED && hub->has_weights && !is_lost(hub, file))
         return SL_OK; /* a whole snapshot that another tool made has no marks */
     SL_TRY(status);
     if (remote.exists)

@@ -12,9 +12,9 @@
 
 /* CLDR's aliases give the code in common use for a bibliographic one (fre), a retired one (iw), and the
  * main member of a macrolanguage (arb, cmn). Twi, Tagalog and Serbo-Croatian are told apart by models. */
-static void apply_alias(char *iso, int32_t size) {
+static bool apply_alias(char *iso, int32_t size) {
     if (!strcmp(iso, "tw") || !strcmp(iso, "tl"))
-        return;
+        return false;
     UErrorCode status = U_ZERO_ERROR;
     char key[64];
     int32_t length = 0;
@@ -23,9 +23,11 @@ static void apply_alias(char *iso, int32_t size) {
     for (char *rest = key, *part; (part = strsep(&rest, "/"));)
         bundle = ures_getByKey(bundle, part, bundle, &status);
     const UChar *alias = ures_getString(bundle, &length, &status);
-    if (U_SUCCESS(status) && length <= 3)
+    bool found = U_SUCCESS(status) && length <= 3;
+    if (found)
         u_austrncpy(iso, alias, size);
     ures_close(bundle);
+    return found;
 }
 
 static bool take_own(const char *code, sl_language *language) {
@@ -41,8 +43,9 @@ static bool take_own(const char *code, sl_language *language) {
     }
     if (length >= sizeof language->own)
         return false;
-    memcpy(language->own, code, length);
-    return length > 0 && strspn(language->own, LOWER UPPER "0123456789_-") == length;
+    for (size_t i = 0; i < length; i++)
+        language->own[i] = code[i] == '-' ? '_' : code[i];
+    return length > 0 && strspn(language->own, LOWER UPPER "0123456789_") == length;
 }
 
 bool sl_language_parse(const char *code, sl_language *language) {
@@ -55,7 +58,7 @@ bool sl_language_parse(const char *code, sl_language *language) {
     uloc_getCountry(language->own, language->region, sizeof language->region - 1, &status);
     if (!*language->iso)
         snprintf(language->iso, sizeof language->iso, "und");
-    apply_alias(language->iso, sizeof language->iso - 1);
+    language->aliased = apply_alias(language->iso, sizeof language->iso - 1);
     return true;
 }
 
@@ -89,7 +92,7 @@ int sl_language_fit(const sl_language *wanted, const sl_language *offered) {
         return 0;
     int script = script_fit(wanted, offered);
     int region = !strcmp(wanted->region, offered->region) ? 2 : !*offered->region;
-    return script ? 20 * same + 3 * script + region : 0;
+    return script ? 40 * same + 6 * script + 2 * region + !offered->aliased : 0;
 }
 
 const sl_language *sl_language_choose(const char *code, const sl_language *offered, int count) {

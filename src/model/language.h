@@ -9,6 +9,7 @@ typedef struct {
     char iso[12];   /* the shortest ISO 639 code: "zh" */
     char script[8]; /* "Hant", or empty */
     char region[8]; /* "TW", or empty */
+    bool aliased;   /* `iso` is not the short form of `own`: "ar" for "arb" */
     int32_t id;     /* of its token, where it has one */
 } sl_language;
 

@@ -20,16 +20,34 @@ static const char *named_language(const sl_config *tokenizer_config, const char 
     return code && *code ? "mul" : "und";
 }
 
+/* A vocabulary may be shared with the model for the way back, and then its tokens are not this one's. */
+static bool takes_target_token(const sl_tokenizer *tokenizer, const char *target) {
+    sl_ints ids = sl_tokenizer_languages(tokenizer);
+    sl_language named, token;
+    if (sl_language_is_group(target) || !sl_language_parse(target, &named))
+        return ids.count > 0;
+    for (int i = 0; i < ids.count; i++)
+        if (sl_language_parse(sl_tokenizer_piece(tokenizer, ids.values[i]), &token) &&
+            sl_language_fit(&named, &token))
+            return true;
+    return false;
+}
+
 static sl_status frame(sl_config *config, const sl_config *tokenizer_config, sl_model *model,
                        sl_error *error) {
     (void)config;
     const char *source = named_language(tokenizer_config, "source_lang");
     const char *target = named_language(tokenizer_config, "target_lang");
     model->framing.any_source = sl_language_is_group(source);
-    if (sl_tokenizer_languages(model->tokenizers[SL_SOURCE]).count > 0)
-        return sl_model_offer_tokens(model, source, SL_TOKEN_NOWHERE, SL_TOKEN_BEFORE_TEXT, error);
-    model->framing.any_target = !strcmp(target, "und");
-    return sl_model_offer(model, source, target, NULL, error);
+    if (!takes_target_token(model->tokenizers[SL_SOURCE], target)) {
+        model->framing.any_target = !strcmp(target, "und");
+        return sl_model_offer(model, source, target, NULL, error);
+    }
+    SL_TRY(sl_model_offer_tokens(model, source, SL_TOKEN_NOWHERE, SL_TOKEN_BEFORE_TEXT, error));
+    if (!sl_language_is_group(target)) /* English to Chinese writes Mandarin unless asked for Cantonese */
+        model->framing.usual_target =
+            sl_language_choose(target, model->framing.languages, model->info.language_count);
+    return SL_OK;
 }
 
 const sl_family sl_family_marian = {
