@@ -11,7 +11,7 @@
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* CLDR's aliases give the code in common use for a bibliographic one (fre), a retired one (iw), and the
- * main member of a macrolanguage (arb, cmn). Twi, Tagalog and Serbo-Croatian are told apart by models. */
+ * main member of a macrolanguage (arb, cmn). Twi and Tagalog stay, being told apart by models. */
 static bool apply_alias(char *iso, int32_t size) {
     if (!strcmp(iso, "tw") || !strcmp(iso, "tl"))
         return false;
@@ -58,6 +58,10 @@ bool sl_language_parse(const char *code, sl_language *language) {
     uloc_getCountry(language->own, language->region, sizeof language->region - 1, &status);
     if (!*language->iso)
         snprintf(language->iso, sizeof language->iso, "und");
+    if (!strcmp(language->iso, "pob")) { /* OPUS's own code for Brazilian Portuguese */
+        snprintf(language->iso, sizeof language->iso, "pt");
+        snprintf(language->region, sizeof language->region, "BR");
+    }
     language->aliased = apply_alias(language->iso, sizeof language->iso - 1);
     return true;
 }
@@ -116,7 +120,7 @@ bool sl_language_is_group(const char *code) {
         "ine ira itc map mkh mul nic phi poz pqe pqw roa sal sem sit sla taw trk tut und "
         "urj zle zls zlw";
     size_t letters = strspn(code, LOWER);
-    if (letters < 2 || letters > 3)
+    if (letters < 2 || letters > 3 || !strcmp(code, "sh") || !strcmp(code, "hbs")) /* Serbo-Croatian */
         return true;
     if (code[letters]) /* a script or a region may follow, but not a second language */
         return !strchr("_-", code[letters]) || !strspn(code + letters + 1, UPPER) || strchr(code, '+');
