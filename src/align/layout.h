@@ -1,0 +1,39 @@
+/* Where in a sentence's translation each of its tags goes. */
+#ifndef SL_ALIGN_LAYOUT_H
+#define SL_ALIGN_LAYOUT_H
+
+#include "searchlight/result.h"
+#include "text/markup.h"
+
+/* The pieces that move with a sentence, as [first, last]. All others lie in the gaps. */
+typedef struct {
+    int first, last;
+} sl_extent;
+
+sl_extent sl_layout_extent(const sl_markup *markup, sl_span sentence);
+
+typedef enum {
+    SL_MARK_INSERT,  /* the pieces go before the target's byte `at.start` */
+    SL_MARK_REPLACE, /* they are the raw form of the target's bytes `at` */
+    SL_MARK_RESTORE, /* they hold text that the translation lost, to go before `at.start` */
+} sl_mark_kind;
+
+typedef struct {
+    sl_mark_kind kind;
+    sl_extent pieces;
+    sl_span at;
+    int32_t source; /* SL_MARK_REPLACE: where those bytes start in the markup's plain text */
+} sl_mark;
+
+typedef struct {
+    sl_mark *marks; /* in an order that is well nested; one that seems to go back goes where the last did */
+    int mark_count;
+    sl_mark *replacements; /* in order, and apart */
+    int replacement_count;
+} sl_layout;
+
+sl_status sl_layout_create(const sl_markup *markup, sl_span sentence, sl_text target,
+                           const sl_alignment *alignment, sl_arena *arena, sl_layout *layout,
+                           sl_error *error);
+
+#endif
