@@ -18,5 +18,3 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 add_library(sl_kernels OBJECT ${KERNEL_SOURCES})
-# GCC would otherwise move the products of a tile past each other and run out of registers.
-target_compile_options(sl_kernels PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-ter>)

@@ -13,6 +13,16 @@ INLINE vec widen(const char *lanes, int vector, int part, sl_packing packing) {
     return (vec)(part == 0 ? (uvec)loaded << 16 : (uvec)loaded & 0xffff0000);
 }
 
+/* With only sixteen registers, GCC spills sums unless it is held to this order and this form. */
+INLINE vec accumulate(vec x, vec weights, vec sum) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    __asm__ volatile("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(x), "x"(weights));
+    return sum;
+#else
+    return v_fma(x, weights, sum);
+#endif
+}
+
 INLINE void float_tile(const sl_panel_product *product, int row, int column, lookahead ahead, int rows,
                        int vectors, sl_packing packing) {
     const int parts = sl_inputs_per_lane(packing), lane_bytes = parts * (int)sl_weight_size(packing);
@@ -35,7 +45,8 @@ INLINE void float_tile(const sl_panel_product *product, int row, int column, loo
                 vec x = v_all(in[r * stride + part]);
                 UNROLLED
                 for (int v = 0; v < vectors; v++)
-                    sums[r * vectors + v] = v_fma(x, widen(lanes, v, part, packing), sums[r * vectors + v]);
+                    sums[r * vectors + v] =
+                        accumulate(x, widen(lanes, v, part, packing), sums[r * vectors + v]);
             }
             /* Have the second part read through the same registers: to keep more would spill a sum. */
             __asm__("" : "+r"(lanes), "+r"(in));
