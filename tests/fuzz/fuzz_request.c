@@ -1,0 +1,80 @@
+/* A request from its bytes to its reply, on a toy model. The first byte picks the route and the form.
+ * Any JSON that comes out must parse, and every byte of the budget must come back. */
+#include "http/tree.h"
+#include "http/work.h"
+
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static sl_engine *engine;
+static sl_limits limits;
+static sem_t finished;
+
+static void require(bool holds, const char *message) {
+    if (holds)
+        return;
+    fprintf(stderr, "%s\n", message);
+    abort();
+}
+
+static void set_up(void) {
+    static sl_model *model;
+    sl_error error = {0};
+    sl_tree_setup();
+    sem_init(&finished, 0, 0);
+    limits = SL_DEFAULT_LIMITS;
+    limits.memory = 64 << 20;
+    limits.items = limits.sentences = limits.beam = 3;
+    limits.sequence_tokens = 24;
+    limits.tree_bytes = 64 << 10;
+    require(sl_model_load(SL_FIXTURES "/toy-marian", NULL, &model, &error) == SL_OK, error.detail);
+    sl_engine_options options = {.threads = 1, .limits = limits};
+    require(sl_engine_create(&model, 1, &options, &engine, &error) == SL_OK, error.detail);
+}
+
+static void on_job(void *user, sl_job *job, bool done) {
+    (void)user;
+    (void)job;
+    if (done)
+        sem_post(&finished);
+}
+
+static void check_reply(sl_work *work) {
+    sl_buffer reply = {0};
+    while (work->error.status == SL_OK) {
+        sl_buffer_append(&reply, work->chunk.bytes, work->chunk.length);
+        if (work->state == SL_WRITER_DONE)
+            break;
+        sl_work_write(work);
+    }
+    if (work->error.status != SL_OK) {
+        require(work->error.detail[0], "an error has no detail");
+    } else if (work->call.media == SL_MEDIA_JSON) {
+        json_error_t fault;
+        json_t *parsed = json_loadb(reply.bytes, reply.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+        require(parsed, fault.text);
+        json_decref(parsed);
+    }
+    sl_buffer_free(&reply);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const sl_media forms[] = {SL_MEDIA_JSON, SL_MEDIA_SVG, SL_MEDIA_SAFETENSORS};
+    if (!engine)
+        set_up();
+    if (!size)
+        return 0;
+    int choice = (uint8_t)(data[0] - 'a');
+    sl_work work;
+    sl_work_open(&work, engine, &limits, (sl_route)(choice % SL_ROUTE_MODELS), forms[choice / SL_ROUTE_MODELS % 3]);
+    sl_work_receive(&work, (const char *)data + 1, size - 1);
+    if (work.error.status == SL_OK)
+        sl_work_start(&work, on_job, NULL);
+    while (work.job && !work.job_done)
+        work.job_done = sem_wait(&finished) == 0;
+    check_reply(&work);
+    sl_work_close(&work);
+    require(sl_engine_count(engine).memory_used == 0, "memory is still counted after the request");
+    return 0;
+}
