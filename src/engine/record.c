@@ -20,7 +20,6 @@ typedef struct {
     const sl_source *source;
     const float **path;
     float *spare; /* [member][source]: weights that nobody asked for */
-    bool may_mask;
     atomic_bool overflowed;
 } rebuilding;
 
@@ -208,7 +207,7 @@ static void fill_cross_head(rebuilding *work, const sl_step *step, int head, flo
     for (int at = 0; contributions && !out.ablated && at < length; at++)
         contributions[at] = out.weights[at] * work->record->value_lengths[(size_t)head * length + at];
     check(work, out.weights, (size_t)length, false);
-    check(work, out.scores, (size_t)length, work->may_mask);
+    check(work, out.scores, (size_t)length, true);
     check(work, out.context, (size_t)attention.values.width, false);
     check(work, contributions, (size_t)length, false);
 }
@@ -294,10 +293,6 @@ sl_status sl_record_extend(sl_record *record, sl_workspace *workspace, const sl_
         .source = source,
         .path = malloc((size_t)hypothesis->count * sizeof *work.path),
         .spare = malloc((size_t)sl_team_size(workspace->team) * (size_t)source->length * sizeof *work.spare)};
-    for (int at = 0; at < source->probe.edits.count; at++) {
-        sl_edit_kind kind = source->probe.edits.list[at].kind;
-        work.may_mask |= kind == SL_EDIT_MASK || kind == SL_EDIT_WEIGHTS;
-    }
     sl_status status =
         work.path && work.spare ? extend(&work, workspace, hypothesis, count, error) : sl_no_memory(error);
     free((void *)work.path);
