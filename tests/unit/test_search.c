@@ -359,7 +359,7 @@ static void assert_ends(const sl_source *source, const sl_search_options *option
 }
 
 START_TEST(a_loop_is_stopped_soon_after_it_passes_the_sources_repeats) {
-    static const sl_source repeating = {.ids = (const int32_t[]){4, 5, 5, 5, 5, 5, 5, END}, .length = 8};
+    const sl_source repeating = {.ids = (const int32_t[]){4, 5, 5, 5, 5, 5, 5, END}, .length = 8};
     sl_search_options options = set_up(looping_logit, 8, 0);
     options.max_tokens = 60;
     assert_ends(&PLAIN_SOURCE, &options, 60, SL_FINISH_LENGTH, false);
