@@ -20,7 +20,8 @@ sl_status sl_job_ticket(const sl_job *job, int item, int sentence, sl_ticket *ti
 
 static sl_status too_many_numbers(const sl_job *job, int64_t numbers, sl_error *error) {
     return sl_fail(error, SL_TOO_LARGE,
-                   "the reply would hold at least %" PRId64 " numbers, and the limit is %" PRId64 "; %s",
+                   "the reply would hold at least %" PRId64 " numbers, and the limit is %" PRId64
+                   " (--max-reply-numbers); %s",
                    numbers, job->order.text.limits->reply_numbers,
                    job->request.task == SL_INSPECT
                        ? "name fewer in layers, heads or include, or send less text"
@@ -62,9 +63,22 @@ static bool is_own_fault(const sl_job *job, sl_status status) {
            job->numbers <= job->order.text.limits->reply_numbers;
 }
 
+/* Trying again is no use when it is the job itself that fills the budget. */
+static sl_status blame_size(const sl_job *job, sl_error *error) {
+    size_t limit = job->budget.limit;
+    if (error->status != SL_BUSY || job->budget.parent->used > job->budget.used + limit / 8)
+        return error->status;
+    return sl_fail(
+        error, SL_TOO_LARGE,
+        "the request needs more memory than the limit of %zu bytes (--max-memory) leaves; send less at "
+        "once, or ask for fewer numbers",
+        limit);
+}
+
 static void stop_locked(sl_job *job, const sl_error *error) {
     if (!job->stopped && !job->progress.done) {
         job->error = *error;
+        blame_size(job, &job->error);
         job->stopped = true;
     }
 }
@@ -124,12 +138,12 @@ static sl_status create_documents(sl_job *job, int *sentence_count, sl_error *er
         if (sentences > limits->sentences)
             return sl_fail(error, SL_TOO_LARGE,
                            "text has more sentences than the limit of %" PRId64
-                           " in a request; send it in parts",
+                           " in a request (--max-sentences); send it in parts",
                            limits->sentences);
         if (tokens > limits->request_tokens)
             return sl_fail(error, SL_TOO_LARGE,
                            "text has more tokens than the limit of %" PRId64
-                           " in a request; send it in parts",
+                           " in a request (--max-request-tokens); send it in parts",
                            limits->request_tokens);
     }
     *sentence_count = (int)sentences;
@@ -195,6 +209,7 @@ sl_status sl_job_create(const sl_request *request, const sl_job_setting *setting
                     .ended = PTHREAD_COND_INITIALIZER};
     sl_status status = fill(job, setting, error);
     if (status != SL_OK) {
+        status = blame_size(job, error);
         sl_job_free(job);
         return status;
     }

@@ -13,6 +13,8 @@ enum {
     MOST_LENGTH_PENALTY = 10, /* beyond it, length to that power leaves float32 */
 };
 
+#define SEQUENCE_LIMIT "the model's own, or --max-sequence-tokens"
+
 static const char *const CAPTURE_NAMES[SL_CAPTURE_COUNT] = {
     "weights",         "scores",          "entropy",      "query",          "context",
     "contributions",   "decoder_weights", "candidates",   "keys",           "values",
@@ -26,22 +28,24 @@ sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error) {
     return sl_no_memory(error);
 }
 
-static sl_status check_count(const char *field, int count, int64_t limit, sl_error *error) {
+static sl_status check_count(const char *field, int count, int64_t limit, const char *setting,
+                             sl_error *error) {
     if (count < 0)
         return sl_fail(error, SL_INVALID, "%s is %d; give a positive number, or leave it out", field, count);
     if (count > limit)
-        return sl_fail(error, SL_TOO_LARGE, "%s is %d, and the limit is %" PRId64 "; ask for fewer", field,
-                       count, limit);
+        return sl_fail(error, SL_TOO_LARGE, "%s is %d, and the limit is %" PRId64 " (%s); ask for fewer",
+                       field, count, limit, setting);
     return SL_OK;
 }
 
-static sl_status check_list(const char *field, const void *list, int count, int64_t limit, sl_error *error) {
+static sl_status check_list(const char *field, const void *list, int count, int64_t limit,
+                            const char *setting, sl_error *error) {
     if (count < 0 || (count > 0 && !list))
         return sl_fail(error, SL_INVALID, "%s: the list is missing or its length is negative", field);
     if (count > limit)
         return sl_fail(error, SL_TOO_LARGE,
-                       "%s has %d entries, and the limit is %" PRId64 "; send fewer at once", field, count,
-                       limit);
+                       "%s has %d entries, and the limit is %" PRId64 " (%s); send fewer at once", field,
+                       count, limit, setting);
     return SL_OK;
 }
 
@@ -75,11 +79,11 @@ static sl_status check_form(const sl_request *request, const sl_limits *limits, 
         return sl_fail(
             error, SL_INVALID,
             "task, guards, alignment, matrix, offsets, split or include is none of its type's values");
-    SL_TRY(check_list("text", request->items, request->item_count, limits->items, error));
-    SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, error));
-    SL_TRY(check_list("keep", request->keep, request->keep_count, INT32_MAX, error));
+    SL_TRY(check_list("text", request->items, request->item_count, limits->items, "--max-items", error));
+    SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, "--max-edits", error));
+    SL_TRY(check_list("keep", request->keep, request->keep_count, INT32_MAX, "", error));
     SL_TRY(check_list("alignment_heads", request->alignment_heads, request->alignment_head_count, INT32_MAX,
-                      error));
+                      "", error));
     if (request->stream && request->item_count != 1)
         return sl_fail(error, SL_INVALID, "stream takes one text, and there are %d; send each alone",
                        request->item_count);
@@ -101,10 +105,10 @@ static sl_status settle_search(sl_order *order, sl_error *error) {
     const sl_model_info *info = &order->text.model->info;
     order->most_source_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_source_tokens);
     order->most_target_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_target_tokens);
-    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, error));
-    SL_TRY(check_count("n_best", request->n_best, limits->beam, error));
-    SL_TRY(check_count("min_tokens", request->min_tokens, order->most_target_tokens, error));
-    SL_TRY(check_count("max_tokens", request->max_tokens, order->most_target_tokens, error));
+    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, "--max-beam", error));
+    SL_TRY(check_count("n_best", request->n_best, limits->beam, "--max-beam", error));
+    SL_TRY(check_count("min_tokens", request->min_tokens, order->most_target_tokens, SEQUENCE_LIMIT, error));
+    SL_TRY(check_count("max_tokens", request->max_tokens, order->most_target_tokens, SEQUENCE_LIMIT, error));
     if (request->max_tokens && request->min_tokens > request->max_tokens)
         return sl_fail(error, SL_INVALID,
                        "min_tokens is %d, above max_tokens, which is %d; change one of them",
@@ -145,7 +149,8 @@ static sl_status settle_include(sl_order *order, sl_error *error) {
     if (!info->has_attention && (request->edit_count || request->alignment_head_count))
         return sl_fail(error, SL_INVALID, "%s: %s has no attention; choose another model",
                        request->edit_count ? "edits" : "alignment_heads", info->id);
-    SL_TRY(check_count("candidates", request->candidates, order->text.limits->candidates, error));
+    SL_TRY(check_count("candidates", request->candidates, order->text.limits->candidates, "--max-candidates",
+                       error));
     if (request->candidates && !(order->include & SL_INCLUDE(SL_CANDIDATES)))
         return sl_fail(error, SL_INVALID,
                        "candidates is of use only when include names candidates; add it there");
@@ -225,10 +230,12 @@ static sl_status check_plan(const sl_order *order, const sl_sequence_plan *plan,
     int vocabulary = order->text.model->info.vocabulary;
     if (plan->source.count > order->most_source_tokens)
         return sl_fail(error, SL_TOO_LARGE,
-                       "text has %d tokens in one sequence, and the limit is %d; split it",
+                       "text has %d tokens in one sequence, and the limit is %d (" SEQUENCE_LIMIT
+                       "); split it",
                        plan->source.count, order->most_source_tokens);
     if (plan->forced.count > order->most_target_tokens)
-        return sl_fail(error, SL_TOO_LARGE, "%s has %d tokens, and the limit is %d; shorten it", field,
+        return sl_fail(error, SL_TOO_LARGE,
+                       "%s has %d tokens, and the limit is %d (" SEQUENCE_LIMIT "); shorten it", field,
                        plan->forced.count, order->most_target_tokens);
     if (plan->whole && !plan->forced.count)
         return sl_fail(error, SL_INVALID, "target_ids is empty; give at least one id");

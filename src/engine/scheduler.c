@@ -47,7 +47,8 @@ void sl_scheduler_destroy(sl_scheduler *scheduler) {
 static sl_status check_room(const sl_scheduler *scheduler, sl_error *error) {
     if (scheduler->counters.jobs_waiting >= scheduler->limits->queue)
         return sl_fail(error, SL_BUSY,
-                       "the queue is full, at its limit of %" PRId64 " requests; try again shortly",
+                       "the queue is full, at its limit of %" PRId64
+                       " requests (--max-queue); try again shortly",
                        scheduler->limits->queue);
     /* The last of the budget is left for the results of the jobs that have been accepted. */
     size_t limit = scheduler->budget->limit;
@@ -146,7 +147,8 @@ static sl_job *sweep(sl_scheduler *scheduler, double now) {
         if (now > job->deadline && !job->stopped && (job->running || next_ticket(job))) {
             sl_error error;
             sl_error_set(&error, SL_TIMEOUT,
-                         "the request passed its limit of %" PRId64 " s to compute; send less at once",
+                         "the request passed its limit of %" PRId64
+                         " s (--compute-seconds); send less at once",
                          scheduler->limits->compute_seconds);
             sl_job_stop(job, &error);
         }
@@ -187,11 +189,11 @@ static bool reserve(sl_scheduler *scheduler, sl_job *job, const sl_ticket *ticke
     size_t limit = scheduler->budget->limit, needed = sl_sequence_bytes(job, ticket);
     if (needed + (job->running ? 0 : job->budget.used) > limit) {
         sl_error error;
-        sl_error_set(
-            &error, SL_TOO_LARGE,
-            "text needs %zu bytes of memory, and the limit is %zu; send less at once, lower beam_size or "
-            "max_tokens, or include less",
-            needed + job->budget.used, limit);
+        sl_error_set(&error, SL_TOO_LARGE,
+                     "text needs %zu bytes of memory, and the limit is %zu (--max-memory); send less at "
+                     "once, lower beam_size or "
+                     "max_tokens, or include less",
+                     needed + job->budget.used, limit);
         sl_job_fail_item(job, ticket->item, &error);
         return false;
     }

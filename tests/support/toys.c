@@ -48,8 +48,8 @@ void sl_toys_refused(const sl_toys *toys, const sl_request *request, sl_status s
     if (sl_engine_run(toys->engine, request, &job, &error) == SL_OK)
         error = sl_job_result(job, 0)->error;
     sl_job_free(job);
-    ck_assert_msg(error.status == status && strstr(error.detail, words), "wanted %d \"%s\", got %d \"%s\"", status,
-                  words, error.status, error.detail);
+    ck_assert_msg(error.status == status && strstr(error.detail, words), "wanted %d \"%s\", got %d \"%s\"",
+                  status, words, error.status, error.detail);
 }
 
 static bool same_tensors(const sl_tensor *first, const sl_tensor *second, int count) {
@@ -57,7 +57,8 @@ static bool same_tensors(const sl_tensor *first, const sl_tensor *second, int co
         size_t bytes = sizeof(float);
         for (int at = 0; at < first->rank; at++)
             bytes *= (size_t)first->shape[at];
-        if (memcmp(first->shape, second->shape, sizeof first->shape) != 0 || !first->values != !second->values ||
+        if (memcmp(first->shape, second->shape, sizeof first->shape) != 0 ||
+            !first->values != !second->values ||
             (first->values && memcmp(first->values, second->values, bytes) != 0))
             return false;
     }

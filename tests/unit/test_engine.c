@@ -5,8 +5,10 @@
 #include <math.h>
 
 #define EVERYTHING (SL_INCLUDE(SL_CAPTURE_COUNT) - 1)
-#define INTS(...) ((sl_ints){(const int32_t[]){__VA_ARGS__}, sizeof((const int32_t[]){__VA_ARGS__}) / sizeof(int32_t)})
-#define FLOATS(...) ((sl_floats){(const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float)})
+#define INTS(...)                                                                                            \
+    ((sl_ints){(const int32_t[]){__VA_ARGS__}, sizeof((const int32_t[]){__VA_ARGS__}) / sizeof(int32_t)})
+#define FLOATS(...)                                                                                          \
+    ((sl_floats){(const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float)})
 
 static const char *const CAR = "The red car is parked outside.";
 

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 static const char *const TEXTS[] = {"The red car is parked outside.", "A cow sees the green house!", "Hello.",
-                                    "The mouse sleeps. The school likes 42. A blue door is here?", "Good night"};
+                                    "The mouse sleeps. The school likes 42. A blue door is here?",
+                                    "Good night"};
 
 typedef struct {
     const sl_toys *toys;
@@ -94,7 +95,8 @@ static sl_buffer document_of(int sentences) {
 
 START_TEST(a_result_does_not_depend_on_its_neighbours_or_the_threads) {
     static client clients[40];
-    sl_toys alone = sl_toys_start(1, (sl_limits){0}), crowd = sl_toys_start((int[]){1, 2, 9}[_i], (sl_limits){0});
+    sl_toys alone = sl_toys_start(1, (sl_limits){0}),
+            crowd = sl_toys_start((int[]){1, 2, 9}[_i], (sl_limits){0});
     for (int at = 0; at < 40; at++) {
         prepare(&clients[at], &crowd, at % 2, at % 3 ? SL_TRANSLATE : SL_INSPECT, TEXTS[at % 5]);
         clients[at].request.beam_size = 1 + at % 7;
@@ -269,7 +271,8 @@ START_TEST(sequences_that_outgrow_the_budget_take_turns) {
         sl_job_free(clients[at].job);
     }
     /* Some were encoded more than once. */
-    ck_assert_int_gt(sl_engine_count(toys.engine).source_tokens, sl_engine_count(alone.engine).source_tokens + 30);
+    ck_assert_int_gt(sl_engine_count(toys.engine).source_tokens,
+                     sl_engine_count(alone.engine).source_tokens + 30);
     sl_toys_stop(&toys);
     sl_toys_stop(&alone);
 }

@@ -37,7 +37,8 @@ static float random_logit(const int32_t *history, int length, int32_t next) {
     uint32_t hash = fake.seed;
     for (int at = 0; at < length; at++)
         hash = scramble(hash + (uint32_t)history[at] + 1);
-    return (float)(scramble(hash * 31 + (uint32_t)next) >> 8) * 0x1p-24f * 8 - 4 + (next == END) * fake.end_bias;
+    return (float)(scramble(hash * 31 + (uint32_t)next) >> 8) * 0x1p-24f * 8 - 4 +
+           (next == END) * fake.end_bias;
 }
 
 static double normalise(double *values) {
@@ -89,7 +90,8 @@ static sl_search_options set_up(script *logit, int vocabulary, uint32_t seed) {
     memset(&fake, 0, sizeof fake);
     fake.model.architecture = &architecture;
     fake.model.info.vocabulary = vocabulary;
-    fake.model.generation = (sl_generation){.end = END, .forced_first = -1, .forced_last = -1, .repetition_penalty = 1};
+    fake.model.generation =
+        (sl_generation){.end = END, .forced_first = -1, .forced_last = -1, .repetition_penalty = 1};
     fake.logit = logit;
     fake.seed = seed;
     return (sl_search_options){.start = START, .beam = 1, .n_best = 1, .max_tokens = 12, .length_penalty = 1};
@@ -129,7 +131,8 @@ typedef struct {
 } dense_beam;
 
 static bool ends_with(const dense_beam *beam, const int32_t *ids, int count) {
-    return count <= beam->length && memcmp(beam->ids + beam->length - count, ids, (size_t)count * sizeof *ids) == 0;
+    return count <= beam->length &&
+           memcmp(beam->ids + beam->length - count, ids, (size_t)count * sizeof *ids) == 0;
 }
 
 static void force(double *scores, int32_t only) {
@@ -140,7 +143,8 @@ static void force(double *scores, int32_t only) {
 /* Each logits processor in turn, over the whole vocabulary. */
 static void dense_scores(const sl_search_options *options, const dense_beam *beam, double *scores) {
     const sl_generation *generation = &fake.model.generation;
-    double normaliser = logprobs_after(beam->ids, beam->length, scores), penalty = generation->repetition_penalty;
+    double normaliser = logprobs_after(beam->ids, beam->length, scores),
+           penalty = generation->repetition_penalty;
     for (int id = 0; id < fake.model.info.vocabulary; id++) {
         bool seen = false;
         for (int at = 0; at < beam->length; at++)
@@ -176,7 +180,8 @@ static double per_token(const sl_search_options *options, double score, int coun
     return score / pow(count - options->prompt, options->length_penalty);
 }
 
-static int dense_children(const sl_search_options *options, const dense_beam *live, int live_count, dense_beam *all) {
+static int dense_children(const sl_search_options *options, const dense_beam *live, int live_count,
+                          dense_beam *all) {
     int count = 0;
     for (int at = 0; at < live_count; at++) {
         double scores[MOST_WORDS] = {0};
@@ -211,8 +216,8 @@ static int dense_search(const sl_search_options *options, dense_beam *finished) 
         qsort(finished, (size_t)finished_count, sizeof *finished, by_score);
         finished_count = SL_MIN(finished_count, beam);
         int hoped = stopping == SL_STOP_NEVER && options->length_penalty > 0 ? options->max_tokens : step;
-        if (finished_count == beam &&
-            (stopping == SL_STOP_AT_ONCE || per_token(options, live[0].score, hoped) <= finished[beam - 1].score))
+        if (finished_count == beam && (stopping == SL_STOP_AT_ONCE ||
+                                       per_token(options, live[0].score, hoped) <= finished[beam - 1].score))
             break;
     }
     return finished_count;
@@ -270,8 +275,8 @@ START_TEST(every_setting_agrees_with_a_dense_search) {
             ck_assert_msg(found->count + 1 == expected[rank].length &&
                               ends_with(&expected[rank], found->ids, found->count),
                           "seed %u, rank %d: other tokens", seed, rank);
-            ck_assert_msg(options.beam == 1 ||
-                              fabs(found->score - expected[rank].score) < 1e-4 * (1 + fabs(expected[rank].score)),
+            ck_assert_msg(options.beam == 1 || fabs(found->score - expected[rank].score) <
+                                                   1e-4 * (1 + fabs(expected[rank].score)),
                           "seed %u, rank %d: %g, not %g", seed, rank, found->score, expected[rank].score);
             assert_own_logprobs(found);
         }
@@ -286,7 +291,8 @@ static double best_by_brute_force(int32_t *history, int length, double sum, int 
     double logprobs[MOST_WORDS] = {0}, best = -INFINITY;
     logprobs_after(history, length, logprobs);
     for (history[length] = 0; history[length] < fake.model.info.vocabulary; history[length]++)
-        best = fmax(best, best_by_brute_force(history, length + 1, sum + logprobs[history[length]], max_tokens));
+        best =
+            fmax(best, best_by_brute_force(history, length + 1, sum + logprobs[history[length]], max_tokens));
     return best;
 }
 
@@ -297,7 +303,8 @@ START_TEST(a_beam_that_holds_every_sequence_finds_the_best) {
         options.max_tokens = 4;
         sl_search *search = search_with(&PLAIN_SOURCE, &options);
         int32_t history[6] = {START};
-        ck_assert_double_eq_tol(sl_search_result(search, 0)->score, best_by_brute_force(history, 1, 0, 4), 1e-5);
+        ck_assert_double_eq_tol(sl_search_result(search, 0)->score, best_by_brute_force(history, 1, 0, 4),
+                                1e-5);
         sl_search_free(search);
     }
 }
@@ -349,8 +356,8 @@ static float stubborn_logit(const int32_t *history, int length, int32_t next) {
     return next == END ? -20 : next == history[length - 1] ? 9 : (float)-next;
 }
 
-static void assert_ends(const sl_source *source, const sl_search_options *options, int count, sl_finish finish,
-                        bool looped) {
+static void assert_ends(const sl_source *source, const sl_search_options *options, int count,
+                        sl_finish finish, bool looped) {
     sl_search *search = search_with(source, options);
     ck_assert_int_eq(sl_search_result(search, 0)->count, count);
     ck_assert_int_eq(sl_search_result(search, 0)->finish, finish);
