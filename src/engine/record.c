@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Fewer heads than this are rebuilt sooner than a team wakes. */
 enum {
-    LEAST_HEADS_FOR_TEAM = 256
+    LEAST_HEADS_FOR_TEAM = 256, /* fewer are rebuilt sooner than a team wakes */
+    ARENA_BLOCK = 64 << 10,
 };
 
 /* One call's work. A task is one head of the sentence, or one layer of one step. */
@@ -51,6 +51,23 @@ int64_t sl_record_numbers(const sl_order *order, int source_length, int steps) {
                                    length * info->encoder_head_size;
     return per_head * head_count(&order->decoder) + per_encoder_head * head_count(&order->encoder) +
            includes(order, SL_ENCODER_STATES) * length * info->width + 2 * (int64_t)order->candidates * steps;
+}
+
+int64_t sl_record_numbers_to_add(const sl_record *record, int source_length, int steps) {
+    int64_t held = record->has_source ? sl_record_numbers(record->order, source_length, record->steps) : 0;
+    return sl_record_numbers(record->order, source_length, SL_MAX(steps, record->steps)) - held;
+}
+
+size_t sl_record_bytes(const sl_record *record, int source_length, int steps) {
+    const sl_order *order = record->order;
+    int64_t numbers = sl_record_numbers_to_add(record, source_length, steps);
+    if (!record->has_source && includes(order, SL_CONTRIBUTIONS))
+        numbers += (int64_t)head_count(&order->decoder) * source_length;
+    size_t per_step = sizeof(sl_step) + (size_t)order->candidates * sizeof(sl_candidate);
+    size_t bytes = (size_t)SL_MIN(numbers, order->text.limits->reply_numbers) * sizeof(float) +
+                   (size_t)SL_MAX(steps - record->steps, 0) * per_step;
+    /* An arena leaves gaps, and its next block is as large as all before it, up to a point. */
+    return bytes + bytes / 4 + SL_MIN(record->arena.bytes + bytes, (size_t)ARENA_BLOCK);
 }
 
 sl_status sl_record_start(sl_record *record, const sl_order *order, sl_sentence *sentence, int most_steps,

@@ -16,6 +16,9 @@ typedef struct {
 
 /* How many numbers the sentence and its first `steps` steps hold. */
 int64_t sl_record_numbers(const sl_order *order, int source_length, int steps);
+int64_t sl_record_numbers_to_add(const sl_record *record, int source_length, int steps);
+/* The most memory that adding them can take. */
+size_t sl_record_bytes(const sl_record *record, int source_length, int steps);
 
 /* Makes room for up to `most_steps`. Free `arena` at the end, even after a failure. */
 sl_status sl_record_start(sl_record *record, const sl_order *order, sl_sentence *sentence, int most_steps,

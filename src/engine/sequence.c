@@ -14,23 +14,21 @@ static sl_probe probe_for(const sl_job *job, const sl_ticket *ticket) {
                       .edits = job->items[ticket->item].edits};
 }
 
-static int64_t numbers_recorded(const sl_job *job, const sl_ticket *ticket) {
-    const sl_record *record = &job->items[ticket->item].record;
-    return record->has_source ? sl_record_numbers(&job->order, ticket->plan.source.count, record->steps) : 0;
+static size_t cache_bytes(const sl_job *job, const sl_ticket *ticket, int positions) {
+    const sl_model *model = job->order.text.model;
+    sl_probe probe = probe_for(job, ticket);
+    return sl_source_bytes(model, &probe, ticket->plan.source.count) +
+           sl_search_bytes(model, &ticket->search) +
+           (size_t)positions * sl_search_position_bytes(model, &probe, &ticket->search);
 }
 
 /* Room for the record is kept too, so that the memory is there when the steps settle. */
 static size_t bytes_with(const sl_job *job, const sl_ticket *ticket, int positions) {
-    const sl_model *model = job->order.text.model;
-    sl_probe probe = probe_for(job, ticket);
-    int length = ticket->plan.source.count;
-    int steps = SL_MIN(SL_DIVIDE_UP(positions, ticket->search.beam), ticket->search.max_tokens);
-    int64_t numbers =
-        SL_MIN(sl_record_numbers(&job->order, length, steps), job->order.text.limits->reply_numbers);
-    int64_t unrecorded = numbers - numbers_recorded(job, ticket);
-    return sl_source_bytes(model, &probe, length) + sl_search_bytes(model, &ticket->search) +
-           (size_t)positions * sl_search_position_bytes(model, &probe, &ticket->search) +
-           (size_t)SL_MAX(unrecorded, 0) * sizeof(float);
+    size_t bytes = cache_bytes(job, ticket, positions);
+    if (job->request.task == SL_INSPECT)
+        bytes += sl_record_bytes(&job->items[ticket->item].record, ticket->plan.source.count,
+                                 SL_MIN(positions, ticket->search.max_tokens));
+    return bytes;
 }
 
 size_t sl_sequence_bytes(const sl_job *job, const sl_ticket *ticket) {
@@ -93,16 +91,11 @@ void sl_sequence_prepare(sl_sequence *sequence, sl_row *rows, int count) {
     }
 }
 
-/* Gives back the part of the reservation that was kept for numbers which are now to be allocated. */
-static void hand_over(sl_sequence *sequence, int64_t numbers) {
-    const sl_model *model = sequence->job->order.text.model;
-    const sl_source *source = sequence->source;
-    size_t held = sl_source_bytes(model, &source->probe, source->length) +
-                  (size_t)sl_search_positions(sequence->search) *
-                      sl_search_position_bytes(model, &source->probe, &sequence->ticket.search);
-    size_t bytes = SL_MIN((size_t)numbers * sizeof(float), sequence->reserved - held);
-    sl_budget_give(&sequence->job->budget, bytes);
-    sequence->reserved -= bytes;
+/* Gives back all but what the caches hold, for the record to allocate. */
+static void hand_over(sl_sequence *sequence) {
+    size_t held = cache_bytes(sequence->job, &sequence->ticket, sl_search_positions(sequence->search));
+    sl_budget_give(&sequence->job->budget, sequence->reserved - held);
+    sequence->reserved = held;
 }
 
 static sl_status record_settled(sl_sequence *sequence, sl_workspace *workspace, sl_error *error) {
@@ -112,14 +105,13 @@ static sl_status record_settled(sl_sequence *sequence, sl_workspace *workspace, 
     const sl_hypothesis *guide = sl_search_settled(sequence->search, &count);
     if (!guide->count || (record->has_source && count <= record->steps))
         return SL_OK;
-    int64_t added = sl_record_numbers(&job->order, sequence->source->length, count) -
-                    numbers_recorded(job, &sequence->ticket);
+    int64_t added = sl_record_numbers_to_add(record, sequence->source->length, count);
     /* Without a stream it is all done at the end, unless it is already certain to be too much. */
     if (!job->request.stream && !sl_search_done(sequence->search) &&
         added <= job->order.text.limits->reply_numbers)
         return SL_OK;
     SL_TRY(sl_job_count_numbers(job, added, error));
-    hand_over(sequence, added);
+    hand_over(sequence);
     SL_TRY(sl_record_extend(record, workspace, sequence->source, guide, count, error));
     if (sequence->ticket.item > 0)
         return SL_OK;

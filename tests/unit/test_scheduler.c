@@ -247,19 +247,36 @@ START_TEST(every_budget_gives_the_right_result_or_a_refusal) {
 }
 END_TEST
 
-START_TEST(sequences_that_outgrow_the_budget_take_turns) {
+START_TEST(a_stream_that_cannot_grow_starts_again_and_gives_the_same_steps) {
+    sl_toys alone = sl_toys_start(1, (sl_limits){0}), toys = sl_toys_start(1, (sl_limits){.memory = MEMORY});
+    client squeezed;
+    prepare(&squeezed, &toys, 1, SL_INSPECT, TEXTS[0]);
+    submit_and_hold(&squeezed);
+    size_t rest = (size_t)(MEMORY - sl_engine_count(toys.engine).memory_used);
+    ck_assert(sl_engine_reserve(toys.engine, rest));
+    sem_post(&squeezed.resume);
+    while (sl_engine_count(toys.engine).sequences_running)
+        usleep(1000);
+    sl_engine_release(toys.engine, rest);
+    expect(&squeezed, SL_OK);
+    assert_as_alone(&squeezed, &alone);
+    ck_assert_int_ge(sl_engine_count(toys.engine).source_tokens,
+                     2 * sl_engine_count(alone.engine).source_tokens);
+    sl_job_free(squeezed.job);
+    sl_toys_stop(&toys);
+    sl_toys_stop(&alone);
+}
+END_TEST
+
+START_TEST(sequences_that_do_not_fit_together_take_turns) {
     sl_toys alone = sl_toys_start(1, (sl_limits){0}), toys = sl_toys_start(1, (sl_limits){.memory = MEMORY});
     client gate, clients[12];
-    prepare(&gate, &toys, 0, SL_INSPECT, TEXTS[2]);
-    gate.request.include = 0;
-    submit_and_hold(&gate);
+    hold_the_worker(&gate, &toys);
     for (int at = 0; at < 12; at++) {
-        prepare(&clients[at], &toys, 1, at % 2 ? SL_INSPECT : SL_TRANSLATE, TEXTS[2]);
+        prepare(&clients[at], &toys, 1, SL_TRANSLATE, TEXTS[0]);
         sl_request *request = &clients[at].request;
-        request->include = at % 2 ? SL_INCLUDE(SL_ENTROPY) : 0;
-        request->stream = true;
         request->guards = SL_OFF;
-        request->beam_size = 8;
+        request->beam_size = 16;
         request->min_tokens = request->max_tokens = 60;
         submit(&clients[at]);
     }
@@ -270,9 +287,7 @@ START_TEST(sequences_that_outgrow_the_budget_take_turns) {
         assert_as_alone(&clients[at], &alone);
         sl_job_free(clients[at].job);
     }
-    /* Some were encoded more than once. */
-    ck_assert_int_gt(sl_engine_count(toys.engine).source_tokens,
-                     sl_engine_count(alone.engine).source_tokens + 30);
+    ck_assert_int_gt(sl_engine_count(toys.engine).steps, 2 * 60);
     sl_toys_stop(&toys);
     sl_toys_stop(&alone);
 }
@@ -286,5 +301,6 @@ void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, a_deadline_ends_running_and_waiting_jobs);
     tcase_add_test(tests, a_job_waits_for_memory_but_not_for_ever);
     tcase_add_loop_test(tests, every_budget_gives_the_right_result_or_a_refusal, 0, 3);
-    tcase_add_test(tests, sequences_that_outgrow_the_budget_take_turns);
+    tcase_add_test(tests, a_stream_that_cannot_grow_starts_again_and_gives_the_same_steps);
+    tcase_add_test(tests, sequences_that_do_not_fit_together_take_turns);
 }
