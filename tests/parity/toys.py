@@ -130,8 +130,13 @@ def marian_config(tokenizer, **options):
     pad = tokenizer.pad_token_id
     settings = {"activation_function": "swish", "scale_embedding": True}
     if tokenizer.separate_vocabs:
-        size = len(tokenizer.target_encoder)
-        settings |= {"share_encoder_decoder_embeddings": False, "decoder_vocab_size": size}
+        # transformers gives both embeddings vocab_size rows, whatever decoder_vocab_size says.
+        size = max(len(tokenizer.encoder), len(tokenizer.target_encoder))
+        settings |= {
+            "share_encoder_decoder_embeddings": False,
+            "vocab_size": size,
+            "decoder_vocab_size": size,
+        }
     ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0, "forced_eos_token_id": 0}
     return bart_like_config(transformers.MarianConfig, tokenizer, **ids | settings | options)
 
