@@ -21,7 +21,7 @@ sl_status sl_account_hold(sl_account *account, size_t bytes, sl_error *error) {
         sl_engine_release(account->engine, account->held - bytes);
     if (account->engine && bytes > account->held &&
         !sl_engine_reserve(account->engine, bytes - account->held))
-        return refuse(account->engine, bytes, error);
+        return refuse(account->engine, bytes + (account->beside ? account->beside->held : 0), error);
     account->held = bytes;
     return SL_OK;
 }

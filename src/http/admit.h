@@ -7,7 +7,7 @@
 
 void sl_admit_headers(sl_exchange *exchange, const char *path, const char *method);
 void sl_admit_bytes(sl_exchange *exchange, const char *bytes, size_t length);
-/* The upload is over, whole or not. */
+/* The body is parsed, or given up. */
 void sl_admit_end(sl_exchange *exchange);
 
 void sl_refuse_with(sl_exchange *exchange, int status, const char *format, ...)

@@ -111,6 +111,8 @@ void sl_exchange_advance(sl_exchange *exchange) {
     }
     if (exchange->lent || !exchange->suspended)
         return;
+    if (work->error.status != SL_OK && exchange->phase == SL_COMPUTING && work->job && !exchange->job_done)
+        return; /* it has failed, and its last callback is on the way */
     bool stream_can_start = work->call.media == SL_MEDIA_EVENTS && exchange->phase == SL_COMPUTING;
     if (work->error.status != SL_OK || work->state == SL_WRITER_DONE ||
         exchange->chunk_at < work->chunk.length || stream_can_start)
@@ -127,6 +129,7 @@ static void take_news(sl_exchange *exchange, unsigned news) {
         if (exchange->starting_in)
             exchange->starting_in->starting--;
         exchange->starting_in = NULL;
+        sl_admit_end(exchange);
     }
     if (news & JOB_DONE && exchange->peer)
         sl_peer_allow(exchange->peer, (double)exchange->server->options.limits.read_seconds);
@@ -202,7 +205,6 @@ static enum MHD_Result respond(sl_exchange *exchange) {
 
 static enum MHD_Result finish_upload(sl_exchange *exchange) {
     sl_server *server = exchange->server;
-    sl_admit_end(exchange);
     if (exchange->status || !exchange->work.limits)
         return respond(exchange);
     sl_lane *lane = exchange->work.body.length <= QUICK_BODY ? &server->quick : &server->bulk;

@@ -87,7 +87,7 @@ struct sl_server {
 
     TAILQ_HEAD(, sl_peer) peers; /* the one that has been quiet longest is first */
     int64_t peer_count, exchange_count;
-    size_t upload_bytes; /* held by large bodies that are still arriving */
+    size_t upload_bytes; /* held by large bodies that are not yet parsed */
     double now, next_sweep;
 
     atomic_int stops;

@@ -13,8 +13,8 @@ void sl_work_open(sl_work *work, sl_engine *engine, const sl_limits *limits, sl_
     *work = (sl_work){.limits = limits,
                       .call = {.route = route, .media = media},
                       .body.ceiling = (size_t)limits->body_bytes,
-                      .buffers.engine = engine,
-                      .parsed.engine = engine,
+                      .buffers = {.engine = engine, .beside = &work->parsed},
+                      .parsed = {.engine = engine, .beside = &work->buffers},
                       .state = SL_WRITER_WAITING};
     sl_account_hold(&work->buffers, SL_WORK_ALLOWANCE, &work->error);
 }
@@ -66,6 +66,15 @@ static sl_status attend(sl_work *work) {
     return work->error.status;
 }
 
+static sl_status job_failure(sl_work *work) {
+    const sl_error *failure = sl_job_error(work->job);
+    if (failure->status == SL_OK && !work->call.many)
+        failure = &sl_job_result(work->job, 0)->error;
+    if (failure->status != SL_OK)
+        work->error = *failure;
+    return failure->status;
+}
+
 static sl_status start(sl_work *work, sl_job_callback *callback, void *user) {
     work->writer = (sl_writer){.call = &work->call, .draft.decimals = work->call.decimals};
     if (work->call.route == SL_ROUTE_ATTEND)
@@ -74,7 +83,8 @@ static sl_status start(sl_work *work, sl_job_callback *callback, void *user) {
                             &work->error));
     work->writer.job = work->job;
     work->model = sl_job_model(work->job)->id;
-    return SL_OK;
+    /* A stream that has failed before it began gets a status, not an event. */
+    return work->call.request.stream && sl_job_progress(work->job).done ? job_failure(work) : SL_OK;
 }
 
 void sl_work_start(sl_work *work, sl_job_callback *callback, void *user) {
@@ -93,15 +103,6 @@ static void release_results(sl_work *work) {
     sl_draft_free(&work->writer.draft);
     sl_arena_free(&work->arena);
     sl_account_close(&work->parsed);
-}
-
-static sl_status job_failure(sl_work *work) {
-    const sl_error *failure = sl_job_error(work->job);
-    if (failure->status == SL_OK && !work->call.many)
-        failure = &sl_job_result(work->job, 0)->error;
-    if (failure->status != SL_OK)
-        work->error = *failure;
-    return failure->status;
 }
 
 static sl_status write_tensors(sl_work *work) {

@@ -9,7 +9,14 @@ KEY = {"Authorization": "Bearer open-sesame"}
 
 @pytest.fixture(scope="module")
 def guarded():
-    flags = ["--cors-origin", "HTTPS://App.Example:443/", "--cors-origin", "null", "--allow-host", "Proxy.Example"]
+    flags = [
+        "--cors-origin",
+        "HTTPS://App.Example:443/",
+        "--cors-origin",
+        "null",
+        "--allow-host",
+        "Proxy.Example",
+    ]
     with Daemon([TOY_MARIAN], *flags, env={"SEARCHLIGHT_API_KEY": "open-sesame\n"}) as daemon:
         yield daemon
 
@@ -32,7 +39,10 @@ def test_loopback_pages_may_call_and_read_errors_and_streams(toy_marian, origin)
 def test_another_page_can_read_its_refusal_and_the_flag(toy_marian, origin):
     asked = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
     preflight = toy_marian.client.options("/v1/translate", headers=asked | {"Origin": origin})
-    assert (preflight.status_code, preflight.headers["access-control-allow-headers"]) == (204, "authorization")
+    assert (preflight.status_code, preflight.headers["access-control-allow-headers"]) == (
+        204,
+        "authorization",
+    )
     reply = call(toy_marian, Origin=origin)
     assert (reply.status_code, reply.headers["access-control-allow-origin"]) == (403, origin)
     assert reply.json()["detail"].endswith(f"--cors-origin {origin}")

@@ -46,6 +46,7 @@ BAD_FIELDS = [
     ("attention", TEXT | {"edits": [{"ablate": True, "step": 1}]}, "`edits[0].step` is an unknown field"),
     ("attention", TEXT | {"edits": [{"scores": [1, None]}]}, "`edits[0].scores[1]`"),
     ("attention", TEXT | {"edits": [{"weights": [1]}]}, "edits[0].weights"),
+    ("attention", TEXT | {"edits": [{"mask": [0, 1, 2]}], "stream": True}, "edits[0].mask"),
     ("tokenize", TEXT | {"beam_size": 2}, "`beam_size` is of no use to /v1/tokenize"),
     ("attend", TEXT, "`text` is of no use"),
     ("attend", {"query": [1], "keys": [[1], [1, 2]]}, "`keys[1]` has 2 numbers"),

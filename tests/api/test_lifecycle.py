@@ -13,7 +13,13 @@ import pytest
 import wire
 from daemon import BINARY, PATIENCE, TOY_MARIAN, TOY_T5, Daemon, environment, parse_events, run
 
-SLOW = {"text": "The cow sleeps. " * 100, "min_tokens": 100, "max_tokens": 100, "guards": False, "matrix": False}
+SLOW = {
+    "text": "The cow sleeps. " * 100,
+    "min_tokens": 100,
+    "max_tokens": 100,
+    "guards": False,
+    "matrix": False,
+}
 
 
 @pytest.fixture
@@ -22,7 +28,10 @@ def hub(tmp_path):
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        yield listener, {"HF_ENDPOINT": url, "HF_HUB_CACHE": tmp_path / "hub", "HF_HUB_OFFLINE": 0, "no_proxy": "*"}
+        yield (
+            listener,
+            {"HF_ENDPOINT": url, "HF_HUB_CACHE": tmp_path / "hub", "HF_HUB_OFFLINE": 0, "no_proxy": "*"},
+        )
 
 
 def terminate(daemon):
@@ -71,9 +80,9 @@ def test_a_tried_model_comes_first_or_is_skipped(hub, tmp_path):
             ids = [model["id"] for model in daemon.client.get("/v1/models").json()["models"]]
         return ids, daemon.log.count(" skipped ")
 
-    assert served([], TOY_T5) == (["toy-t5", "lstm-en-fr", "lstm-en-fr-fixed"], 0)
+    assert served([], TOY_T5) == ([str(TOY_T5), "lstm-en-fr", "lstm-en-fr-fixed"], 0)
     assert served([], "some/model") == (["lstm-en-fr", "lstm-en-fr-fixed"], 1)
-    assert served([TOY_MARIAN], TOY_T5) == (["toy-marian"], 0)
+    assert served([TOY_MARIAN], TOY_T5) == ([str(TOY_MARIAN)], 0)
 
 
 def test_while_loading_it_is_alive_not_ready_and_can_be_stopped(hub):
@@ -132,7 +141,9 @@ def test_a_log_that_nobody_reads_holds_up_nothing():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "pipesize": 4096}
     with subprocess.Popen(command, env=environment(), text=True, **pipes) as process:
         try:
-            with httpx.Client(base_url=process.stdout.readline().split()[-1], trust_env=False, timeout=PATIENCE) as client:
+            with httpx.Client(
+                base_url=process.stdout.readline().split()[-1], trust_env=False, timeout=PATIENCE
+            ) as client:
                 assert {client.get("/health").status_code for _ in range(200)} == {200}
         finally:
             process.terminate()

@@ -11,7 +11,13 @@ import wire
 from daemon import TOY_MARIAN, Daemon
 
 TEXT = {"text": "Hello."}
-ENDLESS = {"text": "The cow sleeps. " * 4000, "beam_size": 16, "min_tokens": 250, "max_tokens": 250, "guards": False}
+ENDLESS = {
+    "text": "The cow sleeps. " * 4000,
+    "beam_size": 16,
+    "min_tokens": 250,
+    "max_tokens": 250,
+    "guards": False,
+}
 # About 12 MB of JSON, which is more than the sockets between us hold.
 BULKY = {"text": ["cow " * 120] * 8, "beam_size": 1, "max_tokens": 1, "include": ["encoder_weights"]}
 LIMITS = {
@@ -66,14 +72,16 @@ def test_token_limits():
         assert len(daemon.post("attention", text="cow " * 9)["source"]["ids"]) == 10
         assert "10" in daemon.refusal(413, "attention", text="cow " * 10)
         daemon.post("attention", text=["cow " * 9] * 3)
-        assert "30" in daemon.refusal(413, "attention", text=["cow " * 9] * 3 + [""])
+        assert "30" in daemon.refusal(413, "attention", text=["cow " * 9] * 3 + ["cow"])
 
 
 def test_sizes_of_trees_replies_and_pictures(tight):
     tight.post("attend", scores=[0] * 100)
     assert "300000" in tight.refusal(413, "attend", scores=[{}] * 10000)
     assert "5000" in tight.refusal(413, "attention", text="cow " * 30, include=["encoder_weights"])
-    picture = tight.client.post("/v1/attention", json={"text": "cow " * 9}, headers={"Accept": "image/svg+xml"})
+    picture = tight.client.post(
+        "/v1/attention", json={"text": "cow " * 9}, headers={"Accept": "image/svg+xml"}
+    )
     assert picture.status_code == 413
     assert "50" in picture.json()["detail"]
 

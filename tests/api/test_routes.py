@@ -7,18 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import safetensors.numpy
-from daemon import ROOT, TOY_T5, Daemon
+from daemon import ROOT, TOY_MARIAN, TOY_T5, Daemon
 
 CAR = {"text": "The red car is parked outside.", "target_lang": "fr"}
 IDENTITY = {"model", "revision", "precision"}
 PAIR = {"text": "The mouse sleeps.", "target": "La souris dort.", "target_lang": "fr"}
-LARGE = CAR | {"min_tokens": 60, "max_tokens": 60, "guards": False, "include": ["decoder_weights", "query"]}
+LARGE = CAR | {"min_tokens": 90, "max_tokens": 90, "guards": False, "include": ["decoder_weights", "query"]}
 
 
 def test_translate_gives_text_matrix_and_links(toy_t5):
     reply = toy_t5.post("translate", **CAR)
     assert reply["translation"] == "La voiture rouge est garée dehors."
-    assert (reply["model"], reply["precision"]) == ("toy-t5", "float32")
+    assert (reply["model"], reply["precision"]) == (str(TOY_T5), "float32")
     [sentence] = reply["sentences"]
     matrix = np.array(sentence["alignment"]["matrix"])
     assert matrix.shape == (len(sentence["target"]["ids"]), len(sentence["source"]["ids"]))
@@ -45,15 +45,19 @@ def test_the_method_can_be_sent_back(toy_t5):
     np.testing.assert_allclose(second["matrix"], first["matrix"], atol=1e-6)
 
 
-@pytest.mark.parametrize("route", ["translate", "attention", "context", "tokenize"])
+@pytest.mark.parametrize("route", ["attention", "context"])
 def test_an_array_gives_the_same_objects_and_fails_by_item(toy_marian, route):
-    first, failed, last = toy_marian.post(route, text=["Hello.", "cow " * 2000, "The mouse sleeps."],
-                                          **({"split": "none"} if route == "translate" else {}))
+    first, failed, last = toy_marian.post(route, text=["Hello.", "cow " * 2000, "The mouse sleeps."])
     assert first == toy_marian.post(route, text="Hello.")
     assert last == toy_marian.post(route, text="The mouse sleeps.")
-    if route != "tokenize":
-        assert failed["error"]["status"] == 413
+    assert failed["error"]["status"] == 413
     assert toy_marian.post(route, text=[]) == []
+
+
+@pytest.mark.parametrize("route", ["translate", "tokenize"])
+def test_an_array_keeps_its_order(toy_marian, route):
+    texts = ["The mouse sleeps. Hello.", "", "Thank you!"]
+    assert toy_marian.post(route, text=texts) == [toy_marian.post(route, text=text) for text in texts]
 
 
 def test_targets_and_prefixes_stand_beside_their_texts(toy_marian):
@@ -123,7 +127,9 @@ def test_the_other_routes_stream_too(toy_t5):
     fields = CAR | {"text": "Hello. The mouse sleeps.\n\nThank you!"}
     *sentences, (last, closing) = toy_t5.events("translate", **fields)
     assert ([name for name, _ in sentences], last) == (["sentence"] * 3, "done")
-    assert closing | {"sentences": [sentence for _, sentence in sentences]} == toy_t5.post("translate", **fields)
+    assert closing | {"sentences": [sentence for _, sentence in sentences]} == toy_t5.post(
+        "translate", **fields
+    )
     [(_, sentence), (_, closing)] = toy_t5.events("align", **PAIR)
     assert sentence | closing == toy_t5.post("align", **PAIR)
     [(_, opening), (_, closing)] = toy_t5.events("tokenize", **CAR)
@@ -134,7 +140,7 @@ def test_a_large_reply_comes_in_chunks_and_a_small_one_with_its_length(toy_t5):
     large = toy_t5.client.post("/v1/attention", json=LARGE)
     assert large.headers["transfer-encoding"] == "chunked"
     assert [np.shape(step["decoder_weights"]) for step in large.json()["steps"]] == [
-        (2, 4, step + 1) for step in range(60)
+        (2, 4, step + 1) for step in range(90)
     ]
     assert "content-length" in toy_t5.client.post("/v1/translate", json=CAR).headers
 
@@ -156,7 +162,7 @@ def test_attend_needs_no_model(toy_t5):
 
 def test_models_describes_each(toy_marian):
     [model] = toy_marian.client.get("/v1/models").json()["models"]
-    assert (model["id"], model["layers"], model["heads"], model["head_size"]) == ("toy-marian", 2, 4, 8)
+    assert (model["id"], model["layers"], model["heads"], model["head_size"]) == (str(TOY_MARIAN), 2, 4, 8)
     assert model["directions"] == [{"source": "en", "target": "fr"}]
     assert model["score_scale"] == pytest.approx(8**-0.5)
     assert (model["defaults"]["beam_size"], model["limits"]["beam"]) == (4, 16)
@@ -212,4 +218,4 @@ def test_the_log_has_a_line_a_request_and_nothing_of_the_caller(form):
         assert [entry["status"] for entry in entries if entry.get("method") == "POST"] == [200, 400, 404]
         assert json.loads(line)["sent"] == len(good.content)
     else:
-        assert re.search(r" method=POST route=/v1/translate status=200 ms=\S+ .* model=toy-t5$", line)
+        assert re.search(r" method=POST route=/v1/translate status=200 ms=\S+ .* model=.*toy-t5", line)

@@ -13,8 +13,17 @@ def limits_of(daemon):
 
 def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
     file = tmp_path / "settings.json"
-    settings = {"version": 1, "models": [str(TOY_T5)], "max_items": 1, "max_beam": 2, "Max-Edits": 3, "port": None}
-    file.write_text("\ufeff" + json.dumps(settings | {"cors_origin": ["https://file.example"]}, indent=1), newline="\r\n")
+    settings = {
+        "version": 1,
+        "models": [str(TOY_T5)],
+        "max_items": 1,
+        "max_beam": 2,
+        "Max-Edits": 3,
+        "port": None,
+    }
+    file.write_text(
+        "\ufeff" + json.dumps(settings | {"cors_origin": ["https://file.example"]}, indent=1), newline="\r\n"
+    )
     env = {
         "SEARCHLIGHT_CONFIG": file,
         "SEARCHLIGHT_MAX_ITEMS": 11,
@@ -26,7 +35,10 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
         limits = limits_of(daemon)
         assert (limits["items"], limits["beam"], limits["edits"]) == (21, 12, 3)
         for name, status in [("one", 200), ("two", 200), ("file", 403)]:
-            assert daemon.client.get("/health", headers={"Origin": f"https://{name}.example"}).status_code == status
+            assert (
+                daemon.client.get("/health", headers={"Origin": f"https://{name}.example"}).status_code
+                == status
+            )
 
 
 @pytest.mark.parametrize(

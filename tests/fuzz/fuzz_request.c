@@ -52,7 +52,8 @@ static void check_reply(sl_work *work) {
         require(work->error.detail[0], "an error has no detail");
     } else if (work->call.media == SL_MEDIA_JSON) {
         json_error_t fault;
-        json_t *parsed = json_loadb(reply.bytes, reply.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+        json_t *parsed =
+            json_loadb(reply.bytes, reply.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
         require(parsed, fault.text);
         json_decref(parsed);
     }
@@ -67,7 +68,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     int choice = (uint8_t)(data[0] - 'a');
     sl_work work;
-    sl_work_open(&work, engine, &limits, (sl_route)(choice % SL_ROUTE_MODELS), forms[choice / SL_ROUTE_MODELS % 3]);
+    sl_work_open(&work, engine, &limits, (sl_route)(choice % SL_ROUTE_MODELS),
+                 forms[choice / SL_ROUTE_MODELS % 3]);
     sl_work_receive(&work, (const char *)data + 1, size - 1);
     if (work.error.status == SL_OK)
         sl_work_start(&work, on_job, NULL);

@@ -103,9 +103,10 @@ START_TEST(tensors_are_the_same_in_chunks_of_any_size) {
         sl_draft_integer(&draft, "least", INT64_MIN);
         sl_draft_close(&draft, '}');
         sl_buffer text = in_chunks(&draft, limit);
-        ck_assert_str_eq(text.bytes, "{\"full\":[[[[1.0,2.0,3.0],[4.0,5.0,6.0]]],[[[7.0,8.0,9.0],[10.0,11.0,null]]]],"
-                                     "\"column\":[[1.0],[2.0]],\"no_rows\":[],\"no_columns\":[[],[]],"
-                                     "\"least\":-9223372036854775808}");
+        ck_assert_str_eq(text.bytes,
+                         "{\"full\":[[[[1.0,2.0,3.0],[4.0,5.0,6.0]]],[[[7.0,8.0,9.0],[10.0,11.0,null]]]],"
+                         "\"column\":[[1.0],[2.0]],\"no_rows\":[],\"no_columns\":[[],[]],"
+                         "\"least\":-9223372036854775808}");
         sl_buffer_free(&text);
     }
 }
