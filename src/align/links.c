@@ -1,11 +1,17 @@
 #include "align/links.h"
 
-#include "align/grid.h"
+#include "align/evidence.h"
+#include "base/numbers.h"
 #include "base/status.h"
+#include "text/spans.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* One token can stand for any number of words, so the limit on tokens does not bound them. */
+enum {
+    MOST_WORD_PAIRS = 4096 * 4096
+};
 
 static sl_word *list_words(const sl_axis *axis, sl_arena *arena) {
     sl_word *words = SL_NEW(arena, sl_word, axis->words.count);
@@ -17,8 +23,7 @@ static sl_word *list_words(const sl_axis *axis, sl_arena *arena) {
 }
 
 static bool link_copy(sl_arena *arena, sl_alignment *alignment) {
-    int count = alignment->source_word_count < alignment->target_word_count ? alignment->source_word_count
-                                                                            : alignment->target_word_count;
+    int count = SL_MIN(alignment->source_word_count, alignment->target_word_count);
     alignment->links = SL_NEW(arena, sl_link, count);
     if (!alignment->links)
         return false;
@@ -28,42 +33,47 @@ static bool link_copy(sl_arena *arena, sl_alignment *alignment) {
     return true;
 }
 
-/* `chances` is [target words][source words]. Links come in the order of their source words. */
-static bool keep_likely(const float *chances, sl_arena *arena, sl_alignment *alignment) {
-    int rows = alignment->target_word_count, columns = alignment->source_word_count, count = 0;
-    for (size_t cell = 0; cell < (size_t)rows * columns; cell++)
-        count += chances[cell] > 0.5f;
-    alignment->links = SL_NEW(arena, sl_link, count);
-    for (int column = 0; alignment->links && column < columns; column++)
-        for (int row = 0; row < rows; row++) {
-            float chance = chances[(size_t)row * columns + column];
-            if (chance > 0.5f)
-                alignment->links[alignment->link_count++] = (sl_link){column, row, chance};
+static bool link_likely(const sl_evidence *evidence, const float *weights, sl_arena *arena,
+                        sl_alignment *alignment) {
+    for (int column = 0; column < evidence->columns; column++)
+        for (int row = 0; row < evidence->rows; row++) {
+            float chance = sl_evidence_chance(evidence, weights, row, column);
+            if (chance <= 0.5f)
+                continue;
+            alignment->links = sl_grow(arena, alignment->links, alignment->link_count, sizeof(sl_link));
+            if (!alignment->links)
+                return false;
+            alignment->links[alignment->link_count++] = (sl_link){column, row, chance};
         }
-    return alignment->links;
+    return true;
+}
+
+/* What went to added tokens is left out, so that a row of words sums to 1 as a row of tokens does. */
+static void normalise_rows(const sl_evidence *evidence, float *words) {
+    const float *row = evidence->attention;
+    for (int i = 0; i < evidence->rows; i++, row += evidence->columns) {
+        float total = 0;
+        for (int column = 0; column < evidence->columns; column++)
+            total += row[column];
+        for (int column = 0; column < evidence->columns; column++)
+            *words++ = total > 0 ? row[column] / total : 1.0f / (float)evidence->columns;
+    }
 }
 
 static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, const float *matrix,
-                              sl_arena *arena, sl_alignment *alignment) {
-    (void)profile;
+                              sl_arena *arena, sl_arena *scratch, sl_alignment *alignment) {
     int rows = grid->target.words.count, columns = grid->source.words.count;
     float *words = SL_NEW(arena, float, (size_t)rows *columns);
-    float *chances = SL_NEW(arena, float, (size_t)rows *columns);
-    float *sums = SL_NEW(arena, float, rows + columns);
-    if (!words || !chances || !sums)
+    sl_evidence evidence;
+    if (!words || !sl_evidence_create(grid, scratch, &evidence))
         return false;
-    sl_grid_pool(grid, matrix, words);
-    for (int cell = 0; cell < rows * columns; cell++) {
-        chances[cell] = words[cell] * words[cell] + 1e-12f;
-        sums[cell / columns] += chances[cell];
-        sums[rows + cell % columns] += chances[cell];
-    }
-    for (int cell = 0; cell < rows * columns; cell++)
-        chances[cell] /= sqrtf(sums[cell / columns] * sums[rows + cell % columns]);
+    sl_grid_pool(grid, matrix, evidence.attention);
+    sl_evidence_update(&evidence);
+    normalise_rows(&evidence, words);
     alignment->matrix =
         (sl_tensor){(float *)matrix, 2, {grid->target.spelled.count, grid->source.spelled.count}};
     alignment->word_matrix = (sl_tensor){words, 2, {rows, columns}};
-    return keep_likely(chances, arena, alignment);
+    return link_likely(&evidence, profile->link_weights, arena, alignment);
 }
 
 static int compare_links(const void *left, const void *right) {
@@ -71,35 +81,53 @@ static int compare_links(const void *left, const void *right) {
     return a->source != b->source ? a->source - b->source : a->target - b->target;
 }
 
-static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignment, sl_arena *arena) {
+static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignment, sl_arena *arena,
+                                 sl_arena *scratch) {
     int count = alignment->link_count;
-    sl_link *pairs = SL_NEW(arena, sl_link, count);
+    sl_link *pairs = SL_NEW(scratch, sl_link, count);
     if (!pairs)
         return NULL;
     for (int i = 0; i < count; i++)
         pairs[i] = (sl_link){grid->source.chunks[alignment->links[i].source],
                              grid->target.chunks[alignment->links[i].target], 1};
     qsort(pairs, (size_t)count, sizeof *pairs, compare_links);
-    char *text = SL_NEW(arena, char, (size_t)count * sizeof "2147483647-2147483647" + 1), *end = text;
+    char *text = SL_NEW(scratch, char, (size_t)count * sizeof "2147483647-2147483647" + 1), *end = text;
     for (int i = 0; text && i < count; i++)
         if (i == 0 || compare_links(&pairs[i - 1], &pairs[i]) != 0)
             end += sprintf(end, "%s%d-%d", i ? " " : "", pairs[i].source, pairs[i].target);
-    return text;
+    return text ? sl_arena_copy(arena, text, (size_t)(end - text)) : NULL;
+}
+
+static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid, sl_arena *arena,
+                       sl_arena *scratch, sl_alignment *alignment, sl_error *error) {
+    int rows = grid->target.words.count, columns = grid->source.words.count;
+    if (matrix && (int64_t)rows * columns > MOST_WORD_PAIRS)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "a sentence has %d words and its translation %d, and at most %d pairs of words can be "
+                       "aligned; shorten it",
+                       columns, rows, MOST_WORD_PAIRS);
+    *alignment = (sl_alignment){.method = profile->method,
+                                .source_words = list_words(&grid->source, arena),
+                                .target_words = list_words(&grid->target, arena),
+                                .source_word_count = columns,
+                                .target_word_count = rows};
+    if (!alignment->source_words || !alignment->target_words)
+        return sl_no_memory(error);
+    if (!(matrix ? link_by_attention(profile, grid, matrix, arena, scratch, alignment)
+                 : link_copy(arena, alignment)))
+        return sl_no_memory(error);
+    alignment->pharaoh = write_pharaoh(grid, alignment, arena, scratch);
+    return alignment->pharaoh ? SL_OK : sl_no_memory(error);
 }
 
 sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target,
                          sl_arena *arena, sl_alignment *alignment, sl_error *error) {
+    sl_arena scratch = {.budget = arena->budget};
     sl_grid grid;
-    SL_TRY(sl_grid_create(source, target, arena, &grid, error));
-    *alignment = (sl_alignment){.method = profile->method,
-                                .source_words = list_words(&grid.source, arena),
-                                .target_words = list_words(&grid.target, arena),
-                                .source_word_count = grid.source.words.count,
-                                .target_word_count = grid.target.words.count};
-    if (!alignment->source_words || !alignment->target_words)
-        return sl_no_memory(error);
-    if (!(matrix ? link_by_attention(profile, &grid, matrix, arena, alignment) : link_copy(arena, alignment)))
-        return sl_no_memory(error);
-    alignment->pharaoh = write_pharaoh(&grid, alignment, arena);
-    return alignment->pharaoh ? SL_OK : sl_no_memory(error);
+    sl_status status = sl_grid_create(source, target, &scratch, &grid, error);
+    if (status == SL_OK)
+        status = align(profile, matrix, &grid, arena, &scratch, alignment, error);
+    arena->over_budget |= scratch.over_budget;
+    sl_arena_free(&scratch);
+    return status;
 }

@@ -1,13 +1,18 @@
 #include "align/profile.h"
 
+#include "align/vectors.h"
 #include "base/status.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static sl_status family_default(const sl_model *model, sl_arena *arena, sl_profile *profile,
-                                sl_error *error) {
+static void set_method(sl_profile *profile, sl_alignment_method method) {
+    profile->method = method;
+    memcpy(profile->link_weights, sl_default_link_weights, sizeof profile->link_weights);
+}
+
+sl_status sl_profile_default(const sl_model *model, sl_arena *arena, sl_profile *profile, sl_error *error) {
     const sl_model_info *info = &model->info;
     sl_alignment_head *heads = SL_NEW(arena, sl_alignment_head, info->heads);
     if (!heads)
@@ -19,16 +24,10 @@ static sl_status family_default(const sl_model *model, sl_arena *arena, sl_profi
         count = 1;
     } else {
         for (int head = 0; head < count; head++)
-            heads[head] = (sl_alignment_head){info->layers / 3, head, true, 1.0f / (float)count};
+            heads[head] = (sl_alignment_head){info->layers / 4, head, true, 1.0f / (float)count};
     }
-    *profile = (sl_profile){.method = {"default", heads, count}};
+    set_method(profile, (sl_alignment_method){"default", heads, count});
     return SL_OK;
-}
-
-sl_status sl_profile_find(const sl_model *model, const char *const *folders, int folder_count,
-                          sl_arena *arena, sl_profile *profile, sl_error *error) {
-    (void)folders, (void)folder_count;
-    return family_default(model, arena, profile, error);
 }
 
 static sl_status check_index(const char *name, int item, int32_t *index, int count, sl_error *error) {
@@ -74,13 +73,8 @@ sl_status sl_profile_from_heads(const sl_model *model, const sl_alignment_head *
         return sl_fail(error, SL_INVALID, "every weight in alignment_heads is 0; give one above 0");
     for (int i = 0; i < count; i++)
         copy[i].weight = (float)(copy[i].weight / total);
-    *profile = (sl_profile){.method = {"request", copy, count}};
+    set_method(profile, (sl_alignment_method){"request", copy, count});
     return SL_OK;
-}
-
-static void add_scaled(float *restrict row, const float *restrict weights, float scale, int count) {
-    for (int i = 0; i < count; i++)
-        row[i] += scale * weights[i];
 }
 
 bool sl_profile_mix(const sl_profile *profile, const sl_model *model, const sl_source *source,
@@ -96,7 +90,7 @@ bool sl_profile_mix(const sl_profile *profile, const sl_model *model, const sl_s
             sl_site site = {SL_CROSS, head.shift && row + 1 < steps ? row + 1 : row, head.layer, head.head};
             sl_attention attention = model->architecture->recall(model, source, path, site);
             sl_attention_run(&attention, &attended);
-            add_scaled(matrix + (size_t)row * length, attended.weights, head.weight, length);
+            sl_add_scaled(matrix + (size_t)row * length, attended.weights, head.weight, length);
         }
     }
     free(attended.weights);

@@ -1,6 +1,6 @@
 #include "align/tags.h"
 
-#include "align/layout.h"
+#include "align/placement.h"
 #include "base/numbers.h"
 #include "base/status.h"
 #include "text/unicode.h"
@@ -62,8 +62,8 @@ static sl_span overlap(sl_span a, sl_span b) {
 }
 
 void sl_tags_gap(const sl_markup *markup, sl_span before, sl_span after, sl_buffer *out) {
-    int last = before.start < 0 ? -1 : sl_layout_extent(markup, before).last;
-    int first = after.start < 0 ? markup->piece_count : sl_layout_extent(markup, after).first;
+    int last = before.start < 0 ? -1 : sl_placement_extent(markup, before).last;
+    int first = after.start < 0 ? markup->piece_count : sl_placement_extent(markup, after).first;
     sl_span gap = {SL_MAX(before.end, 0), after.start < 0 ? (int32_t)markup->text.length : after.start};
     for (int i = SL_MAX(last, 0); i <= first && i < markup->piece_count; i++) {
         if (markup->pieces[i].kind == SL_PIECE_TEXT)
@@ -183,19 +183,19 @@ static bool has_markup(const sl_markup *markup, sl_extent extent) {
 
 static sl_status write_sentence(writer *w, sl_span sentence, const sl_alignment *alignment, sl_arena *scratch,
                                 sl_error *error) {
-    sl_extent extent = sl_layout_extent(w->markup, sentence);
+    sl_extent extent = sl_placement_extent(w->markup, sentence);
     if (sl_text_equal(w->target, sl_slice(w->markup->text, sentence))) {
         write_copy(w, extent, sentence);
         return SL_OK;
     }
     if (has_markup(w->markup, extent)) {
-        sl_layout layout;
-        SL_TRY(sl_layout_create(w->markup, sentence, w->target, alignment, scratch, &layout, error));
-        w->replacement = layout.replacements;
-        w->replacements_end = layout.replacements + layout.replacement_count;
+        sl_placement placement;
+        SL_TRY(sl_placement_create(w->markup, sentence, w->target, alignment, scratch, &placement, error));
+        w->replacement = placement.replacements;
+        w->replacements_end = placement.replacements + placement.replacement_count;
         learn_spellings(w, extent);
-        for (int i = 0; i < layout.mark_count; i++)
-            write_mark(w, &layout.marks[i]);
+        for (int i = 0; i < placement.mark_count; i++)
+            write_mark(w, &placement.marks[i]);
     }
     write_until(w, (int32_t)w->target.length);
     return SL_OK;

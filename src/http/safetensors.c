@@ -2,27 +2,11 @@
 
 #include "base/status.h"
 #include "http/json.h"
+#include "http/parse.h"
 
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "floats are copied as they lie in memory");
-
-static const char *const names[SL_CAPTURE_COUNT] = {
-    [SL_WEIGHTS] = "weights",
-    [SL_SCORES] = "scores",
-    [SL_ENTROPY] = "entropy",
-    [SL_QUERY] = "query",
-    [SL_CONTEXT] = "context",
-    [SL_CONTRIBUTIONS] = "contributions",
-    [SL_DECODER_WEIGHTS] = "decoder_weights",
-    [SL_KEYS] = "keys",
-    [SL_VALUES] = "values",
-    [SL_ENCODER_WEIGHTS] = "encoder_weights",
-    [SL_ENCODER_QUERIES] = "encoder_queries",
-    [SL_ENCODER_KEYS] = "encoder_keys",
-    [SL_ENCODER_VALUES] = "encoder_values",
-    [SL_ENCODER_STATES] = "encoder_states",
-};
 
 static size_t row_length(const sl_tensor *step) {
     return step->rank > 2 ? (size_t)step->shape[2] : 1;
@@ -52,7 +36,7 @@ static void write_entries(const sl_sentence *sentence, sl_buffer *out) {
         sl_tensor tensor = describe(sentence, capture);
         if (!tensor.values)
             continue;
-        sl_buffer_printf(out, ",\"%s\":{\"dtype\":\"F32\",\"shape\":[", names[capture]);
+        sl_buffer_printf(out, ",\"%s\":{\"dtype\":\"F32\",\"shape\":[", sl_capture_names[capture]);
         for (int axis = 0; axis < tensor.rank; axis++)
             sl_buffer_printf(out, axis ? ",%d" : "%d", tensor.shape[axis]);
         sl_buffer_printf(out, "],\"data_offsets\":[%zu,%zu]}", offset, offset + byte_size(&tensor));

@@ -1,6 +1,6 @@
 /* A sentence's elements form a tree. From the root down, each takes the best run of the target words that
  * its parent holds and no sibling has taken, so the tree survives whatever the alignment says. */
-#include "align/layout.h"
+#include "align/placement.h"
 
 #include "align/affinity.h"
 #include "base/numbers.h"
@@ -38,7 +38,7 @@ typedef struct {
     int node_count;
     int *owners;    /* [target words]: the innermost node that holds each */
     bool *replaced; /* [target bytes] */
-    sl_layout *layout;
+    sl_placement *placement;
 } planner;
 
 static bool is_closer(const sl_piece *piece) {
@@ -57,7 +57,7 @@ static bool holds_kept(const sl_markup *markup, sl_span sentence, int kept) {
            markup->kept[kept].end <= sentence.end;
 }
 
-sl_extent sl_layout_extent(const sl_markup *markup, sl_span sentence) {
+sl_extent sl_placement_extent(const sl_markup *markup, sl_span sentence) {
     const sl_piece *pieces = markup->pieces;
     sl_extent core = {sl_markup_piece_at(markup, sentence.start),
                       sl_markup_piece_at(markup, sentence.end - 1)};
@@ -99,7 +99,8 @@ static void add_point(planner *p, int parent, sl_mark_kind kind, sl_extent piece
 
 static void add_replacement(planner *p, sl_extent pieces, sl_span at, int32_t source) {
     memset(p->replaced + at.start, true, (size_t)(at.end - at.start));
-    p->layout->replacements[p->layout->replacement_count++] = (sl_mark){SL_MARK_REPLACE, pieces, at, source};
+    p->placement->replacements[p->placement->replacement_count++] =
+        (sl_mark){SL_MARK_REPLACE, pieces, at, source};
 }
 
 static bool splits_word(sl_text text, int32_t at) {
@@ -306,10 +307,10 @@ static void order_siblings(planner *p, node **sorted) {
     }
 }
 
-static void add_mark(sl_layout *layout, sl_mark mark, int32_t at) {
+static void add_mark(sl_placement *placement, sl_mark mark, int32_t at) {
     mark.at = (sl_span){at, at};
     if (mark.pieces.first >= 0)
-        layout->marks[layout->mark_count++] = mark;
+        placement->marks[placement->mark_count++] = mark;
 }
 
 static void list_marks(planner *p) {
@@ -317,12 +318,12 @@ static void list_marks(planner *p) {
     for (int index = p->nodes[0].first_child; index > 0;) {
         const node *visited = &p->nodes[index];
         if (entering)
-            add_mark(p->layout, visited->opening, visited->target.start);
+            add_mark(p->placement, visited->opening, visited->target.start);
         if (entering && visited->first_child) {
             index = visited->first_child;
             continue;
         }
-        add_mark(p->layout, (sl_mark){.pieces = {visited->closer, visited->closer}}, visited->target.end);
+        add_mark(p->placement, (sl_mark){.pieces = {visited->closer, visited->closer}}, visited->target.end);
         entering = visited->next_sibling;
         index = entering ? visited->next_sibling : visited->parent;
     }
@@ -332,20 +333,20 @@ static int compare_replacements(const void *left, const void *right) {
     return ((const sl_mark *)left)->at.start - ((const sl_mark *)right)->at.start;
 }
 
-sl_status sl_layout_create(const sl_markup *markup, sl_span sentence, sl_text target,
-                           const sl_alignment *alignment, sl_arena *arena, sl_layout *layout,
-                           sl_error *error) {
-    planner p = {markup, sentence, sl_layout_extent(markup, sentence), .layout = layout};
+sl_status sl_placement_create(const sl_markup *markup, sl_span sentence, sl_text target,
+                              const sl_alignment *alignment, sl_arena *arena, sl_placement *placement,
+                              sl_error *error) {
+    planner p = {markup, sentence, sl_placement_extent(markup, sentence), .placement = placement};
     SL_TRY(
         sl_affinity_create(sl_slice(markup->text, sentence), target, alignment, arena, &p.affinity, error));
     int pieces = p.extent.last - p.extent.first + 1;
-    *layout =
-        (sl_layout){.marks = SL_NEW(arena, sl_mark, pieces), .replacements = SL_NEW(arena, sl_mark, pieces)};
+    *placement = (sl_placement){.marks = SL_NEW(arena, sl_mark, pieces),
+                                .replacements = SL_NEW(arena, sl_mark, pieces)};
     p.nodes = SL_NEW(arena, node, pieces + 1);
     p.owners = SL_NEW(arena, int, p.affinity.target.count);
     p.replaced = SL_NEW(arena, bool, target.length);
     node **sorted = SL_NEW(arena, node *, pieces);
-    if (!layout->marks || !layout->replacements || !p.nodes || !p.owners || !p.replaced || !sorted)
+    if (!placement->marks || !placement->replacements || !p.nodes || !p.owners || !p.replaced || !sorted)
         return sl_no_memory(error);
     build_tree(&p);
     p.nodes[0].target = sl_whole(target);
@@ -355,6 +356,7 @@ sl_status sl_layout_create(const sl_markup *markup, sl_span sentence, sl_text ta
         place(&p, &p.nodes[i]);
     order_siblings(&p, sorted);
     list_marks(&p);
-    qsort(layout->replacements, (size_t)layout->replacement_count, sizeof(sl_mark), compare_replacements);
+    qsort(placement->replacements, (size_t)placement->replacement_count, sizeof(sl_mark),
+          compare_replacements);
     return SL_OK;
 }

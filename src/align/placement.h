@@ -1,6 +1,6 @@
 /* Where in a sentence's translation each of its tags goes. */
-#ifndef SL_ALIGN_LAYOUT_H
-#define SL_ALIGN_LAYOUT_H
+#ifndef SL_ALIGN_PLACEMENT_H
+#define SL_ALIGN_PLACEMENT_H
 
 #include "searchlight/result.h"
 #include "text/markup.h"
@@ -10,7 +10,7 @@ typedef struct {
     int first, last;
 } sl_extent;
 
-sl_extent sl_layout_extent(const sl_markup *markup, sl_span sentence);
+sl_extent sl_placement_extent(const sl_markup *markup, sl_span sentence);
 
 typedef enum {
     SL_MARK_INSERT,  /* the pieces go before the target's byte `at.start` */
@@ -30,10 +30,10 @@ typedef struct {
     int mark_count;
     sl_mark *replacements; /* in order, and apart */
     int replacement_count;
-} sl_layout;
+} sl_placement;
 
-sl_status sl_layout_create(const sl_markup *markup, sl_span sentence, sl_text target,
-                           const sl_alignment *alignment, sl_arena *arena, sl_layout *layout,
-                           sl_error *error);
+sl_status sl_placement_create(const sl_markup *markup, sl_span sentence, sl_text target,
+                              const sl_alignment *alignment, sl_arena *arena, sl_placement *placement,
+                              sl_error *error);
 
 #endif
