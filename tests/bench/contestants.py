@@ -31,6 +31,7 @@ class Model:
     converted: Path  # CTranslate2's form of it
     pieces: tuple  # SentencePiece files of the source and the target
     prompt: str = ""
+    language: str = "de"  # as the model labels its target
     length: int | None = None  # a fixed output length, for weights that never end a sentence
 
 
@@ -76,12 +77,13 @@ def generated_marian(work, source, reference):
     folder = work / "marian"
     if not (folder / "model.safetensors").exists():
         subprocess.run(
-            [sys.executable, ROOT / "tests/parity/opus_sized.py", folder, source, reference], check=True
+            [sys.executable, ROOT / "tests/parity/make_opus_sized.py", source, reference, folder], check=True
         )
     return Model(
         folder,
         convert(folder, work / "marian-peer"),
         (folder / "source.spm", folder / "target.spm"),
+        language="fr",
         length=32,
     )
 
@@ -102,7 +104,7 @@ def request(model, text, beam=1):
     )
     return {
         "text": text,
-        "target_lang": "de",
+        "target_lang": model.language,
         "beam_size": beam,
         "length_penalty": 1.0,
         "guards": False,
