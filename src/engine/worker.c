@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "model/batch.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -46,7 +47,7 @@ static void encode(sl_worker *worker, const sl_model *model) {
         worker->chosen[count] = sequence;
         worker->sources[count++] = sequence->source;
     }
-    if (count && !model->architecture->encode(model, worker->workspace, worker->sources, count))
+    if (count && !sl_model_encode(model, worker->workspace, worker->sources, count))
         fail_chosen(worker, count);
 }
 
@@ -84,7 +85,7 @@ static void step(sl_worker *worker, const sl_model *model) {
     int row_count = 0, count = gather_rows(worker, model, &row_count), finished = 0;
     if (!count)
         return;
-    if (!model->architecture->step(model, worker->workspace, worker->rows, row_count)) {
+    if (!sl_model_step(model, worker->workspace, worker->rows, row_count)) {
         fail_chosen(worker, count);
         return;
     }

@@ -22,6 +22,7 @@ typedef struct {
     const float *const *rows;
     size_t offset;
     int width;
+    size_t ahead; /* a hint: from each vector to one that will soon be read and is not in cache */
 } sl_vectors;
 
 static inline const float *sl_vector_at(const sl_vectors *vectors, int index) {

@@ -11,8 +11,9 @@ typedef struct {
     size_t size;
 } sl_scratch;
 
-typedef struct {
+typedef struct sl_workspace {
     sl_team *team;
+    struct sl_workspace **alone; /* [members] of a team of several: for each to run a batch of its own */
     sl_scratch activations;      /* the architecture's */
     sl_scratch quantised, picks; /* for linear.c and pick.c */
 } sl_workspace;

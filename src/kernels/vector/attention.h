@@ -10,12 +10,19 @@ enum {
     BLEND_VECTORS = USUAL_WIDTH / LANES
 };
 
+INLINE void fetch_later_vector(const sl_vectors *vectors, const float *vector) {
+    UNROLLED
+    for (int at = 0; at < USUAL_WIDTH; at += 16)
+        __builtin_prefetch(vector + vectors->ahead + at, 0, 2);
+}
+
 INLINE void score_four(const float *query, const sl_vectors *keys, const int *indices, int width, float scale,
                        float *scores) {
     vec sums[4];
     UNROLLED
     for (int i = 0; i < 4; i++) {
         const float *key = sl_vector_at(keys, indices[i]);
+        fetch_later_vector(keys, key);
         sums[i] = v_all(0);
         _Pragma("GCC unroll 8") for (int at = 0; at < width; at += LANES) sums[i] =
             v_fma(v_load_some(query + at, width - at, 0), v_load_some(key + at, width - at, 0), sums[i]);
@@ -52,6 +59,7 @@ INLINE void blend_part(const float *weights, const sl_vectors values, int count,
         sums[v] = v_all(0);
     for (int i = 0; i < count; i++) {
         const float *value = sl_vector_at(&values, i) + at;
+        fetch_later_vector(&values, value);
         UNROLLED
         for (int v = 0; v < vectors; v++)
             sums[v] = v_fma(v_all(weights[i]), v_load_some(value + v * LANES, left, 0), sums[v]);

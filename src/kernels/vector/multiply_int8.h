@@ -35,7 +35,13 @@ INLINE void int8_tile(const sl_panel_product *product, int row, int column, look
     (void)packing;
     const size_t group_count = (size_t)product->inputs / SL_GROUP;
     const sl_quantised_group *groups = product->groups + (size_t)row * group_count;
-    vec totals[DOT_ACCUMULATORS] = {0};
+    vec totals[DOT_ACCUMULATORS];
+    UNROLLED
+    for (int r = 0; r < rows; r++) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            totals[r * vectors + v] = v_all(0);
+    }
     for (size_t g = 0; g < group_count; g++) {
         const char *lanes = (const char *)product->panel + g * SL_GROUP * SL_PANEL + column * 4;
         ivec sums[DOT_ACCUMULATORS];
@@ -48,6 +54,7 @@ INLINE void int8_tile(const sl_panel_product *product, int row, int column, look
                 totals[i] = v_fma(__builtin_convertvector(sums[i], vec), scale, totals[i]);
         }
     }
+    UNROLLED
     for (int r = 0; r < rows; r++) {
         UNROLLED
         for (int v = 0; v < vectors; v++) {

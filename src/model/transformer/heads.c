@@ -11,6 +11,11 @@ static const float *distance_bias(const sl_transformer *net, const sl_stack *sta
     return stack->distance_bias + (size_t)site.head * span + (net->max_positions - 1 - site.step);
 }
 
+/* A large batch's keys and values come from memory at every step, so each head fetches the next one's. */
+static size_t to_next_head(const sl_transformer *net, sl_site site, int length) {
+    return site.head + 1 < net->decoder.heads ? sl_memory_at(net, length, 0, 1) : 0;
+}
+
 sl_attention sl_encoder_head(const sl_transformer *net, const sl_source *source, const float *projections,
                              sl_site site) {
     const sl_stack *stack = &net->encoder;
@@ -31,11 +36,11 @@ sl_attention sl_encoder_head(const sl_transformer *net, const sl_source *source,
 sl_attention sl_decoder_head(const sl_transformer *net, const sl_source *source, const float *query,
                              const float *const *path, sl_site site) {
     int size = net->decoder.head_size;
-    size_t key = sl_cache_at(net, site.layer, site.head);
+    size_t key = sl_cache_at(net, site.layer, site.head), next = to_next_head(net, site, 1);
     return (sl_attention){
         .query = query,
-        .keys = {.rows = path, .offset = key, .width = size},
-        .values = {.rows = path, .offset = key + (size_t)size, .width = size},
+        .keys = {.rows = path, .offset = key, .width = size, .ahead = next},
+        .values = {.rows = path, .offset = key + (size_t)size, .width = size, .ahead = next},
         .count = site.step + 1,
         .scale = net->score_scale,
         .bias = distance_bias(net, &net->decoder, site),
@@ -48,10 +53,14 @@ sl_attention sl_cross_head(const sl_transformer *net, const sl_source *source, c
                            sl_site site) {
     int size = net->decoder.head_size;
     const float *keys = source->data + sl_memory_at(net, source->length, site.layer, site.head);
+    size_t next = to_next_head(net, site, source->length);
     return (sl_attention){
         .query = query,
-        .keys = {.base = keys, .stride = (size_t)size, .width = size},
-        .values = {.base = keys + source->length * size, .stride = (size_t)size, .width = size},
+        .keys = {.base = keys, .stride = (size_t)size, .width = size, .ahead = next},
+        .values = {.base = keys + source->length * size,
+                   .stride = (size_t)size,
+                   .width = size,
+                   .ahead = next},
         .count = source->length,
         .scale = net->score_scale,
         .edits = source->probe.edits,
