@@ -45,11 +45,11 @@ static bool is_closer(const sl_piece *piece) {
     return piece->kind == SL_PIECE_CLOSE || piece->kind == SL_PIECE_ADDED;
 }
 
-static bool is_beside(const sl_markup *markup, int index) {
+static bool stands_at(const sl_markup *markup, int index, int32_t at) {
     if (index < 0 || index >= markup->piece_count)
         return false;
     const sl_piece *piece = &markup->pieces[index];
-    return !piece->edge && piece->plain.start == piece->plain.end;
+    return !piece->edge && piece->plain.start == at && piece->plain.end == at;
 }
 
 static bool holds_kept(const sl_markup *markup, sl_span sentence, int kept) {
@@ -68,10 +68,10 @@ sl_extent sl_placement_extent(const sl_markup *markup, sl_span sentence) {
     }
     /* A tag at the edge moves with the sentence when its partner is inside. */
     sl_extent extent = core;
-    for (int i = core.first - 1; is_beside(markup, i); i--)
+    for (int i = core.first - 1; stands_at(markup, i, sentence.start); i--)
         if (pieces[i].partner >= core.first && pieces[i].partner <= core.last)
             extent.first = i;
-    for (int i = core.last + 1; is_beside(markup, i); i++)
+    for (int i = core.last + 1; stands_at(markup, i, sentence.end); i++)
         if (pieces[i].partner >= core.first && pieces[i].partner <= core.last)
             extent.last = i;
     return extent;
@@ -253,14 +253,16 @@ static bool take_words(planner *p, node *element) {
     return true;
 }
 
-/* A place in the source stays at its parent's edge, or with the word that it touches. */
-static int32_t carry_place(const planner *p, const node *parent, int32_t at) {
-    if (at <= parent->source.start || !has_words(p))
+/* A place in the source stays with the word that it touches; an empty element, at its parent's edge. */
+static int32_t carry_place(const planner *p, const node *element, int32_t at) {
+    const node *parent = &p->nodes[element->parent];
+    bool empty = element->source_words.start == element->source_words.end;
+    if (!has_words(p) || (empty && at <= parent->source.start))
         return parent->target.start;
-    if (at >= parent->source.end)
+    if (empty && at >= parent->source.end)
         return parent->target.end;
     sl_words words = p->affinity.source;
-    int word = sl_spans_after(words.spans, words.count, at - 1);
+    int word = empty ? sl_spans_after(words.spans, words.count, at - 1) : element->source_words.start;
     int32_t carried = sl_affinity_carry(&p->affinity, SL_MIN(word, words.count - 1), at);
     return SL_MIN(SL_MAX(carried, parent->target.start), parent->target.end);
 }
@@ -281,8 +283,8 @@ static void place(planner *p, node *element) {
         element->target_words = parent->target_words;
         element->claim = parent->claim;
     } else if (!covers_a_word(p, element) || !take_words(p, element)) {
-        int32_t start = carry_place(p, parent, element->source.start);
-        int32_t end = carry_place(p, parent, element->source.end);
+        int32_t start = carry_place(p, element, element->source.start);
+        int32_t end = carry_place(p, element, element->source.end);
         element->target = (sl_span){start, SL_MAX(start, end)};
     }
 }
