@@ -22,6 +22,7 @@ def parse_options():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--runs", type=int, default=5, help="warm runs of each engine in a cell")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the lines in a run")
+    parser.add_argument("--retune", action="store_true", help="look for the peer's best settings again")
     parser.add_argument("--json", type=Path, help="keep every measurement here, as each is made")
     parser.add_argument("--plot", type=Path, help="draw the t5-small race in this picture")
     parser.add_argument("--tools", type=Path, required=True, help=argparse.SUPPRESS)
@@ -29,6 +30,9 @@ def parse_options():
     sides = (path.read_text("utf-8-sig").splitlines() for path in (options.source, options.reference))
     options.pairs = list(zip(*sides, strict=True))
     options.peer_python = options.tools / "peer/bin/python"
+    processor = re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1]
+    peers = f"CTranslate2 {version('ctranslate2')}, transformers {version('transformers')}"
+    options.machine = f"{CORES} cores of {processor or 'an unnamed processor'}; {peers}."
     return options
 
 
@@ -52,9 +56,7 @@ def measure(options, results):
 
 def main():
     options = parse_options()
-    processor = re.search(r"model name\s*: (.*)|$", Path("/proc/cpuinfo").read_text())[1]
-    peers = f"CTranslate2 {version('ctranslate2')}, transformers {version('transformers')}"
-    results = {"machine": f"{CORES} cores of {processor or 'an unnamed processor'}; {peers}."}
+    results = {"machine": options.machine}
     for _ in measure(options, results):
         if options.json:
             options.json.write_text(json.dumps(results))

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import sacrebleu
 from contestants import CORES, Cell, Peer, PeerSettings, peak_megabytes, run_daemon, start_daemon
@@ -56,6 +56,17 @@ def tune_peer(python, model, cell, lines, avx2):
     return best
 
 
+def best_settings(options, model, cell, lines, avx2):
+    """Trying them takes as long as the race, so the winners are kept for this machine and version."""
+    path = model.converted / "best-settings.json"
+    known = json.loads(path.read_text()) if path.exists() else {}
+    key = f"{options.machine} {cell} {'AVX2' if avx2 else ''}"
+    if options.retune or key not in known:
+        known[key] = asdict(tune_peer(options.peer_python, model, cell, lines, avx2))
+        path.write_text(json.dumps(known))
+    return PeerSettings(**known[key])
+
+
 def multiply_adds(folder):
     """For a source token and for a target row, in the weight matrices alone."""
     config = json.loads((folder / "config.json").read_text())
@@ -79,7 +90,7 @@ def limit(model, cell, run, avx2):
 
 def race_cell(options, model, cell, avx2):
     sources, references = zip(*spread_over(options.pairs, line_count(cell, options.scale)), strict=True)
-    settings = tune_peer(options.peer_python, model, cell, sources[: 2 if cell.clients == 1 else 96], avx2)
+    settings = best_settings(options, model, cell, sources[: 2 if cell.clients == 1 else 96], avx2)
     with (
         start_daemon(model, cell.precision, avx2) as daemon,
         Peer(options.peer_python, model, cell, settings, avx2) as peer,
