@@ -15,12 +15,21 @@ static sl_status fetch_all(sl_hub *hub, const char *const *files, sl_need need, 
 }
 #define FETCH(hub, need, error, ...) fetch_all(hub, (const char *const[]){__VA_ARGS__, NULL}, need, error)
 
-static sl_status fetch_byte_bpe(sl_hub *hub, sl_error *error) {
+/* `spare` serves where the repository lacks `file`, or where only it was cached with the weights. */
+static sl_status fetch_either(sl_hub *hub, const char *file, const char *spare, sl_error *error) {
     const char *folder = sl_hub_folder(hub);
-    if (!sl_folder_has(folder, "vocab.json") || !sl_folder_has(folder, "merges.txt"))
-        SL_TRY(sl_hub_fetch(hub, "tokenizer.json", SL_IF_PRESENT, error));
-    return sl_folder_has(folder, "tokenizer.json") ? SL_OK
-                                                   : FETCH(hub, SL_NEEDED, error, "vocab.json", "merges.txt");
+    SL_TRY(sl_hub_fetch(hub, file, sl_folder_has(folder, spare) ? SL_IF_DOWNLOADING : SL_IF_PRESENT, error));
+    if (sl_folder_has(folder, file))
+        return SL_OK;
+    SL_TRY(sl_hub_fetch(hub, spare, SL_IF_PRESENT, error));
+    return sl_folder_has(folder, spare) ? SL_OK : sl_hub_fetch(hub, file, SL_NEEDED, error);
+}
+
+static sl_status fetch_byte_bpe(sl_hub *hub, sl_error *error) {
+    SL_TRY(fetch_either(hub, "tokenizer.json", "vocab.json", error));
+    return sl_folder_has(sl_hub_folder(hub), "tokenizer.json")
+               ? SL_OK
+               : sl_hub_fetch(hub, "merges.txt", SL_NEEDED, error);
 }
 
 static sl_status fetch_tokenizer(sl_hub *hub, sl_tokenizer_kind kind, const sl_config *config,
@@ -34,12 +43,13 @@ static sl_status fetch_tokenizer(sl_hub *hub, sl_tokenizer_kind kind, const sl_c
     case SL_TOKENIZER_MARIAN:
         return FETCH(hub, SL_NEEDED, error, "source.spm", "target.spm", "vocab.json",
                      json_is_true(sl_config_get(config, "separate_vocabs")) ? "target_vocab.json" : NULL);
+    case SL_TOKENIZER_M2M100:
+        return FETCH(hub, SL_NEEDED, error, "sentencepiece.bpe.model", "vocab.json");
     case SL_TOKENIZER_PLAIN:
     case SL_TOKENIZER_T5:
-        return sl_hub_fetch(hub, "spiece.model", SL_NEEDED, error);
+        return fetch_either(hub, "spiece.model", "tokenizer.json", error);
     default:
-        return FETCH(hub, SL_NEEDED, error, "sentencepiece.bpe.model",
-                     kind == SL_TOKENIZER_M2M100 ? "vocab.json" : NULL);
+        return fetch_either(hub, "sentencepiece.bpe.model", "tokenizer.json", error);
     }
 }
 

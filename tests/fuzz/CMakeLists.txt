@@ -6,6 +6,9 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES Clang OR NOT SEARCHLIGHT_SANITIZE MATCHES fuz
   message(FATAL_ERROR "The fuzzers need clang and -DSEARCHLIGHT_SANITIZE=address,undefined,fuzzer-no-link")
 endif()
 
+# The kernels parse nothing, and instrumenting their unrolled loops takes longer than all the rest.
+target_compile_options(sl_kernels PRIVATE -fno-sanitize=all -g0)
+
 # Each fuzz_NAME.c defines LLVMFuzzerTestOneInput and becomes the program fuzz_NAME.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)
 foreach(source ${fuzzers})
