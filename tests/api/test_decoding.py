@@ -3,13 +3,20 @@
 import json
 
 import pytest
-from daemon import FIXTURES
+from daemon import FIXTURES, Daemon
 
 CAR = "The red car is parked outside."
 UNSURE = "A quiet woman parked the blue school outside 7"
 EVERYTHING = [
     *["weights", "scores", "entropy", "query", "context", "keys", "values", "contributions", "candidates"],
-    *["decoder_weights", "encoder_weights", "encoder_queries", "encoder_keys", "encoder_values", "encoder_states"],
+    *[
+        "decoder_weights",
+        "encoder_weights",
+        "encoder_queries",
+        "encoder_keys",
+        "encoder_values",
+        "encoder_states",
+    ],
 ]
 
 
@@ -86,3 +93,17 @@ def test_a_streams_sentences_equal_the_whole_replys(toy):
     events = daemon.events("translate", text=text, **common)
     sentences = daemon.post("translate", text=text, **common)["sentences"]
     assert [data for name, data in events if name == "sentence"] == sentences
+
+
+def test_a_model_without_attention_translates_and_refuses_to_show_any():
+    text = "the red car is here."
+    with Daemon([FIXTURES / "recurrent-none"]) as daemon:
+        reply = daemon.post("translate", text=text)
+        assert reply["sentences"][0]["alignment"] is None
+        assert daemon.post("align", text=text, target=reply["translation"])["alignment"] is None
+        for route in ("attention", "context"):
+            assert "has no attention" in daemon.refusal(400, route, text=text)
+        steps = daemon.post("attention", text=text, include=["candidates"], beam_size=1, guards=False)[
+            "steps"
+        ]
+        assert all(step["candidates"][0]["id"] == step["id"] for step in steps)

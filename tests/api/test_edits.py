@@ -130,11 +130,18 @@ def test_hiding_everything_and_overflowing_are_errors(subject):
     positions = list(range(subject.length))
     assert "edits[0].mask hides all" in subject.refusal({"mask": positions})
     assert "hide" in subject.refusal({"mask": positions[:2]}, AT | {"mask": positions[2:]})
-    assert "overflow" in subject.refusal({"scores": [-3e38] + [0] * (subject.length - 1)}, {"temperature": 0.01})
+    assert "overflow" in subject.refusal(
+        {"scores": [-3e38] + [0] * (subject.length - 1)}, {"temperature": 0.01}
+    )
 
 
 def test_an_edit_steers_every_beam(toy_marian):
     fields = {"text": CAR, "edits": [{"ablate": True}], "include": ["context"], "max_tokens": 12}
     searched = toy_marian.post("attention", **fields)
-    assert searched["target"]["text"] != toy_marian.post("attention", text=CAR, max_tokens=12)["target"]["text"]
-    assert toy_marian.post("attention", target_ids=searched["target"]["ids"], **fields)["steps"] == searched["steps"]
+    assert (
+        searched["target"]["text"] != toy_marian.post("attention", text=CAR, max_tokens=12)["target"]["text"]
+    )
+    assert (
+        toy_marian.post("attention", target_ids=searched["target"]["ids"], **fields)["steps"]
+        == searched["steps"]
+    )

@@ -18,9 +18,9 @@ typedef struct {
     sl_request request;
     sl_job *job;
     sem_t ended, holding, resume;
-    bool hold; /* stop the worker at the first news */
+    bool hold; /* stop the worker at the first news of `awaited_steps` or more */
     atomic_int ends;
-    int first_steps;
+    int awaited_steps, first_steps;
     int64_t steps_at_end, rows_at_end; /* the engine's */
 } client;
 
@@ -32,7 +32,7 @@ static void on_news(void *user, sl_job *job, bool done) {
         self->rows_at_end = counters.rows;
         self->ends++;
         sem_post(&self->ended);
-    } else if (self->hold) {
+    } else if (self->hold && sl_job_progress(job).steps >= self->awaited_steps) {
         self->hold = false;
         self->first_steps = sl_job_progress(job).steps;
         sem_post(&self->holding);
@@ -137,7 +137,7 @@ END_TEST
 
 START_TEST(a_document_makes_room_for_a_short_request) {
     sl_toys toys = sl_toys_start(1, (sl_limits){0});
-    sl_buffer text = document_of(400);
+    sl_buffer text = document_of(100);
     client document, visitor;
     prepare(&document, &toys, 1, SL_TRANSLATE, text.bytes);
     submit_and_hold(&document);
@@ -293,7 +293,60 @@ START_TEST(sequences_that_do_not_fit_together_take_turns) {
 }
 END_TEST
 
+START_TEST(a_beam_streams_steps_before_it_ends) {
+    sl_toys toys = sl_toys_start(1, (sl_limits){0});
+    client reader;
+    prepare(&reader, &toys, 1, SL_INSPECT, TEXTS[0]);
+    reader.request.min_tokens = 40;
+    reader.awaited_steps = 1;
+    submit_and_hold(&reader);
+    int64_t steps_then = sl_engine_count(toys.engine).steps;
+    sem_post(&reader.resume);
+    finish(&reader, SL_OK);
+    ck_assert_int_lt(steps_then + 1, reader.steps_at_end);
+    sl_toys_stop(&toys);
+}
+END_TEST
+
+/* Two workers, little memory, and every third job cancelled while the others run. */
+START_TEST(every_job_ends_once_in_a_scramble) {
+    static client clients[60];
+    sl_toys alone = sl_toys_start(1, (sl_limits){0}), toys = sl_toys_start(9, (sl_limits){.memory = MEMORY});
+    int results = 0;
+    for (int at = 0; at < 60 + 10; at++) {
+        sl_error error;
+        if (at < 60) {
+            client *next = &clients[at];
+            prepare(next, &toys, at % 2, at % 4 ? SL_TRANSLATE : SL_INSPECT, TEXTS[at % 5]);
+            next->request.stream = true;
+            sl_status status =
+                sl_engine_submit(toys.engine, &next->request, on_news, next, &next->job, &error);
+            ck_assert(status == SL_OK || status == SL_BUSY);
+        }
+        if (at >= 2 && at < 62 && at % 3 == 2 && clients[at - 2].job)
+            sl_job_cancel(clients[at - 2].job);
+        client *oldest = at >= 10 ? &clients[at - 10] : NULL;
+        if (!oldest || !oldest->job)
+            continue;
+        sem_wait(&oldest->ended);
+        sl_status status = sl_job_error(oldest->job)->status;
+        ck_assert(status == SL_OK || status == SL_BUSY || (status == SL_CANCELLED && (at - 10) % 3 == 0));
+        if (status == SL_OK)
+            assert_as_alone(oldest, &alone);
+        results += status == SL_OK;
+        sl_job_free(oldest->job);
+    }
+    sl_toys_stop(&toys);
+    sl_toys_stop(&alone);
+    ck_assert_int_ge(results, 20);
+    for (int at = 0; at < 60; at++)
+        ck_assert_int_eq(clients[at].ends, clients[at].job != NULL);
+}
+END_TEST
+
 void sl_test_suite(TCase *tests) {
+    tcase_add_test(tests, a_beam_streams_steps_before_it_ends);
+    tcase_add_test(tests, every_job_ends_once_in_a_scramble);
     tcase_add_loop_test(tests, a_result_does_not_depend_on_its_neighbours_or_the_threads, 0, 3);
     tcase_add_test(tests, requests_join_a_running_batch_and_a_stream_starts_before_the_end);
     tcase_add_test(tests, a_document_makes_room_for_a_short_request);
