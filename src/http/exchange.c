@@ -22,7 +22,8 @@ enum {
 };
 
 enum {
-    QUICK_BODY = 4 << 10,      /* a larger body is parsed in the bulk lane */
+    QUICK_BODY = 16 << 10,     /* a larger body is parsed in the bulk lane */
+    QUICK_VECTORS = 4 << 10,   /* the same for /v1/attend, whose work grows as the square */
     DISCARDED_BODY = 64 << 10, /* up to here a refused body is read first, and the connection kept */
     LINGERING_BODY = 256 << 20,
     SEND_BLOCK = 64 << 10
@@ -207,7 +208,8 @@ static enum MHD_Result finish_upload(sl_exchange *exchange) {
     sl_server *server = exchange->server;
     if (exchange->status || !exchange->work.limits)
         return respond(exchange);
-    sl_lane *lane = exchange->work.body.length <= QUICK_BODY ? &server->quick : &server->bulk;
+    size_t quick = exchange->route == SL_ROUTE_ATTEND ? QUICK_VECTORS : QUICK_BODY;
+    sl_lane *lane = exchange->work.body.length <= quick ? &server->quick : &server->bulk;
     if (lane->starting >= server->options.limits.queue + lane->threads) {
         sl_refuse_with(exchange, MHD_HTTP_TOO_MANY_REQUESTS,
                        "the queue is full at %" PRId64 " requests (--max-queue); try again shortly",

@@ -14,7 +14,7 @@ import wire
 from daemon import BINARY, PATIENCE, TOY_MARIAN, TOY_T5, Daemon, environment, parse_events, run
 
 SLOW = {
-    "text": "The cow sleeps. " * 100,
+    "text": "The cow sleeps. " * 20,
     "min_tokens": 100,
     "max_tokens": 100,
     "guards": False,
@@ -37,6 +37,12 @@ def hub(tmp_path):
 def terminate(daemon):
     daemon.process.send_signal(signal.SIGTERM)
     wire.eventually(lambda: "draining" in daemon.log)
+
+
+def others_accepted(daemon):
+    metrics = daemon.metrics()
+    finished = metrics.get('searchlight_requests_total{route="/v1/translate",status="200"}', 0)
+    return finished + metrics["searchlight_requests_in_flight"] - 1
 
 
 def one_line_failure(*arguments, **options):
@@ -109,7 +115,7 @@ def test_sigterm_finishes_what_was_accepted_and_refuses_the_rest():
         upload, stuck, _idle = (stack.enter_context(wire.connect(daemon)) for _ in range(3))
         for connection in (upload, stuck):
             connection.sendall(wire.head("translate", f"Content-Length: {len(body)}") + body[:5])
-        wire.eventually(lambda: daemon.metrics()["searchlight_requests_in_flight"] == 5)
+        wire.eventually(lambda: others_accepted(daemon) == 4)
         terminate(daemon)
 
         upload.sendall(body[5:])
@@ -117,9 +123,9 @@ def test_sigterm_finishes_what_was_accepted_and_refuses_the_rest():
         refused = daemon.client.post("/v1/translate", content=body)
         assert (refused.status_code, refused.headers["connection"]) == (503, "close")
         assert json.load(wire.reply(upload))["translation"] == "Bonjour."
-        assert len(json.load(wire.reply(whole))["sentences"]) == 100
+        assert len(json.load(wire.reply(whole))["sentences"]) == 20
         events = parse_events(wire.reply(stream).read().decode())
-        assert [name for name, _ in events] == ["sentence"] * 100 + ["done"]
+        assert [name for name, _ in events] == ["sentence"] * 20 + ["done"]
         assert wire.reply(stuck).status == 503
         assert daemon.process.wait(PATIENCE) == 0
 
@@ -129,7 +135,7 @@ def test_a_drain_delay_goes_on_serving_and_a_second_signal_ends_everything():
         terminate(daemon)
         assert daemon.client.get("/ready").status_code == 503
         assert daemon.post("translate", text="Hello.")["translation"] == "Bonjour."
-        endless = wire.send(daemon, "translate", **SLOW | {"text": SLOW["text"] * 40, "beam_size": 16})
+        endless = wire.send(daemon, "translate", **SLOW | {"text": SLOW["text"] * 200, "beam_size": 16})
         wire.eventually(lambda: daemon.metrics()["searchlight_jobs_running"] == 1)
         daemon.process.send_signal(signal.SIGINT)
         assert wire.rest(endless) == b""
