@@ -1,0 +1,93 @@
+"""Guards with real weights: the reported cases, and others of each kind."""
+
+import json
+
+import pytest
+from daemon import FIXTURES
+from text_checks import check_case, codes
+
+CASES = [json.loads(line) for line in (FIXTURES / "text-cases.jsonl").read_text("utf-8").splitlines()]
+
+KEEPS = [
+    ("{user} invited {guest} to {place} on {day} at {time}.", "{user} invité {guest} {place} {day} {time}"),
+    ("%s is not a valid name for %s", "%s nom %s"),
+    ("Copied %1$s to %2$s in %3$.2f seconds.", "%1$s %2$s %3$.2f secondes"),
+    ("Welcome back, %(first)s %(last)s!", "%(first)s %(last)s"),
+    ("The file {{name}}{{ext}} is in ${HOME} today.", "fichier {{name}}{{ext}} ${HOME}"),
+    ("Page {0}/{1} is %d%% complete.", "{0}/{1} %d%%"),
+    ("The picture is %dpx wide.\\nIt is too large.", "%dpx \\n"),
+    ("Edit /etc/app/main.conf or C:\\Program Files\\App\\a.ini today.", "/etc/app/main.conf Files\\App\\a.ini"),
+    ("The page (https://example.org/a_(b)#top) is new.", "(https://example.org/a_(b)#top) nouvelle"),
+    ("Ask @maria about user_id on 192.168.0.12 tomorrow.", "@maria user_id 192.168.0.12 demain"),
+    ("Tokens such as <pad>, <unk> and <extra_id_0> are special.", "<pad> <unk> <extra_id_0>"),
+    ("</s> The house is small.", "</s> maison"),
+    ("My family 👨‍👩‍👧‍👦 lives in France 🇫🇷 and likes it 👍🏽", "famille 👨‍👩‍👧‍👦 France 🇫🇷 👍🏽"),
+    ("🎉🎉 The shop is open❤️", "🎉🎉 ouvert ❤️"),
+    ("Press 1️⃣ to open the door.", "1️⃣ porte"),
+    ("Dvořák met Erdoğan and Nguyễn in São Paulo.", "Dvořák rencontré Erdoğan Nguyễn São"),
+    ("She put a jalapeño in the soup.", "jalapeño soupe"),
+    ("Åsa and Øystein live in Tromsø.", "Åsa et Øystein Tromsø"),
+    ("Munoz and Muñoz are two names.", "Munoz et Muñoz"),
+    ("He wrote «Это то место» and שלום on the wall.", "Это место שלום mur"),
+    ("The room has 20 m² and costs ¥500 at Acme™.", "m² ¥500 Acme™"),
+    ("The value is wrong if x < 3 or y ≥ 7.", "valeur < ≥"),
+    ("The X1 camera and the {model} camera are new.", "X1 {model}"),
+    ("The key is " + "Ab3" * 400 + " and it is secret.", "clé " + "Ab3" * 400 + " secr"),
+    ("1. Open the door\n2. Close the window\n> # Good morning", "1. porte 2. fenêtre > # Bonjour"),
+    ("WARNING: THE DOOR OF MUÑOZ IS OPEN.", "PORTE MUÑOZ OUVERTE"),
+    ("The list has " + ", ".join(f"{{{i}}}" for i in range(30)) + " and more.", "liste {0} {15} {29}"),
+    (" and ".join(f"room {200 + 7 * i} is free" for i in range(60)), "200 403 613"),
+]
+
+SAME = [
+    ("She said “hello” and ‘goodbye’.", "She said \"hello\" and 'goodbye'."),
+    ("The\u00a0house\u2009is \u200b small.\u200e", "The house is small."),
+    ("The ho\x00use is sm\u200dall.", "The house is small."),
+    ("Mun\u0303oz has a re\u0301sume\u0301.", "Muñoz has a résumé."),
+    ("It is a well\u2011known\tfact.", "It is a well-known fact."),
+]
+
+LABELS = ["save", "print", "submit", "home", "edit", "share", "done", "Settings", "DELETE"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
+def test_reported_case(t5_small, case):
+    check_case(t5_small, case)
+
+
+@pytest.mark.parametrize(("text", "keeps"), KEEPS, ids=lambda value: ascii(value[:24]))
+def test_text_is_carried_to_its_place(t5_small, text, keeps):
+    reply = check_case(t5_small, {"request": {"text": text}, "keeps": keeps.split(" ")})
+    assert codes(reply)
+
+
+@pytest.mark.parametrize(("text", "clean"), SAME, ids=lambda value: ascii(value[:24]))
+def test_typography_changes_nothing(t5_small, text, clean):
+    check_case(t5_small, {"request": {"text": text}, "same_as": clean})
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_label_stays_a_label(t5_small, label):
+    reply = check_case(t5_small, {"request": {"text": label}, "growth": 3})
+    assert reply["translation"].lower() != label
+
+
+def test_ordinary_sentences_give_the_models_own_tokens(t5_small):
+    texts = ["The red car is parked outside.", "It costs $5, or 20% more, at 5 p.m.", "Is it his and/or hers?"]
+    guarded = t5_small.post("translate", text=texts, target_lang="fr")
+    assert guarded == t5_small.post("translate", text=texts, target_lang="fr", guards=False)
+
+
+def test_the_model_does_without_letters_that_it_cannot_write(t5_small):
+    request = {"text": "At present, Haiti grows corn.", "target_lang": "fr"}
+    assert "<unk>" in t5_small.post("translate", guards=False, **request)["translation"]
+    reply, steps = t5_small.post("translate", **request), t5_small.post("attention", include=[], **request)
+    assert "<unk>" not in reply["sentences"][0]["target"]["tokens"]
+    assert steps["target"] == reply["sentences"][0]["target"]
+    assert codes(reply) == {warning["code"] for warning in steps["warnings"]} == {"unknown_token"}
+
+
+def test_a_carried_string_links_to_itself(t5_small):
+    reply = t5_small.post("translate", text="Our guest is Muñoz from {city}.", target_lang="fr")
+    links = {(link["source"], link["target"]) for link in reply["sentences"][0]["alignment"]["links"]}
+    assert {("Muñoz", "Muñoz"), ("city", "city")} <= links

@@ -1,0 +1,149 @@
+/* Takes any text through a document, with a stand-in for the model that echoes, drops and repeats tokens.
+ * The first three bytes choose the request; a 0xff byte parts the text from a target or a string to keep. */
+#include "engine/document.h"
+#include "text/unicode.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define REQUIRE(condition)                                                                                   \
+    do {                                                                                                     \
+        if (!(condition)) {                                                                                  \
+            fprintf(stderr, "line %d: %s\n", __LINE__, #condition);                                          \
+            abort();                                                                                         \
+        }                                                                                                    \
+    } while (0)
+
+enum { MOST_TOKENS = 96 };
+
+static sl_model *model;
+static sl_profile profile;
+static sl_frame frame;
+
+static void load(void) {
+    static sl_arena arena;
+    sl_error error;
+    REQUIRE(sl_model_load(SL_FIXTURES "/toy-t5", NULL, &model, &error) == SL_OK);
+    REQUIRE(sl_profile_find(model, NULL, 0, &arena, &profile, &error) == SL_OK);
+    REQUIRE(sl_model_frame(model, "en", "fr", SL_TEXT(""), &frame, &error) == SL_OK);
+}
+
+static unsigned roll(unsigned *seed, unsigned sides) {
+    *seed = *seed * 1103515245u + 12345u;
+    return (*seed >> 16) % sides;
+}
+
+static void answer(sl_document *document, int sentence, unsigned *seed, bool *again) {
+    static int32_t ids[MOST_TOKENS];
+    static float logprobs[MOST_TOKENS], attention[MOST_TOKENS * MOST_TOKENS];
+    const sl_sequence_plan *plan = sl_document_plan(document, sentence);
+    int width = plan->source.count, count = 0;
+    REQUIRE(width <= MOST_TOKENS && plan->forced.count <= MOST_TOKENS);
+    memset(attention, 0, sizeof attention);
+    for (; count < plan->forced.count; count++) {
+        ids[count] = plan->forced.values[count];
+        attention[count * width + count % width] = 1;
+    }
+    for (int at = 0; !plan->whole && at < width && count < MOST_TOKENS; count++) {
+        ids[count] = roll(seed, 16) ? plan->source.values[at] : (int32_t)roll(seed, 64);
+        attention[count * width + at] = 1;
+        at = roll(seed, 8) ? at + 1 : (int)roll(seed, (unsigned)width + 1);
+    }
+    sl_decoded decoded = {.ids = ids,
+                          .logprobs = logprobs,
+                          .count = count,
+                          .attention = plan->needs_attention ? attention : NULL};
+    sl_error error;
+    REQUIRE(sl_document_accept(document, sentence, &decoded, 1, again, &error) == SL_OK);
+}
+
+static void check_span(sl_text text, sl_span within, sl_span span) {
+    REQUIRE(within.start <= span.start && span.start <= span.end && span.end <= within.end);
+    REQUIRE(sl_is_utf8(sl_slice(text, span)));
+}
+
+static void check_side(sl_text text, const sl_side *side, const sl_word *words, int word_count) {
+    check_span(text, sl_whole(text), side->span);
+    REQUIRE(sl_text_equal(sl_slice(text, side->span), side->text));
+    for (int i = 0; i < side->count; i++)
+        if (side->spans[i].start >= 0)
+            check_span(text, side->span, side->spans[i]);
+    for (int i = 0; i < word_count; i++) {
+        check_span(text, side->span, words[i].span);
+        REQUIRE(sl_text_equal(sl_slice(text, words[i].span), words[i].text));
+    }
+}
+
+static void check(const sl_item *item, const sl_result *result) {
+    REQUIRE(sl_is_utf8(result->translation));
+    for (int i = 0; i < result->sentence_count; i++) {
+        const sl_sentence *sentence = &result->sentences[i];
+        const sl_alignment *a = sentence->best.alignment ? sentence->best.alignment : &(sl_alignment){0};
+        check_side(item->text, &sentence->source, a->source_words, a->source_word_count);
+        check_side(result->translation, &sentence->best.target, a->target_words, a->target_word_count);
+        REQUIRE(i == 0 || sentence[-1].source.span.end <= sentence->source.span.start);
+        for (int link = 0; link < a->link_count; link++)
+            REQUIRE(a->links[link].source < a->source_word_count && a->links[link].target < a->target_word_count);
+        for (int warning = 0; warning < sentence->warning_count; warning++) {
+            const char *detail = sentence->warnings[warning].detail;
+            REQUIRE(sl_is_utf8((sl_text){detail, strlen(detail)}));
+        }
+    }
+}
+
+static void run(const sl_request *request, bool guards, unsigned seed) {
+    sl_limits limits = SL_DEFAULT_LIMITS;
+    limits.sequence_tokens = MOST_TOKENS;
+    limits.request_tokens = request->task == SL_TOKENIZE ? MOST_TOKENS : limits.request_tokens;
+    sl_document_options options = {.request = request,
+                                   .limits = &limits,
+                                   .model = model,
+                                   .frame = frame,
+                                   .guards = guards,
+                                   .profile = &profile,
+                                   .own_profile = &profile};
+    sl_result result = {0};
+    sl_document *document;
+    sl_error error;
+    sl_status status = sl_document_create(&options, 0, &result, &document, &error);
+    REQUIRE(status == SL_OK || status == SL_INVALID || status == SL_TOO_LARGE);
+    if (status != SL_OK)
+        return;
+    for (int i = result.sentence_count - 1; i >= 0; i--)
+        for (bool again = sl_document_plan(document, i)->source.values; again;)
+            answer(document, i, &seed, &again);
+    int final_count;
+    REQUIRE(sl_document_publish(document, &final_count, &error) == SL_OK && final_count == result.sentence_count);
+    if (request->task != SL_TOKENIZE)
+        check(request->items, &result);
+    sl_document_free(document);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size < 3)
+        return 0;
+    if (!model)
+        load();
+    sl_item item = {.text = {(const char *)data + 3, size - 3}};
+    sl_text second = SL_TEXT("");
+    const char *parting = memchr(item.text.bytes, 0xff, item.text.length);
+    if (parting) {
+        second = (sl_text){parting + 1, item.text.length - (size_t)(parting + 1 - item.text.bytes)};
+        item.text.length -= second.length + 1;
+    }
+    int kind = data[0] % 8;
+    sl_request request = {.task = kind < 4 ? (sl_task)kind : SL_TRANSLATE,
+                          .items = &item,
+                          .item_count = 1,
+                          .offsets = SL_UTF8,
+                          .split = (sl_split)(data[0] / 8 % 4),
+                          .format = data[1] % 4 == 3 ? SL_FORMAT_HTML : SL_FORMAT_TEXT,
+                          .keep = &second,
+                          .keep_count = kind > 4 && second.length};
+    if (kind == SL_ALIGN)
+        item.target = second;
+    else if (kind == 4)
+        item.prefix = second;
+    run(&request, data[1] / 4 % 8 != 7, data[2]);
+    return 0;
+}
