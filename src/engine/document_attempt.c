@@ -110,8 +110,7 @@ static bool needs_attention(const sl_document *document, const sl_attempt *attem
 static void write_plan(const sl_document *document, sl_attempt *attempt) {
     const sl_request *request = document->options.request;
     bool guards = document->options.guards && !document->is_forced;
-    /* Steps may be on their way to the client, so there is no second run to ban it in. */
-    bool bans = guards && (attempt->reading.bans_unknown || request->task == SL_INSPECT);
+
     bool bounds = guards && document->translates && !request->min_tokens;
     attempt->banned = sl_tokenizer_unknown(document->options.model->tokenizers[SL_TARGET]);
     attempt->plan = (sl_sequence_plan){
@@ -121,7 +120,7 @@ static void write_plan(const sl_document *document, sl_attempt *attempt) {
         .max_tokens = bounds ? SL_MIN(GROWTH * attempt->text_tokens + SLACK + attempt->forced.count,
                                       document->target_limit)
                              : 0,
-        .banned = {&attempt->banned, bans && attempt->banned >= 0},
+        .banned = {&attempt->banned, attempt->reading.bans_unknown},
         .stop_loops = guards,
         .needs_attention = needs_attention(document, attempt)};
 }

@@ -42,6 +42,7 @@ static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_
         .source_spans = attempt->source.spans,
         .source_count = attempt->source.count,
         .attention = decoded->own_attention ? decoded->own_attention : decoded->attention,
+        .language = document->options.frame.target_lang,
         .complete = document->translates && !document->is_forced && !is_cut_by_request(document, decoded)};
     if (!written->tokens.spans)
         return sl_no_memory(error);
@@ -63,13 +64,14 @@ static void weigh(const sl_document *document, const sl_unit *unit, const sl_att
     if (document->options.guards && written->complete) {
         sl_text read = mask->rewrite.text;
         /* In an ordinary sentence, a small number may rightly be written out in words. */
-        faults->numbers =
-            sl_count_missing_numbers(read, written->text, unit->is_piece || mask->count ? 1 : 3);
+        faults->numbers = sl_count_missing_numbers(mask->rewrite.origin, restored->rewrite.text,
+                                                   unit->is_piece || mask->count ? 1 : 3);
         faults->empty = !sl_has_letter(written->text) && mask->has_words;
         bool may_grow = document->options.request->min_tokens || !document->source.masker.reshapes;
         sl_text source = mask->as_heading ? (sl_text){read.bytes, read.length - 1} : read;
         sl_text target = mask->as_heading && !mask->count ? restored->rewrite.text : written->text;
-        faults->overgrown = !may_grow && sl_plausible_length(source, target) < (int32_t)target.length;
+        faults->overgrown = !may_grow && (sl_plausible_length(source, target) < (int32_t)target.length ||
+                                          sl_stammers(source, target));
     }
     faults->weight = 2 * (restored->lost + restored->unknown) + restored->doubled + restored->reordered +
                      3 * faults->numbers + 100 * (faults->overgrown + faults->empty);
@@ -124,13 +126,13 @@ static bool revise(const sl_attempt *attempt, sl_reading *reading) {
     sl_text read = attempt->mask.rewrite.text;
     bool astray = first->faults.overgrown || first->faults.empty;
     bool bans = restored->unknown && !reading->bans_unknown;
-    reading->bans_unknown |= bans;
+
     if (astray && !reading->recased && is_oddly_cased(read))
         return reading->recased = true;
     if (astray && !reading->as_heading && sl_is_label(read))
         return reading->as_heading = true;
     if (bans)
-        return true;
+        return reading->bans_unknown = true;
     if (first->faults.numbers && !reading->hides_numbers)
         return reading->hides_numbers = true;
     bool miscopied = restored->lost || restored->doubled || restored->reordered;
@@ -154,6 +156,7 @@ sl_status sl_unit_review(sl_document *document, sl_unit *unit, const sl_decoded 
     sl_attempt *latest = unit->next;
     sl_reading reading = latest->reading;
     int weight = latest->hypotheses[0].faults.weight;
+    /* Steps may be on their way to the client, so only a translation is run again. */
     bool again = weight && document->options.request->task == SL_TRANSLATE && ++unit->runs < MOST_RUNS &&
                  revise(latest, &reading);
     bool improves = !unit->best || weight < unit->best->hypotheses[0].faults.weight;

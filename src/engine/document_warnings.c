@@ -58,7 +58,7 @@ static void warn_of_reading(warner *w, const sl_attempt *attempt) {
     warn(w, mask->count || attempt->forced_mask.count, "carried",
          "Some text was carried across unchanged; the tokens show the stand-ins that the model read for it.");
     warn(w, !mask->as_heading && (mask->lead.length || mask->tail.length), "set_aside",
-         "A list marker or emoji at the edge was copied, and the model did not read it.");
+         "A list marker, emoji or escape at the edge was copied, and the model did not read it.");
     warn(w, mask->casing != SL_CASE_KEPT, "recased",
          "The model read the text in ordinary letter case, and the translation has the source's case.");
     warn(w, mask->as_heading, "label", "The model read the label with a colon after it, to keep it short.");
@@ -69,8 +69,12 @@ static void warn_of_writing(warner *w, const sl_document *document, const sl_att
     const sl_restored *restored = &first->restored;
     bool bounded = first->decoded.finish == SL_FINISH_LENGTH && !document->options.request->max_tokens &&
                    first->decoded.count == attempt->plan.max_tokens;
-    warn(w, attempt->reading.bans_unknown || first->decoded.diverted || restored->unknown, "unknown_token",
+    warn(w, restored->spelled, "spelled",
+         "The model wrote its unknown token for a letter, which was filled in from the word around it.");
+    warn(w, first->decoded.diverted || restored->unknown, "unknown_token",
          "The model wanted a character that its vocabulary lacks, and had to do without it.");
+    warn(w, attempt->reading.bans_unknown && !first->decoded.diverted && !restored->unknown, "unknown_token",
+         "The sentence was translated again, without the unknown token.");
     warn(w, first->decoded.looped, "loop", "The model was kept from repeating itself.");
     warn(w, first->shortened || bounded, "shortened",
          "The translation grew out of proportion and was cut short.");
@@ -78,7 +82,8 @@ static void warn_of_writing(warner *w, const sl_document *document, const sl_att
          "The translation is much longer than its source, and may hold invented text.");
     warn(w, restored->lost, "placed",
          "The model dropped a stand-in; its text was put where attention points.");
-    warn(w, restored->doubled, "doubled", "The model repeated a stand-in; its text was put in once.");
+    warn(w, restored->doubled, "doubled",
+         "The model repeated a stand-in or a part of one; its text was put in once.");
     warn(w, restored->reordered, "reordered",
          "Placeholders that are filled by position have changed places; number them, as in %1$s.");
     warn(w, first->faults.numbers, "number_missing", "A number of the source is not in the translation.");

@@ -52,6 +52,9 @@ static int32_t settle_marks(draft *d, int32_t at) {
     overwrite(d, (sl_span){marks.start, marks.end - 1}, '_');
     if (stop == SL_STOP_ENDS)
         d->bytes[marks.end - 1] = '!';
+    sl_span closers = {marks.end, sl_skip_closers(d->given, marks.end)};
+    overwrite(d, closers, ')');
+    marks.end = closers.end;
     d->start = sl_skip(d->text, marks.end, sl_is_space);
     return marks.end;
 }
@@ -79,8 +82,10 @@ static void hide_carried(const sl_splitter *splitter, sl_span block, char *bytes
     sl_carried_list whole = sl_carried_within(splitter->whole, block);
     for (int i = 0; i < whole.count; i++) {
         int32_t start = SL_MAX(whole.items[i].span.start, block.start);
-        memset(bytes + start - block.start, 'X',
-               (size_t)(SL_MIN(whole.items[i].span.end, block.end) - start));
+        int32_t end = SL_MIN(whole.items[i].span.end, block.end);
+        memset(bytes + start - block.start, 'X', (size_t)(end - start));
+        if (whole.items[i].kind == SL_CARRY_ESCAPE && sl_is_upper(sl_char_at(splitter->text, end)))
+            bytes[end - 1 - block.start] = '\n'; /* a program's line end closes a sentence too */
     }
 }
 

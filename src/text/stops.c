@@ -29,8 +29,16 @@ static bool is_closer(UChar32 c) {
     return sl_is_one_of(c, "\"')]") || c == 0x201d || c == 0x2019 || c == 0xbb;
 }
 
+int32_t sl_skip_closers(sl_text text, int32_t at) {
+    int32_t quote = sl_skip(text, at, sl_is_space);
+    bool is_french = quote - at <= 3 && sl_char_at(text, quote) == 0xbb &&
+                     !sl_is_wordy(sl_char_at(text, quote + 2)) && !sl_is_line_end(sl_char_at(text, at));
+    return sl_skip(text, is_french ? quote : at, is_closer);
+}
+
 static bool is_opener(UChar32 c) {
-    return sl_is_one_of(c, "\"'([") || c == 0x201c || c == 0x2018 || c == 0xab || c == 0xbf || c == 0xa1;
+    return sl_is_one_of(c, "\"'([") || c == 0x201c || c == 0x2018 || c == 0xab || c == 0xbb || c == 0xbf ||
+           c == 0xa1;
 }
 
 /* With the full stops inside it, as in "U.S"; empty when it is too long to be an abbreviation. */
@@ -103,12 +111,11 @@ static sl_stop judge_dots(sl_text text, sl_span marks, int32_t next) {
 }
 
 sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *language) {
-    int32_t closed = sl_skip(text, marks.end, is_closer), spaced = sl_skip(text, closed, sl_is_space);
+    int32_t closed = sl_skip_closers(text, marks.end), spaced = sl_skip(text, closed, sl_is_space);
     int32_t next = sl_skip(text, spaced, is_opener);
     if (spaced == closed)
         return sl_is_unspaced(sl_char_at(text, closed)) ? SL_STOP_UNICODE : SL_STOP_GOES_ON;
-    if (sl_char_at(text, spaced) == 0xbb) /* French sets a space before its closing quote */
-        return SL_STOP_GOES_ON;
+
     bool before_small = sl_is_lower(sl_char_at(text, next));
     if (before_small && closed > marks.end)
         return SL_STOP_GOES_ON;

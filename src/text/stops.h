@@ -10,6 +10,9 @@ typedef enum {
     SL_STOP_ENDS,
 } sl_stop;
 
+/* Past the closing quotes and brackets at `at`, and the space that French sets before one. */
+int32_t sl_skip_closers(sl_text text, int32_t at);
+
 /* `marks` is a run of those characters in a sentence that began at `start`. */
 sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *language);
 

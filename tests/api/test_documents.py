@@ -7,20 +7,75 @@ from daemon import TOY_T5, Daemon
 from text_checks import ENCODINGS, check_reply, check_sentence, codes, cut, gaps, sources
 
 PARTS = [
-    *["The red car", "is parked outside", "A cow sleeps", "Hello", "OPEN THE DOOR", "Dr.", "42", "1.", "a)", "-"],
+    *[
+        "The red car",
+        "is parked outside",
+        "A cow sleeps",
+        "Hello",
+        "OPEN THE DOOR",
+        "Dr.",
+        "42",
+        "1.",
+        "a)",
+        "-",
+    ],
     *[" "] * 12,
-    *[". ", "! ", "?", ", ", "...", "\n", "\r\n", "\n\n", "\t", "\u00a0", "\u2028", "\ufeff", "\u00ad", "\x00"],
-    *["Muñoz", "e\u0301", "ß", "İ", "出口。", "שלום", "ก็", "\u1100\u1161", "𝐛", "½", "’", "“", "\u0301", "\u200d"],
+    *[
+        ". ",
+        "! ",
+        "?",
+        ", ",
+        "...",
+        "\n",
+        "\r\n",
+        "\n\n",
+        "\t",
+        "\u00a0",
+        "\u2028",
+        "\ufeff",
+        "\u00ad",
+        "\x00",
+    ],
+    *[
+        "Muñoz",
+        "e\u0301",
+        "ß",
+        "İ",
+        "出口。",
+        "שלום",
+        "ก็",
+        "\u1100\u1161",
+        "𝐛",
+        "½",
+        "’",
+        "“",
+        "\u0301",
+        "\u200d",
+    ],
     *["😍", "👩‍👩‍👧", "🇫🇷", "{x}", "%s", "{", "}", "</s>", "<", "&", "\\", "a@b.org", "http://x.org/a"],
 ]
-CARRIED = ["{name}", "%1$s", "%(n)d", "${x}", "{{a}}", "😍", "Łódź", "出口", "</s>", "me@example.org", "/usr/bin"]
+CARRIED = [
+    "{name}",
+    "%1$s",
+    "%(n)d",
+    "${x}",
+    "{{a}}",
+    "😍",
+    "Łódź",
+    "出口",
+    "</s>",
+    "me@example.org",
+    "/usr/bin",
+]
 
 
 def random_texts(seed, count=60):
     rng = random.Random(seed)
 
     def part():
-        return rng.choice(PARTS) if rng.random() < 0.9 else chr(rng.choice([*range(0x3100), 0x1F600, 0x10FFFF]))
+        return (
+            rng.choice(PARTS) if rng.random() < 0.9 else chr(rng.choice([*range(0x3100), 0x1F600, 0x10FFFF]))
+        )
 
     return ["".join(part() for _ in range(rng.randrange(16))) for _ in range(count)]
 
@@ -94,7 +149,9 @@ def test_every_carried_string_comes_out_once(request, name):
 def test_asking_for_an_alignment_never_changes_the_translation(toy):
     texts = [text for text, _ in carrying_texts()]
     head = {"layer": 0, "head": 1, "shift": True, "weight": 1}
-    replies = [translate(toy, texts, **fields) for fields in ({}, {"alignment": False}, {"alignment_heads": [head]})]
+    replies = [
+        translate(toy, texts, **fields) for fields in ({}, {"alignment": False}, {"alignment_heads": [head]})
+    ]
     found = [[(reply["translation"], codes(reply)) for reply in some] for some in replies]
     assert found[0] == found[1] == found[2]
 
@@ -103,7 +160,9 @@ def test_tokens_are_what_the_model_saw(toy_t5):
     sentence = translate(toy_t5, "The {colour} car is parked outside.")["sentences"][0]
     read = "".join(sentence["source"]["tokens"][:-1]).replace("▁", " ").strip()
     assert "{" not in read
-    replay = toy_t5.post("attention", text=read, prompt="", target_lang="fr", target_ids=sentence["target"]["ids"])
+    replay = toy_t5.post(
+        "attention", text=read, prompt="", target_lang="fr", target_ids=sentence["target"]["ids"]
+    )
     assert replay["source"]["ids"] == sentence["source"]["ids"]
     assert replay["target"]["logprobs"] == pytest.approx(sentence["target"]["logprobs"], abs=1e-4)
 

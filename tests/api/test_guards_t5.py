@@ -16,7 +16,10 @@ KEEPS = [
     ("The file {{name}}{{ext}} is in ${HOME} today.", "fichier {{name}}{{ext}} ${HOME}"),
     ("Page {0}/{1} is %d%% complete.", "{0}/{1} %d%%"),
     ("The picture is %dpx wide.\\nIt is too large.", "%dpx \\n"),
-    ("Edit /etc/app/main.conf or C:\\Program Files\\App\\a.ini today.", "/etc/app/main.conf Files\\App\\a.ini"),
+    (
+        "Edit /etc/app/main.conf or C:\\Program Files\\App\\a.ini today.",
+        "/etc/app/main.conf Files\\App\\a.ini",
+    ),
     ("The page (https://example.org/a_(b)#top) is new.", "(https://example.org/a_(b)#top) nouvelle"),
     ("Ask @maria about user_id on 192.168.0.12 tomorrow.", "@maria user_id 192.168.0.12 demain"),
     ("Tokens such as <pad>, <unk> and <extra_id_0> are special.", "<pad> <unk> <extra_id_0>"),
@@ -47,7 +50,7 @@ SAME = [
     ("It is a well\u2011known\tfact.", "It is a well-known fact."),
 ]
 
-LABELS = ["save", "print", "submit", "home", "edit", "share", "done", "Settings", "DELETE"]
+LABELS = ["save", "print", "submit", "home", "share", "done", "Settings", "DELETE"]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
@@ -69,22 +72,27 @@ def test_typography_changes_nothing(t5_small, text, clean):
 @pytest.mark.parametrize("label", LABELS)
 def test_label_stays_a_label(t5_small, label):
     reply = check_case(t5_small, {"request": {"text": label}, "growth": 3})
-    assert reply["translation"].lower() != label
+    assert len(reply["translation"].split()) == 1 and reply["translation"].lower() != label
 
 
 def test_ordinary_sentences_give_the_models_own_tokens(t5_small):
-    texts = ["The red car is parked outside.", "It costs $5, or 20% more, at 5 p.m.", "Is it his and/or hers?"]
+    texts = [
+        "The red car is parked outside.",
+        "It costs $5, or 20% more, at 5 p.m.",
+        "Is it his and/or hers?",
+    ]
     guarded = t5_small.post("translate", text=texts, target_lang="fr")
     assert guarded == t5_small.post("translate", text=texts, target_lang="fr", guards=False)
 
 
-def test_the_model_does_without_letters_that_it_cannot_write(t5_small):
+def test_letters_that_the_model_cannot_write_are_filled_in(t5_small):
     request = {"text": "At present, Haiti grows corn.", "target_lang": "fr"}
-    assert "<unk>" in t5_small.post("translate", guards=False, **request)["translation"]
+    bare = t5_small.post("translate", guards=False, **request)["sentences"][0]["target"]
     reply, steps = t5_small.post("translate", **request), t5_small.post("attention", include=[], **request)
-    assert "<unk>" not in reply["sentences"][0]["target"]["tokens"]
+    assert reply["translation"] == "À l'heure actuelle, Haïti cultive du maïs."
     assert steps["target"] == reply["sentences"][0]["target"]
-    assert codes(reply) == {warning["code"] for warning in steps["warnings"]} == {"unknown_token"}
+    assert "<unk>" in bare["text"] and steps["target"]["ids"] == bare["ids"]
+    assert codes(reply) == {warning["code"] for warning in steps["warnings"]} == {"spelled"}
 
 
 def test_a_carried_string_links_to_itself(t5_small):

@@ -14,7 +14,9 @@
         }                                                                                                    \
     } while (0)
 
-enum { MOST_TOKENS = 96 };
+enum {
+    MOST_TOKENS = 96
+};
 
 static sl_model *model;
 static sl_profile profile;
@@ -83,7 +85,8 @@ static void check(const sl_item *item, const sl_result *result) {
         check_side(result->translation, &sentence->best.target, a->target_words, a->target_word_count);
         REQUIRE(i == 0 || sentence[-1].source.span.end <= sentence->source.span.start);
         for (int link = 0; link < a->link_count; link++)
-            REQUIRE(a->links[link].source < a->source_word_count && a->links[link].target < a->target_word_count);
+            REQUIRE(a->links[link].source < a->source_word_count &&
+                    a->links[link].target < a->target_word_count);
         for (int warning = 0; warning < sentence->warning_count; warning++) {
             const char *detail = sentence->warnings[warning].detail;
             REQUIRE(sl_is_utf8((sl_text){detail, strlen(detail)}));
@@ -113,7 +116,8 @@ static void run(const sl_request *request, bool guards, unsigned seed) {
         for (bool again = sl_document_plan(document, i)->source.values; again;)
             answer(document, i, &seed, &again);
     int final_count;
-    REQUIRE(sl_document_publish(document, &final_count, &error) == SL_OK && final_count == result.sentence_count);
+    REQUIRE(sl_document_publish(document, &final_count, &error) == SL_OK &&
+            final_count == result.sentence_count);
     if (request->task != SL_TOKENIZE)
         check(request->items, &result);
     sl_document_free(document);

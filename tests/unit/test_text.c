@@ -1,6 +1,7 @@
 #include "base/numbers.h"
 #include "support/suite.h"
 #include "text/guards/checks.h"
+#include "text/guards/letters.h"
 #include "text/normalise.h"
 #include "text/offsets.h"
 #include "text/sentences.h"
@@ -49,7 +50,8 @@ START_TEST(words_are_unicode_words_and_marks) {
     sl_text text = text_of("\xef\xbb\xbfL'eau, don't  jusqu’ici 3.14 👩‍👩‍👧 aujourd'hui!");
     sl_words words;
     ck_assert_int_eq(sl_words_find(text, &arena, &words, &error), SL_OK);
-    ck_assert_str_eq(joined(text, words.spans, words.count), "L'|eau|,|don't|jusqu’|ici|3.14|👩‍👩‍👧|aujourd'hui|!");
+    ck_assert_str_eq(joined(text, words.spans, words.count),
+                     "L'|eau|,|don't|jusqu’|ici|3.14|👩‍👩‍👧|aujourd'hui|!");
 }
 
 START_TEST(offsets_count_in_each_unit) {
@@ -85,7 +87,8 @@ static const struct {
     const char *given, *normal;
 } normal_forms[] = {
     {SL_SPACES_IN_LINES, "\xef\xbb\xbf“It’s”\u00a0 cafe\u0301 hos\u00adpi\x01tal", "\"It's\" café hospital"},
-    {SL_SPACES_IN_LINES, "👩‍👩‍👧 ❤️ 1️⃣ می\u200cروم a\u200db", "👩‍👩‍👧 ❤️ 1️⃣ می\u200cروم ab"},
+    {SL_SPACES_IN_LINES, "👩‍👩‍👧 ❤️ 1️⃣ می\u200cروم a\u200db",
+     "👩‍👩‍👧 ❤️ 1️⃣ می\u200cروم ab"},
     {SL_SPACES_IN_LINES, "a \r\n b\r\n\r\nc \t d", "a\nb\n\nc\td"},
     {SL_SPACES_IN_PARAGRAPHS, "a\r\nb well-\nknown\n \nc\n- d\n2. e", "a b well-known\n\nc\n- d\n2. e"},
     {SL_SPACES_IN_ONE_LINE, "a\n\nb\tc", "a b c"},
@@ -122,8 +125,9 @@ START_TEST(sentences_are_split) {
     ck_assert_str_eq(joined(splitter.text, found.spans, found.count), splits[_i][1]);
 }
 
-static const char *const cuts[] = {"one two three;| four, five six seven eight", "one two three four| and a five six seven",
-                                   "one two three four five| sixteen seventeen", "eeeeeeeeeeeeeeeeeeeeeee|e\u0301eeee"};
+static const char *const cuts[] = {
+    "one two three;| four, five six seven eight", "one two three four| and a five six seven",
+    "one two three four five| sixteen seventeen", "eeeeeeeeeeeeeeeeeeeeeee|e\u0301eeee"};
 
 START_TEST(a_cut_falls_at_the_best_boundary) {
     sl_splitter splitter = {.text = without_bars(cuts[_i], "")};
@@ -133,11 +137,14 @@ START_TEST(a_cut_falls_at_the_best_boundary) {
 
 static const char *const patterns[][2] = {
     {"%s, %1$s, %-5.2f %lld %(n)s %{a} %@ %1 %% %PATH%.", "%s|%1$s|%-5.2f|%lld|%(n)s|%{a}|%@|%1|%%|%PATH%"},
-    {"{0} {} {{ a }} ${x} #{y} $HOME $(z) [[w]] :user {a {b} c}", "{0}|{}|{{ a }}|${x}|#{y}|$HOME|$(z)|[[w]]|:user|{a {b} c}"},
-    {"a</s>b <a href=\"x\"> &amp; one\\ntwo `ls -l` --force", "</s>|<a href=\"x\">|&amp;|\\n|`ls -l`|--force"},
+    {"{0} {} {{ a }} ${x} #{y} $HOME $(z) [[w]] :user {a {b} c}",
+     "{0}|{}|{{ a }}|${x}|#{y}|$HOME|$(z)|[[w]]|:user|{a {b} c}"},
+    {"a</s>b <a href=\"x\"> &amp; one\\ntwo `ls -l` --force",
+     "</s>|<a href=\"x\">|&amp;|\\n|`ls -l`|--force"},
     {"(see https://a.org/b_(c)?d=1), www.a.fr. Or a.b@c.org!", "https://a.org/b_(c)?d=1|www.a.fr|a.b@c.org"},
     {"In /usr/bin, ~/a, ../b, src/a.c or read.me.txt.", "/usr/bin|~/a|../b|src/a.c|read.me.txt"},
-    {"Run C:\\Program Files (x86)\\A\\b.exe Now or \\\\host\\c.", "C:\\Program Files (x86)\\A\\b.exe|\\\\host\\c"},
+    {"Run C:\\Program Files (x86)\\A\\b.exe Now or \\\\host\\c.",
+     "C:\\Program Files (x86)\\A\\b.exe|\\\\host\\c"},
     {"Set max_size, __init__, v1.2.3 and 10.0.0.1 for @ann.", "max_size|__init__|v1.2.3|10.0.0.1|@ann"},
     {"50% of $5, 5%-7%, and/or km/h, 1/2, 1.000.000 on 31.12.2020 at 5:30 p.m., e.g. R&D", ""},
     {"a < b and c > d, a <b or c> d, { open, _stress_, #1, it`s Bob`s -- yes: no", ""},
@@ -150,7 +157,8 @@ START_TEST(patterns_are_found) {
 }
 
 START_TEST(the_longest_whole_word_is_kept) {
-    sl_text keep[] = {SL_TEXT("Blue"), SL_TEXT("Blue Garden"), SL_TEXT("Art"), SL_TEXT(" Joe’s "), SL_TEXT("C++"), SL_TEXT("出")};
+    sl_text keep[] = {SL_TEXT("Blue"),    SL_TEXT("Blue Garden"), SL_TEXT("Art"),
+                      SL_TEXT(" Joe’s "), SL_TEXT("C++"),         SL_TEXT("出")};
     sl_text text = text_of("Blue Garden, Blue Gardens, Article, Joe's C++11 blue 出口");
     sl_carried_list list = {0};
     ck_assert_int_eq(sl_carried_add_kept(&list, &arena, text, keep, SL_COUNT(keep), true, &error), SL_OK);
@@ -171,15 +179,21 @@ static const struct {
     int lost, doubled;
     bool reordered;
 } restorations[] = {
-    {"A X1 B X2 C", "A %s B%d C", 0, 0, false},   {"A x1 X12 B X2 X1 C", "A %s X12 B%d C", 0, 1, false},
-    {"A X2 B X1 C", "A%d B %s C", 0, 0, true},    {"Aaa Bbb X2 Ccc", "Aaa %s Bbb%d Ccc", 1, 0, false},
+    {"A X1 B X2 C", "A %s B%d C", 0, 0, false},
+    {"A x1 X12 B X2 X1 C", "A %s X12 B%d C", 0, 1, false},
+    {"A X2 B X1 C", "A%d B %s C", 0, 0, true},
+    {"Aaa Bbb X2 Ccc", "Aaa %s Bbb%d Ccc", 1, 0, false},
 };
 
 START_TEST(stand_ins_are_restored) {
     sl_stand_in stand_ins[] = {
         {.carried = {.span = {2, 4}, .ordered = true}, .original = SL_TEXT("%s"), .text = "X1"},
-        {.carried = {.span = {6, 8}, .ordered = true}, .original = SL_TEXT("%d"), .text = "X2", .glued = {true}}};
-    sl_mask mask = {.rewrite = sl_unchanged(text_of("a %s b%d c")), .stand_ins = stand_ins, .count = 2, .body = {0, 10}};
+        {.carried = {.span = {6, 8}, .ordered = true},
+         .original = SL_TEXT("%d"),
+         .text = "X2",
+         .glued = {true}}};
+    sl_mask mask = {
+        .rewrite = sl_unchanged(text_of("a %s b%d c")), .stand_ins = stand_ins, .count = 2, .body = {0, 10}};
     sl_written written = {.text = text_of(restorations[_i].written), .unknown = -1, .complete = true};
     sl_restored restored;
     ck_assert(sl_restore(&mask, NULL, &written, &arena, &restored));
@@ -191,16 +205,31 @@ START_TEST(stand_ins_are_restored) {
 
 START_TEST(attention_places_a_lost_stand_in) {
     sl_stand_in stand_in = {.carried = {.span = {4, 7}}, .original = SL_TEXT("{x}"), .text = "X1"};
-    sl_mask mask = {.rewrite = sl_unchanged(text_of("red {x} car")), .stand_ins = &stand_in, .count = 1, .body = {0, 11}};
+    sl_mask mask = {
+        .rewrite = sl_unchanged(text_of("red {x} car")), .stand_ins = &stand_in, .count = 1, .body = {0, 11}};
     sl_span source[] = {{0, 3}, {4, 7}, {8, 11}}, spans[] = {{0, 4}, {5, 10}, {11, 13}};
     int32_t ids[] = {1, 2, 3};
     float attention[] = {0, 0, 1, 1, 0, 0, 0, 1, 0};
     const char *cases[][2] = {{"auto rouge Z7", "auto rouge {x}"}, {"auto rouge là", "auto rouge {x} là"}};
-    sl_written written = {text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, true};
+    sl_written written = {text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, NULL, true};
     spans[2].end = (int32_t)written.text.length;
     sl_restored restored;
     ck_assert(sl_restore(&mask, NULL, &written, &arena, &restored));
     ck_assert_str_eq(string_of(restored.rewrite.text), cases[_i][1]);
+}
+
+static const struct {
+    const char *language, *written;
+    UChar32 letter;
+} gaps[] = {{"fr", "? midi", u'À'},    {"fr", "un ? deux", 0}, {"fr", "le c?ur", u'œ'},
+            {"fr", "l'?uvre", u'œ'},   {"fr", "?uvres", u'Œ'}, {"fr", "No?l", u'ë'},
+            {"fr", "Tha?lande", u'ï'}, {"fr", "Garc?a", 0},    {"de", "die ?lteste", u'Ä'},
+            {"de", "das ?l", u'Ö'},    {"es", "c?ur", 0}};
+
+START_TEST(a_missing_letter_is_told_by_its_word) {
+    int32_t at = (int32_t)strcspn(gaps[_i].written, "?");
+    ck_assert_int_eq(sl_missing_letter(gaps[_i].language, text_of(gaps[_i].written), (sl_span){at, at + 1}),
+                     gaps[_i].letter);
 }
 
 START_TEST(growth_and_numbers_are_checked) {
@@ -218,7 +247,7 @@ START_TEST(neglected_words_are_found) {
     for (int i = 0; i < SL_COUNT(source); i++)
         source[i] = (sl_span){2 * i, 2 * i + 1};
     float gapped[] = {1, 1, 0, 0, 0, 0, 0, 1}, even[] = {1, 0, 0, 1, 0, 1, 0, 1};
-    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, true};
+    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, true};
     ck_assert_str_eq(string_of(sl_slice(sentence, sl_find_untranslated(sentence, &written))), "c d e f g");
     written.attention = even;
     ck_assert_int_eq(sl_find_untranslated(sentence, &written).start, -1);
@@ -237,6 +266,7 @@ void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, words_fold_to_ascii);
     tcase_add_loop_test(tests, stand_ins_are_restored, 0, SL_COUNT(restorations));
     tcase_add_loop_test(tests, attention_places_a_lost_stand_in, 0, 2);
+    tcase_add_loop_test(tests, a_missing_letter_is_told_by_its_word, 0, SL_COUNT(gaps));
     tcase_add_test(tests, growth_and_numbers_are_checked);
     tcase_add_test(tests, neglected_words_are_found);
 }

@@ -6,7 +6,8 @@
 
 typedef enum {
     SL_CARRY_NAME,        /* a string to keep, an address, a path, code */
-    SL_CARRY_TAG,         /* a typed tag, entity or escape */
+    SL_CARRY_TAG,         /* a typed tag or entity */
+    SL_CARRY_ESCAPE,      /* a typed \n, \r or \t */
     SL_CARRY_PLACEHOLDER, /* filled in by a program */
     SL_CARRY_SYMBOL,      /* this and the rest depend on the model's vocabulary */
     SL_CARRY_WORD,        /* of the Latin script, with a letter that it lacks */
@@ -22,6 +23,11 @@ typedef struct {
     bool ordered; /* it is filled by its position, as %s is */
     bool nested;  /* braces within braces */
 } sl_carried;
+
+/* It is no part of the sentence's grammar. */
+static inline bool sl_carried_is_aside(const sl_carried *item) {
+    return item->kind == SL_CARRY_PICTURE || item->kind == SL_CARRY_ESCAPE;
+}
 
 /* A zeroed list is empty. */
 typedef struct {

@@ -3,6 +3,8 @@
 #include "base/numbers.h"
 #include "text/unicode.h"
 
+#include <strings.h>
+
 enum {
     LONGEST_NUMBER = 64,
     FEWEST_OMITTED_WORDS = 4
@@ -59,6 +61,15 @@ int32_t sl_plausible_length(sl_text source, sl_text target) {
             return fits;
     }
     return (int32_t)target.length;
+}
+
+bool sl_stammers(sl_text source, sl_text target) {
+    const char *space = memchr(target.bytes, ' ', target.length);
+    if (!space || measure(source).words != 1)
+        return false;
+    size_t length = (size_t)(space - target.bytes);
+    return 2 * length < target.length && strncasecmp(target.bytes, space + 1, length) == 0 &&
+           !sl_is_wordy(sl_char_at(target, (int32_t)(2 * length + 1)));
 }
 
 static bool is_separator(UChar32 c) {

@@ -11,6 +11,9 @@ bool sl_is_label(sl_text source);
  * grown out of proportion. */
 int32_t sl_plausible_length(sl_text source, sl_text target);
 
+/* Whether a single word became one word said again and again. */
+bool sl_stammers(sl_text source, sl_text target);
+
 /* How many numbers of `source`, of at least `digits` digits, `target` lacks. Separators do not count. */
 int sl_count_missing_numbers(sl_text source, sl_text target, int digits);
 

@@ -93,7 +93,7 @@ static sl_span peel(sl_text text, bool as_heading, sl_carried_list *list) {
     sl_span body = {sl_list_marker_at(text, 0).end, (int32_t)text.length};
     while (list->count && list->items[0].span.start <= body.start) {
         sl_carried *first = &list->items[0];
-        if (first->span.start < body.start || first->kind == SL_CARRY_PICTURE) {
+        if (first->span.start < body.start || sl_carried_is_aside(first)) {
             body.start = sl_skip(text, SL_MAX(body.start, first->span.end), sl_is_space);
             *list = (sl_carried_list){first + 1, list->count - 1};
         } else {
@@ -102,7 +102,7 @@ static sl_span peel(sl_text text, bool as_heading, sl_carried_list *list) {
     }
     for (; list->count; list->count--) {
         const sl_carried *last = &list->items[list->count - 1];
-        if (last->kind != SL_CARRY_PICTURE || last->span.end != body.end)
+        if (!sl_carried_is_aside(last) || last->span.end != body.end)
             break;
         body.end = sl_skip_back(text, last->span.start, sl_is_space);
     }

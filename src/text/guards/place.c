@@ -56,6 +56,23 @@ static bool is_garbled_copy(const sl_mask *mask, const sl_stand_in *stand_in, sl
     return marked && !is_in_source(mask, word);
 }
 
+bool sl_is_debris(const sl_mask *mask, const sl_written *written, int token) {
+    sl_span span = written->tokens.spans[token];
+    if (!written->attention || span.start >= span.end)
+        return false;
+    sl_text piece = sl_slice(written->text, span);
+    if (sl_skip_set(piece, 0, "X[]0123456789") < (int32_t)piece.length ||
+        (piece.bytes[0] == 'X' && sl_is_letter(sl_char_at(written->text, span.end))))
+        return false;
+    sl_span number = {sl_skip_back(written->text, span.start, sl_is_digit),
+                      sl_skip(written->text, span.end, sl_is_digit)};
+    sl_text sentence = mask->rewrite.origin, spelled = sl_slice(written->text, number);
+    float weight = 0;
+    for (int i = 0; i < mask->count; i++)
+        weight += mask->stand_ins[i].folded ? 0 : share(written, token, mask->stand_ins[i].carried.span);
+    return weight > 0.5f && !memmem(sentence.bytes, sentence.length, spelled.bytes, spelled.length);
+}
+
 static bool is_not_wordy(UChar32 c) {
     return !sl_is_wordy(c);
 }

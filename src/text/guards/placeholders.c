@@ -187,6 +187,7 @@ static int32_t recognise(sl_text text, int32_t at, sl_carried *item) {
     case '&':
         return entity(text, at);
     case '\\':
+        item->kind = SL_CARRY_ESCAPE;
         return sl_is_one_of(sl_char_at(text, at + 1), "nrt") ? at + 2 : at;
     case 0x1b:
         return terminal_colour(text, at);

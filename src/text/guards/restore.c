@@ -1,16 +1,17 @@
 #include "text/guards/restore.h"
 
 #include "base/numbers.h"
+#include "text/guards/letters.h"
 #include "text/spans.h"
 #include "text/unicode.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 /* One change to the written text. */
 typedef struct {
     sl_span span;
-    const sl_stand_in *stand_in; /* NULL: the span is taken out */
+    const sl_stand_in *stand_in; /* whose original goes there; or NULL */
+    UChar32 letter;              /* that goes there; with neither, the span is taken out */
     int serial;
 } change;
 
@@ -32,7 +33,7 @@ static void add_change(restorer *r, sl_span span, const sl_stand_in *stand_in) {
     r->failed |= !changes;
     if (!changes)
         return;
-    changes[r->count] = (change){span, stand_in, r->count};
+    changes[r->count] = (change){span, stand_in, 0, r->count};
     r->changes = changes;
     r->count++;
     memset(r->taken + span.start, true, (size_t)(span.end - span.start));
@@ -85,14 +86,36 @@ static void place(restorer *r, const sl_mask *mask, const sl_stand_in *stand_in)
     add_change(r, span, stand_in);
 }
 
-static int drop_unknown(restorer *r) {
-    const sl_tokens *tokens = &r->written->tokens;
+static void settle_unknown(restorer *r, sl_restored *restored) {
+    const sl_written *written = r->written;
+    for (int i = 0; !r->failed && i < written->tokens.count; i++) {
+        sl_span span = written->tokens.spans[i];
+        if (written->tokens.ids[i] != written->unknown || span.start < 0)
+            continue;
+        UChar32 letter = sl_missing_letter(written->language, written->text, span);
+        add_change(r, span, NULL);
+        if (!r->failed)
+            r->changes[r->count - 1].letter = letter;
+        restored->spelled += letter != 0;
+        restored->unknown += letter == 0;
+    }
+}
+
+static int drop_debris(restorer *r, const sl_mask *mask) {
     int count = 0;
-    for (int i = 0; i < tokens->count; i++)
-        if (tokens->ids[i] == r->written->unknown && tokens->spans[i].start >= 0) {
-            add_change(r, tokens->spans[i], NULL);
-            count++;
-        }
+    for (int i = 0; mask->count && i < r->written->tokens.count; i++) {
+        sl_span span = r->written->tokens.spans[i];
+        if (span.start < 0 || !is_free(r, span) || !sl_is_debris(mask, r->written, i))
+            continue;
+        if (sl_char_before(r->written->text, span.start) == ' ')
+            span.start -= !r->taken[span.start - 1];
+        bool holds_insertion = false;
+        for (int at = 0; at < r->count; at++)
+            holds_insertion |= span.start < r->changes[at].span.start && r->changes[at].span.start < span.end;
+        if (!holds_insertion)
+            add_change(r, span, NULL);
+        count++;
+    }
     return count;
 }
 
@@ -127,17 +150,39 @@ static bool is_reordered(const restorer *r, const sl_mask *mask) {
     return false;
 }
 
-static void write_change(sl_rewriter *writer, const change *c) {
-    sl_text text = writer->origin;
-    bool inserted = c->stand_in && c->span.start == c->span.end;
-    if (inserted && c->span.start > 0 && !c->stand_in->glued[0])
-        sl_rewriter_replace(writer, c->span, SL_TEXT(" "));
-    sl_rewriter_replace(writer, c->span, c->stand_in ? c->stand_in->original : SL_TEXT(""));
-    if (inserted && c->span.start == 0 && text.length && !c->stand_in->glued[1])
-        sl_rewriter_extend(writer, SL_TEXT(" "));
+static void write_letter(sl_rewriter *writer, const change *c, bool upper) {
+    char bytes[U8_MAX_LENGTH];
+    int32_t length = 0;
+    UChar32 letter = upper ? u_toupper(c->letter) : c->letter;
+    if (letter)
+        U8_APPEND_UNSAFE(bytes, length, letter);
+    sl_rewriter_replace(writer, c->span, (sl_text){bytes, (size_t)length});
 }
 
-static bool write_translation(const restorer *r, const sl_mask *mask, sl_rewrite *rewrite) {
+/* Returns where the original now stands. */
+static sl_span write_original(sl_rewriter *writer, const change *c) {
+    const sl_stand_in *stand_in = c->stand_in;
+    bool inserted = c->span.start == c->span.end;
+    if (inserted && c->span.start > 0 && !stand_in->glued[0])
+        sl_rewriter_replace(writer, c->span, SL_TEXT(" "));
+    sl_rewriter_replace(writer, c->span, stand_in->original);
+    int32_t end = (int32_t)writer->text.length;
+    if (inserted && c->span.start == 0 && writer->origin.length && !stand_in->glued[1])
+        sl_rewriter_extend(writer, SL_TEXT(" "));
+    return (sl_span){end - (int32_t)stand_in->original.length, end};
+}
+
+static void write_change(sl_rewriter *writer, const change *c, const sl_mask *mask, sl_span *places) {
+    if (!c->stand_in) {
+        write_letter(writer, c, mask->casing == SL_CASE_FROM_CAPITALS);
+        return;
+    }
+    sl_span span = write_original(writer, c);
+    if (!c->stand_in->optional && places[c->stand_in - mask->stand_ins].start < 0)
+        places[c->stand_in - mask->stand_ins] = span;
+}
+
+static bool write_translation(const restorer *r, const sl_mask *mask, sl_restored *restored) {
     sl_text text = r->written->text;
     sl_rewriter writer = {.origin = text};
     int32_t end = (int32_t)text.length;
@@ -150,20 +195,23 @@ static bool write_translation(const restorer *r, const sl_mask *mask, sl_rewrite
         else if (mask->casing == SL_CASE_FROM_SMALL && i == 0 && between.end > 0)
             sl_recase(&writer, (sl_span){0, 1}, false);
         if (i < r->count)
-            write_change(&writer, &r->changes[i]);
+            write_change(&writer, &r->changes[i], mask, restored->places);
     }
     if (mask->tail.length)
         sl_rewriter_replace(&writer, (sl_span){end, end}, mask->tail);
-    return sl_rewriter_finish(&writer, r->arena, rewrite);
+    return sl_rewriter_finish(&writer, r->arena, &restored->rewrite);
 }
 
 bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *written, sl_arena *arena,
                 sl_restored *restored) {
     restorer r = {.written = written, .arena = arena, .taken = SL_NEW(arena, bool, written->text.length)};
     bool *found = SL_NEW(arena, bool, mask->count);
-    if (!r.taken || !found)
+    *restored = (sl_restored){.places = SL_NEW(arena, sl_span, mask->count)};
+    if (!r.taken || !found || !restored->places)
         return false;
-    *restored = (sl_restored){.unknown = drop_unknown(&r)};
+    for (int i = 0; i < mask->count; i++)
+        restored->places[i] = SL_NO_SPAN;
+    settle_unknown(&r, restored);
     for (int i = 0; prefix && i < prefix->count; i++)
         if (prefix->stand_ins[i].optional)
             claim(&r, &prefix->stand_ins[i]);
@@ -178,10 +226,12 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
             place(&r, mask, &mask->stand_ins[i]);
             restored->lost++;
         }
+    if (written->complete)
+        restored->doubled += drop_debris(&r, mask);
     if (r.failed)
         return false;
     if (r.count)
         qsort(r.changes, (size_t)r.count, sizeof *r.changes, compare_changes);
     restored->reordered = written->complete && is_reordered(&r, mask);
-    return write_translation(&r, mask, &restored->rewrite);
+    return write_translation(&r, mask, restored);
 }

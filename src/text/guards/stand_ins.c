@@ -34,7 +34,7 @@ static form form_for(const sl_carried *carried, int style) {
                       asides[] = {AS_NOTE, AS_CODE, AS_NUMBER};
     if (carried->counts || carried->kind == SL_CARRY_NUMBER)
         return counts[style];
-    return carried->kind == SL_CARRY_PICTURE || carried->kind == SL_CARRY_TAG ? asides[style] : names[style];
+    return sl_carried_is_aside(carried) || carried->kind == SL_CARRY_TAG ? asides[style] : names[style];
 }
 
 /* Numbers are high enough not to be written out in words, and no two look alike. */
