@@ -111,8 +111,7 @@ static sl_span peel(sl_text text, bool as_heading, sl_carried_list *list) {
     return body;
 }
 
-/* The stretch of the body before stand-in `index`, or after the last. */
-static sl_span free_stretch(const sl_mask *mask, int index) {
+sl_span sl_mask_stretch(const sl_mask *mask, int index) {
     return (sl_span){index ? mask->stand_ins[index - 1].carried.span.end : mask->body.start,
                      index < mask->count ? mask->stand_ins[index].carried.span.start : mask->body.end};
 }
@@ -120,7 +119,7 @@ static sl_span free_stretch(const sl_mask *mask, int index) {
 static void survey_letters(sl_text text, sl_reading reading, bool reshapes, sl_mask *mask) {
     int capitals = 0, others = 0;
     for (int i = 0; i <= mask->count; i++)
-        for (sl_span rest = free_stretch(mask, i); rest.start < rest.end;) {
+        for (sl_span rest = sl_mask_stretch(mask, i); rest.start < rest.end;) {
             UChar32 c = sl_char_next(text, &rest.start);
             capitals += sl_is_upper(c);
             others += sl_is_letter(c) && !sl_is_upper(c);
@@ -128,7 +127,7 @@ static void survey_letters(sl_text text, sl_reading reading, bool reshapes, sl_m
     mask->has_words = capitals + others > 0;
     if (reshapes && !others && capitals >= (reading.recased ? 2 : FEWEST_CAPITALS))
         mask->casing = SL_CASE_FROM_CAPITALS;
-    else if (reshapes && reading.recased && free_stretch(mask, 0).end > mask->body.start &&
+    else if (reshapes && reading.recased && sl_mask_stretch(mask, 0).end > mask->body.start &&
              sl_is_lower(sl_char_at(text, mask->body.start)))
         mask->casing = SL_CASE_FROM_SMALL;
 }
@@ -176,7 +175,7 @@ static bool write_reading(sl_text text, sl_arena *arena, sl_mask *mask) {
         sl_recase(&writer, (sl_span){body.start, body.start + 1}, true);
     for (int i = 0; i <= mask->count; i++) {
         if (mask->casing == SL_CASE_FROM_CAPITALS)
-            lower_stretch(&writer, free_stretch(mask, i), i == 0);
+            lower_stretch(&writer, sl_mask_stretch(mask, i), i == 0);
         if (i < mask->count)
             write_stand_in(&writer, &mask->stand_ins[i]);
     }

@@ -58,6 +58,9 @@ typedef struct {
 sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading reading, const sl_mask *source,
                          sl_arena *arena, sl_mask *mask, sl_error *error);
 
+/* The stretch of the body before stand-in `index`, or after the last. */
+sl_span sl_mask_stretch(const sl_mask *mask, int index);
+
 /* Gives each of the mask's stand-ins its text. */
 sl_status sl_stand_ins_choose(sl_mask *mask, sl_text sentence, sl_vocabulary vocabulary, int style,
                               const sl_mask *source, sl_error *error);

@@ -40,16 +40,20 @@ static sl_span most_attentive(const sl_written *written, sl_span stretch, float 
                      sl_skip(written->text, best.end, sl_is_in_word)};
 }
 
+/* Outside what is carried. */
 static bool is_in_source(const sl_mask *mask, sl_text word) {
-    return memmem(mask->rewrite.text.bytes, mask->rewrite.text.length, word.bytes, word.length);
+    for (int i = 0; i <= mask->count; i++) {
+        sl_text stretch = sl_slice(mask->rewrite.origin, sl_mask_stretch(mask, i));
+        if (memmem(stretch.bytes, stretch.length, word.bytes, word.length))
+            return true;
+    }
+    return false;
 }
 
 /* An ordinary word is never taken for one: to replace it would lose text. */
 static bool is_garbled_copy(const sl_mask *mask, const sl_stand_in *stand_in, sl_text word, bool is_first) {
     if (stand_in->folded && word.length >= 2 && strncasecmp(word.bytes, stand_in->text, 2) == 0)
-        return true;
-    if (memmem(stand_in->text, strlen(stand_in->text), word.bytes, word.length))
-        return true;
+        return !is_in_source(mask, word);
     bool marked = sl_is_upper(sl_char_at(word, 0)) && !is_first;
     for (int32_t at = 0; at < (int32_t)word.length;)
         marked |= sl_is_digit(sl_char_next(word, &at));
@@ -66,11 +70,11 @@ bool sl_is_debris(const sl_mask *mask, const sl_written *written, int token) {
         return false;
     sl_span number = {sl_skip_back(written->text, span.start, sl_is_digit),
                       sl_skip(written->text, span.end, sl_is_digit)};
-    sl_text sentence = mask->rewrite.origin, spelled = sl_slice(written->text, number);
+
     float weight = 0;
     for (int i = 0; i < mask->count; i++)
         weight += mask->stand_ins[i].folded ? 0 : share(written, token, mask->stand_ins[i].carried.span);
-    return weight > 0.5f && !memmem(sentence.bytes, sentence.length, spelled.bytes, spelled.length);
+    return weight > 0.5f && !is_in_source(mask, sl_slice(written->text, number));
 }
 
 static bool is_not_wordy(UChar32 c) {
