@@ -112,8 +112,25 @@ sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
 }
 
 static sl_status refuse_sentences(const sl_document *document, sl_error *error) {
-    return sl_fail(error, SL_TOO_LARGE, "text has more than the limit of %lld sentences; send it in parts",
+    return sl_fail(error, SL_TOO_LARGE,
+                   "text has more than the limit of %lld sentences (--max-sentences); send it in parts",
                    (long long)document->options.limits->sentences);
+}
+
+/* What the model does not read still costs a word and a link each in the reply, so it counts as tokens. */
+static int64_t count_tokens(const sl_document *document, const sl_unit *unit) {
+    const sl_attempt *attempt = unit->next;
+    int64_t words = 0;
+    sl_text plain = sl_slice(document->source.normal.origin, unit->plain);
+    bool hides_words = !attempt->source.count || attempt->mask.count || attempt->mask.lead.length ||
+                       attempt->mask.tail.length;
+    UChar32 before = ' ';
+    for (int32_t at = 0; hides_words && at < (int32_t)plain.length;) {
+        UChar32 c = sl_char_next(plain, &at);
+        words += !sl_is_space(c) && !(sl_is_in_word(c) && sl_is_in_word(before));
+        before = c;
+    }
+    return SL_MAX(words, attempt->source.count) + attempt->forced.count;
 }
 
 /* Takes over the unit's attempt. */
@@ -127,12 +144,13 @@ static sl_status keep_unit(sl_document *document, sl_unit unit, sl_error *error)
     unit.settled = !unit.next->plan.source.values;
     document->units = units;
     units[document->count++] = unit;
-    document->tokens += unit.next->source.count + unit.next->forced.count;
+    document->tokens += count_tokens(document, &unit);
     if (document->count > limits->sentences)
         return refuse_sentences(document, error);
     if (document->tokens > limits->request_tokens)
         return sl_fail(error, SL_TOO_LARGE,
-                       "text has more than the limit of %lld tokens in a request; send it in parts",
+                       "text has more than the limit of %lld tokens in a request (--max-request-tokens); "
+                       "send it in parts",
                        (long long)limits->request_tokens);
     return SL_OK;
 }

@@ -188,7 +188,8 @@ static sl_status write_alignment(sl_document *document, const sl_hypothesis *hyp
     document->numbers += cells(alignment->matrix) + cells(alignment->word_matrix);
     if (document->numbers > document->options.limits->reply_numbers)
         return sl_fail(error, SL_TOO_LARGE,
-                       "the matrices pass the limit of %lld numbers in a reply; set \"matrix\": false, or "
+                       "the matrices pass the limit of %lld numbers in a reply (--max-reply-numbers); set "
+                       "\"matrix\": false, or "
                        "send less text",
                        (long long)document->options.limits->reply_numbers);
     return SL_OK;

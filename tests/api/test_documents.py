@@ -229,6 +229,7 @@ def test_what_is_never_split_is_refused_when_too_long(tight, route, fields, word
 def test_limits_name_their_figure(tight):
     assert "50 sentences" in tight.refusal(413, "translate", text="Hello.\n" * 51, target_lang="fr")
     assert "50 sentences" in tight.refusal(413, "translate", text="cow " * 200_000, target_lang="fr")
+    assert "131072" in tight.refusal(413, "translate", text="/" * 200_000, target_lang="fr")
     assert "target" in tight.refusal(413, "align", text="Hello.", target="vache " * 50, target_lang="fr")
     assert "1024" in tight.refusal(413, "translate", text="Hello.", keep=["x" * 1025], target_lang="fr")
     assert len(translate(tight, "Hello.\n" * 50)["sentences"]) == 50
