@@ -128,8 +128,9 @@ def test_a_stream_gives_the_same_steps(toys, score, beam):
 def test_a_fixed_summary_translates_but_has_no_attention_to_show(toys):
     assert ask(toys, "none", "translate", text=TEXT)["sentences"][0]["alignment"] is None
     fields = {"model": toys.models["none"]["id"], "text": TEXT}
-    for route, more in [("attention", {}), ("context", {}), ("align", {"target": "la porte"})]:
-        assert "attention" in toys.refusal(400, route, **fields, **more)
+    assert toys.post("align", target="la porte", **fields)["alignment"] is None
+    for route in ("attention", "context"):
+        assert "attention" in toys.refusal(400, route, **fields)
 
 
 @pytest.mark.parametrize("name", ["decoder_weights", "encoder_weights", "encoder_keys"])
