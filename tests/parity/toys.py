@@ -166,7 +166,7 @@ FAMILIES = {
     "t5": Family(lambda scratch: t5_tokenizer(scratch, clean_up_tokenization_spaces=True), t5_config),
     "t5-v1.1": Family(
         lambda scratch: t5_tokenizer(scratch, legacy=False),
-        lambda tokenizer: t5_config(tokenizer, tasks=False, num_decoder_layers=3, **GATED),
+        lambda tokenizer: t5_config(tokenizer, tasks=False, num_layers=3, num_decoder_layers=2, **GATED),
         UNDIRECTED,
     ),
     "mt5": Family(
@@ -199,7 +199,7 @@ FAMILIES = {
     ),
     "bart": Family(
         bart_tokenizer,
-        lambda tokenizer: bart_like_config(transformers.BartConfig, tokenizer, encoder_attention_heads=2),
+        lambda tokenizer: bart_like_config(transformers.BartConfig, tokenizer, decoder_layers=1),
         UNDIRECTED,
         {"forced_bos_token_id": 0, "num_beams": 4, "no_repeat_ngram_size": 3, "max_length": 40},
     ),
