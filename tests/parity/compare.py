@@ -19,6 +19,7 @@ from daemon import Daemon
 from reference import Reference
 
 SEARCH_NAMES = dict(zip(("greedy", "beam4", "own"), SEARCHES, strict=True))
+MOST_NUMBERS = 250_000_000  # every tensor of a large model, for an article
 ENGLISH_TO_FRENCH = [("en", "fr"), ("eng_Latn", "fra_Latn"), ("en_XX", "fr_XX")]
 
 
@@ -106,7 +107,7 @@ def main(arguments=None):
     lines = read_lines(options.file)
     torch.set_num_threads(options.threads)
     transformers.logging.set_verbosity_error()
-    with Daemon([options.model], "--threads", options.threads) as daemon:
+    with Daemon([options.model], "--threads", options.threads, "--max-reply-numbers", MOST_NUMBERS) as daemon:
         tally = compare(daemon, options, lines)
     print(tally)
     return 1 if tally.problems() else 0

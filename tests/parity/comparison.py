@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 import agreement
 import near_ties
+import regex
 
 AMPLE_TOKENS = 200  # for a model with no length of its own, where transformers would stop at 20
+LONGEST_AS_JSON = 48  # source tokens
 SEARCHES = {"greedy": {"beam_size": 1}, "beam 4": {"beam_size": 4}, "own settings": {}}
 OPTION_NAMES = {
     "beam_size": "num_beams",
@@ -14,6 +16,12 @@ OPTION_NAMES = {
     "length_penalty": "length_penalty",
     "max_tokens": "max_new_tokens",
 }
+BLANKS = r"[\p{White_Space}\p{Default_Ignorable_Code_Point}]+"
+
+
+def trimmed(text):
+    """The daemon's texts and spans have no spaces or invisible characters at their ends."""
+    return regex.sub(rf"\A{BLANKS}|{BLANKS}\Z", "", text)
 
 
 @dataclass
@@ -96,13 +104,14 @@ class Comparison:
         tokenizer = self.reference.tokenizer
         if tokenizer.unk_token_id not in target["ids"]:
             theirs = tokenizer.decode(target["ids"], skip_special_tokens=True)
-            self.tally.expect("decoded text", text, target["text"], theirs)
+            self.tally.expect("decoded text", text, trimmed(target["text"]), trimmed(theirs))
 
     def inspect(self, number, text, fields):
         """Checks every number of one reply, and returns its target ids."""
-        binary = number % self.json_every != 0
+        source = self.frame.source_ids(text)
+        binary = number % self.json_every != 0 or len(source) > LONGEST_AS_JSON
         reply, tensors = agreement.inspect(self.daemon, binary, text=text, **self.languages, **fields)
-        source, ids = self.frame.source_ids(text), reply["target"]["ids"]
+        ids = reply["target"]["ids"]
         self.tally.expect("source ids", text, reply["source"]["ids"], source)
         if reply["source"]["ids"] == source:
             self.tally.measure(text, agreement.distances(reply, tensors, self.trace(text, ids)))

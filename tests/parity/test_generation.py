@@ -28,7 +28,7 @@ SETTINGS = {
     "repetition_penalty": ({"min_length": 20}, lambda _: {"repetition_penalty": 1.8}),
     "length_penalty": ({}, lambda _: {"length_penalty": 4.0}),
     "negative_length_penalty": ({}, lambda _: {"length_penalty": -3.0}),
-    "early_stopping": ({"length_penalty": 4.0}, lambda _: {"early_stopping": True}),
+    "early_stopping": ({"length_penalty": 12.0}, lambda _: {"early_stopping": True}),
     "early_stopping_never": ({"length_penalty": 4.0}, lambda _: {"early_stopping": "never"}),
     "renormalize_logits": ({"min_length": 20}, lambda _: {"renormalize_logits": True}),
 }
@@ -69,7 +69,7 @@ def test_request_fields(checkpoint, family):
 def test_a_clear_difference_is_no_near_tie(checkpoint, beams):
     tally = Tally()
     comparison = Comparison(None, Reference(checkpoint("t5")), ("en", "fr"), tally)
-    runner_up = comparison.expected(TEXTS[:1], comparison.limit | {"beam_size": 4, "n_best": 4})[0][-1]
+    runner_up = comparison.expected(TEXTS[:1], comparison.limit | {"beam_size": 8, "n_best": 8})[0][-1]
     comparison.check_ids("search", TEXTS[0], [runner_up], [], comparison.limit | {"beam_size": beams})
     assert tally.faults and not tally.near_ties
 

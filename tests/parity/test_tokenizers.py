@@ -7,6 +7,7 @@ import pytest
 import texts
 import toys
 import transformers
+from comparison import trimmed
 from trial import comparing, rewrite
 
 AWKWARD = texts.SENTENCES + texts.random_texts(500, seed=1) + ["東" * 3000 + " a " + "京" * 2000 + "x"]
@@ -120,6 +121,6 @@ def test_byte_level_spans(checkpoint):
             AWKWARD, comparison.daemon.post("tokenize", text=AWKWARD, guards=False), strict=True
         ):
             offsets = comparison.reference.tokenizer(text, return_offsets_mapping=True).offset_mapping
-            theirs = [text[start:end].strip() for start, end in offsets[1:-1]]
-            ours = [text[start:end].strip() for start, end in reply["source"]["spans"][1:-1]]
+            theirs = [trimmed(text[start:end]) for start, end in offsets[1:-1]]
+            ours = [trimmed(text[start:end]) for start, end in reply["source"]["spans"][1:-1]]
             comparison.tally.expect("spans", text, ours, theirs)
