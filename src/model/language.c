@@ -1,5 +1,7 @@
 #include "model/language.h"
 
+#include "base/numbers.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -30,6 +32,23 @@ static bool apply_alias(char *iso, int32_t size) {
     return found;
 }
 
+/* Codes that OPUS-MT and M2M100 made up, and NLLB's one member of a macrolanguage where CLDR names another.
+ */
+static bool apply_custom(sl_language *language) {
+    static const struct {
+        const char *code, *iso, *region;
+    } customs[] = {
+        {"pob", "pt", "BR"}, {"ns", "nso", ""}, {"pbt", "ps", ""}, {"quy", "qu", ""}, {"fuv", "ff", ""}};
+    for (int i = 0; i < SL_COUNT(customs); i++) {
+        if (strcmp(language->iso, customs[i].code) != 0)
+            continue;
+        snprintf(language->iso, sizeof language->iso, "%s", customs[i].iso);
+        snprintf(language->region, sizeof language->region, "%s", customs[i].region);
+        return true;
+    }
+    return false;
+}
+
 static bool take_own(const char *code, sl_language *language) {
     code += strspn(code, " \t");
     size_t length = strlen(code);
@@ -58,11 +77,7 @@ bool sl_language_parse(const char *code, sl_language *language) {
     uloc_getCountry(language->own, language->region, sizeof language->region - 1, &status);
     if (!*language->iso)
         snprintf(language->iso, sizeof language->iso, "und");
-    if (!strcmp(language->iso, "pob")) { /* OPUS's own code for Brazilian Portuguese */
-        snprintf(language->iso, sizeof language->iso, "pt");
-        snprintf(language->region, sizeof language->region, "BR");
-    }
-    language->aliased = apply_alias(language->iso, sizeof language->iso - 1);
+    language->aliased = apply_custom(language) || apply_alias(language->iso, sizeof language->iso - 1);
     return true;
 }
 

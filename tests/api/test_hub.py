@@ -97,6 +97,26 @@ def test_shards_come_and_a_missing_one_is_named(hub):
     served(hub)
 
 
+@pytest.mark.parametrize(
+    ("model_type", "offered", "taken"),
+    [
+        ("t5", "spiece.model tokenizer.json", "spiece.model"),
+        ("t5", "tokenizer.json", "tokenizer.json"),
+        ("mbart", "sentencepiece.bpe.model tokenizer.json", "sentencepiece.bpe.model"),
+        ("m2m_100", "sentencepiece.bpe.model vocab.json", "sentencepiece.bpe.model vocab.json"),
+        ("bart", "tokenizer.json vocab.json merges.txt", "tokenizer.json"),
+        ("bart", "vocab.json merges.txt", "vocab.json merges.txt"),
+    ],
+)
+def test_one_form_of_the_tokenizer_comes(hub, model_type, offered, taken):
+    files = {"config.json": json.dumps({"model_type": model_type}).encode(), "pytorch_model.bin": b"weights"}
+    files["tokenizer_config.json"] = b'{"added_tokens_decoder": {}}'
+    hub.publish(files | {name: name.encode() for name in offered.split()})
+    pull(hub)
+    assert hub.fetched() == {*files, *taken.split()}
+    pull(hub, HF_HUB_OFFLINE="1")
+
+
 def test_an_unsupported_model_is_refused_before_its_weights_come(hub):
     hub.publish(FILES | {"config.json": b'{"model_type": "llama"}'})
     assert '"llama"; the supported architectures are' in failure(hub)

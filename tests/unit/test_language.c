@@ -68,6 +68,8 @@ static const struct {
     {MARIAN, "zh-HK", "cmn_Hant"},
     {MARIAN, "yue", "yue_Hant"},
     {MARIAN, "ar", "ara"},
+    {M2M100, "nso", "ns"},
+    {"pbt_Arab", "ps", "pbt_Arab"},
     {">>pob<< >>por<<", "pt", "por"},
     {">>pob<< >>por<<", "pt-BR", "pob"},
     {MARIAN, "arb", "arb"},
