@@ -41,7 +41,8 @@ static void label_by_gold(sl_example *example) {
 
 static bool copy_side(const sl_side *side, sl_text text, sl_arena *arena, sl_spelled *spelled) {
     sl_span *spans = SL_NEW(arena, sl_span, side->count);
-    *spelled = (sl_spelled){{sl_arena_copy(arena, text.bytes, text.length), text.length}, spans, side->count};
+    *spelled = (sl_spelled){
+        {sl_arena_copy(arena, text.bytes, text.length), text.length}, spans, side->count, NULL, 0};
     if (spans && side->count)
         memcpy(spans, side->spans, sizeof *spans * (size_t)side->count);
     return spans && spelled->text.bytes;

@@ -220,14 +220,33 @@ static int label_anchors(sl_example *example) {
     return anchors;
 }
 
+static bool has_link(const uint8_t *labels, int count, int stride) {
+    for (int i = 0; i < count; i++)
+        if (labels[i * stride] == SL_LINKED)
+            return true;
+    return false;
+}
+
+static void doubt_unless_linked(uint8_t *labels, int count, int stride) {
+    if (!has_link(labels, count, stride))
+        for (int i = 0; i < count; i++)
+            labels[i * stride] = SL_UNSURE;
+}
+
+/* A word that got no link teaches nothing: else each round would learn to link fewer words. */
 static void label_own_links(fitter *f) {
     for (int i = 0; i < f->sample.count; i++) {
         sl_example *example = f->sample.examples[i];
-        for (int cell = 0, columns = example->evidence.columns; cell < example->cells; cell++)
-            example->labels[cell] =
-                sl_evidence_chance(&example->evidence, f->link_weights, cell / columns, cell % columns) > 0.5f
-                    ? SL_LINKED
-                    : SL_UNLINKED;
+        int rows = example->evidence.rows, columns = example->evidence.columns;
+        for (int cell = 0; cell < example->cells; cell++) {
+            float chance =
+                sl_evidence_chance(&example->evidence, f->link_weights, cell / columns, cell % columns);
+            example->labels[cell] = chance > 0.5f ? SL_LINKED : SL_UNLINKED;
+        }
+        for (int row = 0; row < rows; row++)
+            doubt_unless_linked(example->labels + (size_t)row * columns, columns, 1);
+        for (int column = 0; column < columns; column++)
+            doubt_unless_linked(example->labels + column, rows, columns);
     }
 }
 

@@ -56,26 +56,10 @@ sl_status sl_grid_create(sl_spelled source, sl_spelled target, sl_arena *arena, 
     return create_axis(target, arena, &grid->target, error);
 }
 
-/* The part of a source token's attention that goes to one of its words. A token that stands for several
- * words on both sides, as a carried string does, joins them one to one. */
-static float share_of(const sl_grid *grid, int word, int token, int target_word, int target_token) {
-    const sl_axis *source = &grid->source, *target = &grid->target;
-    float share = source->shares[token];
-    if (share == 1 || share != target->shares[target_token])
-        return share;
-    sl_span from = source->spelled.spans[token], to = target->spelled.spans[target_token];
-    if (from.end - from.start != to.end - to.start)
-        return share;
-    return source->words.spans[word].start - from.start == target->words.spans[target_word].start - to.start;
-}
-
-static void add_token_row(const sl_grid *grid, const float *matrix, int target_word, int target_token,
-                          float *row) {
-    const sl_axis *source = &grid->source;
-    const float *tokens = matrix + (size_t)target_token * source->spelled.count;
+static void add_token_row(const sl_axis *source, const float *tokens, float *words) {
     for (int word = 0; word < source->words.count; word++)
         for (int token = source->tokens[word].start; token < source->tokens[word].end; token++)
-            row[word] += tokens[token] * share_of(grid, word, token, target_word, target_token);
+            words[word] += tokens[token] * source->shares[token];
 }
 
 void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words) {
@@ -87,7 +71,7 @@ void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words) {
         int used = 0;
         for (int token = target->tokens[word].start; token < target->tokens[word].end; token++)
             if (target->shares[token] > 0) {
-                add_token_row(grid, matrix, word, token, row);
+                add_token_row(source, matrix + (size_t)token * source->spelled.count, row);
                 used++;
             }
         for (int i = 0; used > 1 && i < width; i++)

@@ -1,5 +1,6 @@
 #include "align/links.h"
 
+#include "align/affinity.h"
 #include "align/evidence.h"
 #include "base/numbers.h"
 #include "base/status.h"
@@ -33,11 +34,33 @@ static bool link_copy(sl_arena *arena, sl_alignment *alignment) {
     return true;
 }
 
-static bool link_likely(const sl_evidence *evidence, const float *weights, sl_arena *arena,
+/* For each word, one more than the index of its copy on the other side; 0: it was not carried. */
+typedef struct {
+    int *of_source, *of_target;
+} copies;
+
+static bool find_copies(const sl_grid *grid, sl_arena *arena, copies *found) {
+    const sl_axis *source = &grid->source, *target = &grid->target;
+    *found = (copies){SL_NEW(arena, int, source->words.count), SL_NEW(arena, int, target->words.count)};
+    if (!found->of_source || !found->of_target)
+        return false;
+    for (int i = 0; i < SL_MIN(source->spelled.carried_count, target->spelled.carried_count); i++) {
+        sl_span from = sl_words_touched(source->words, source->spelled.carried[i]);
+        sl_span to = sl_words_touched(target->words, target->spelled.carried[i]);
+        for (int column = from.start, row = to.start; column < from.end && row < to.end; column++, row++)
+            found->of_source[column] = row + 1, found->of_target[row] = column + 1;
+    }
+    return true;
+}
+
+static bool link_likely(const sl_evidence *evidence, const float *weights, copies carried, sl_arena *arena,
                         sl_alignment *alignment) {
     for (int column = 0; column < evidence->columns; column++)
         for (int row = 0; row < evidence->rows; row++) {
-            float chance = sl_evidence_chance(evidence, weights, row, column);
+            float chance =
+                carried.of_source[column] || carried.of_target[row]
+                    ? (float)(carried.of_source[column] == row + 1 || carried.of_target[row] == column + 1)
+                    : sl_evidence_chance(evidence, weights, row, column);
             if (chance <= 0.5f)
                 continue;
             alignment->links = sl_grow(arena, alignment->links, alignment->link_count, sizeof(sl_link));
@@ -65,7 +88,8 @@ static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, co
     int rows = grid->target.words.count, columns = grid->source.words.count;
     float *words = SL_NEW(arena, float, (size_t)rows *columns);
     sl_evidence evidence;
-    if (!words || !sl_evidence_create(grid, scratch, &evidence))
+    copies carried;
+    if (!words || !sl_evidence_create(grid, scratch, &evidence) || !find_copies(grid, scratch, &carried))
         return false;
     sl_grid_pool(grid, matrix, evidence.attention);
     sl_evidence_update(&evidence);
@@ -73,7 +97,7 @@ static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, co
     alignment->matrix =
         (sl_tensor){(float *)matrix, 2, {grid->target.spelled.count, grid->source.spelled.count}};
     alignment->word_matrix = (sl_tensor){words, 2, {rows, columns}};
-    return link_likely(&evidence, profile->link_weights, arena, alignment);
+    return link_likely(&evidence, profile->link_weights, carried, arena, alignment);
 }
 
 static int compare_links(const void *left, const void *right) {

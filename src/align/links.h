@@ -9,6 +9,10 @@ typedef struct {
     sl_text text;
     const sl_span *spans; /* [count]: each token's bytes in `text`, or SL_NO_SPAN; they may overlap */
     int count;
+    /* Strings that were carried across: the i-th of the source is the i-th of the target, and their words
+     * link one to one. One that is SL_NO_SPAN on either side is passed over. */
+    const sl_span *carried;
+    int carried_count;
 } sl_spelled;
 
 /* Fills all of `alignment` from `matrix`, [target.count][source.count]. The matrix, the profile's heads

@@ -23,8 +23,10 @@ sl_status sl_profile_default(const sl_model *model, sl_arena *arena, sl_profile 
         heads[0] = (sl_alignment_head){.layer = info->layers - 1, .weight = 1};
         count = 1;
     } else {
+        /* Early layers align when shifted. T5's second does so at every size that was measured. */
+        int layer = strcmp(info->family, "t5") == 0 ? info->layers > 1 : (info->layers - 1) / 2;
         for (int head = 0; head < count; head++)
-            heads[head] = (sl_alignment_head){info->layers / 4, head, true, 1.0f / (float)count};
+            heads[head] = (sl_alignment_head){layer, head, true, 1.0f / (float)count};
     }
     set_method(profile, (sl_alignment_method){"default", heads, count});
     return SL_OK;
