@@ -18,3 +18,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 add_library(sl_kernels OBJECT ${KERNEL_SOURCES})
+if(SEARCHLIGHT_SANITIZE)
+  # Checking the index arithmetic of every unrolled tile takes minutes to compile.
+  target_compile_options(sl_kernels PRIVATE -fno-sanitize=undefined -g1)
+endif()

@@ -62,7 +62,8 @@ def main():
     moved = numpy.concatenate([abs(exact[0] - rough[0]).sum(-1).ravel() / 2 for exact, rough in pairs])
     logprobs = numpy.concatenate([abs(exact[1] - rough[1]) for exact, rough in pairs])
     print(
-        f"share of a head's attention that moves: mean {moved.mean():.4f}, 99th percentile {numpy.quantile(moved, 0.99):.4f}, most {moved.max():.3f}"
+        f"share of a head's attention that moves: mean {moved.mean():.4f}, "
+        f"99th percentile {numpy.quantile(moved, 0.99):.4f}, most {moved.max():.3f}"
     )
     print(f"change in a token's log-probability: mean {logprobs.mean():.4f}")
 

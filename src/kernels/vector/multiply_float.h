@@ -60,15 +60,15 @@ INLINE void float_tile(const sl_panel_product *product, int row, int column, loo
     }
 }
 
-static void multiply_f32(const sl_panel_product *product) {
+UNSANITIZED static void multiply_f32(const sl_panel_product *product) {
     run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_F32);
 }
 
-static void multiply_f16(const sl_panel_product *product) {
+UNSANITIZED static void multiply_f16(const sl_panel_product *product) {
     run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_F16);
 }
 
-static void multiply_bf16(const sl_panel_product *product) {
+UNSANITIZED static void multiply_bf16(const sl_panel_product *product) {
     run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_BF16);
 }
 
