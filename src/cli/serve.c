@@ -78,9 +78,12 @@ static sl_status start_engine(service *self) {
         options.limits.memory = SL_DIVIDE_UP(memory_left(self), 2);
     if (settings->profile_dir)
         folders[options.profile_folder_count++] = settings->profile_dir;
-    if (settings->data_dir && !(folders[options.profile_folder_count++] =
-                                    sl_arena_printf(&settings->arena, "%s/profiles", settings->data_dir)))
-        return sl_no_memory(&self->error);
+    if (settings->data_dir) {
+        const char *shipped = sl_arena_printf(&settings->arena, "%s/profiles", settings->data_dir);
+        if (!shipped)
+            return sl_no_memory(&self->error);
+        folders[options.profile_folder_count++] = shipped;
+    }
     return sl_engine_create(self->models, self->model_count, &options, &self->engine, &self->error);
 }
 

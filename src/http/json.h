@@ -1,4 +1,4 @@
-/* JSON written straight into a buffer. A tree of nodes would cost more than the model does. */
+/* JSON written straight into a buffer, with no tree of nodes in between. */
 #ifndef SL_HTTP_JSON_H
 #define SL_HTTP_JSON_H
 

@@ -1,4 +1,4 @@
-/* Floats as JSON, ten times as fast as printf. */
+/* Floats as JSON. With printf, writing attention weights would cost a good part of computing them. */
 #ifndef SL_HTTP_NUMBER_H
 #define SL_HTTP_NUMBER_H
 

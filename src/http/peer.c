@@ -31,10 +31,15 @@ void sl_peer_drop(sl_peer *peer) {
 void sl_peer_hung_up(sl_peer *peer) {
     peer->hung_up = true;
     sl_phase phase = peer->exchange ? peer->exchange->phase : SL_UPLOADING;
-    if (phase == SL_COMPUTING || phase == SL_REPLYING)
+    if (phase == SL_COMPUTING || phase == SL_REPLYING) {
         sl_exchange_advance(peer->exchange);
-    else /* what it sent last may be unread, and libmicrohttpd misses a close that comes along with data */
-        sl_peer_allow(peer, 1);
+        return;
+    }
+    /* What it sent last may be unread, and libmicrohttpd can miss a close that comes along with data.
+     * So it gets a moment, and is the first to make room. */
+    sl_peer_allow(peer, 1);
+    TAILQ_REMOVE(&peer->server->peers, peer, link);
+    TAILQ_INSERT_HEAD(&peer->server->peers, peer, link);
 }
 
 /* At the limit a newcomer takes the place of the connection that has had nothing computed for longest. */
