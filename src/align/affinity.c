@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "text/spans.h"
 #include "text/unicode.h"
 
 #include <math.h>
@@ -44,6 +43,7 @@ sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment 
     SL_TRY(sl_words_find(source, arena, &affinity->source, error));
     SL_TRY(sl_words_find(target, arena, &affinity->target, error));
     int rows = affinity->target.count, columns = affinity->source.count;
+    SL_TRY(sl_check_word_pairs(columns, rows, error));
     if (!(affinity->best = SL_NEW(arena, int, columns)))
         return sl_no_memory(error);
     if (!alignment || !alignment->word_matrix.values || alignment->source_word_count != columns ||
@@ -56,13 +56,6 @@ sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment 
         return sl_no_memory(error);
     sum_alignment(affinity, alignment);
     return SL_OK;
-}
-
-sl_span sl_words_touched(sl_words words, sl_span bytes) {
-    int first = sl_spans_after(words.spans, words.count, bytes.start);
-    int end = sl_spans_after(words.spans, words.count, bytes.end);
-    return (sl_span){
-        first, end + (bytes.start < bytes.end && end < words.count && words.spans[end].start < bytes.end)};
 }
 
 void sl_affinity_pin(sl_affinity *affinity, int source, sl_span targets) {

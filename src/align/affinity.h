@@ -2,8 +2,7 @@
 #ifndef SL_ALIGN_AFFINITY_H
 #define SL_ALIGN_AFFINITY_H
 
-#include "searchlight/result.h"
-#include "text/words.h"
+#include "align/grid.h"
 
 typedef struct {
     sl_text source_text, target_text;
@@ -15,9 +14,6 @@ typedef struct {
 /* `alignment` may be NULL. */
 sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment *alignment, sl_arena *arena,
                              sl_affinity *affinity, sl_error *error);
-
-/* The words that some bytes touch, as [start, end). */
-sl_span sl_words_touched(sl_words words, sl_span bytes);
 
 /* Ties the target's words to one source word more strongly than any attention could. */
 void sl_affinity_pin(sl_affinity *affinity, int source, sl_span targets);

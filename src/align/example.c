@@ -73,6 +73,7 @@ sl_status sl_example_create(const sl_sentence *sentence, sl_text source, sl_text
         !copy_side(&sentence->best.target, target, arena, &to))
         return sl_no_memory(error);
     SL_TRY(sl_grid_create(from, to, arena, &example->grid, error));
+    SL_TRY(sl_check_word_pairs(example->grid.source.words.count, example->grid.target.words.count, error));
     int views = 2 * sentence->layers.count * sentence->heads.count;
     example->cells = example->grid.source.words.count * example->grid.target.words.count;
     example->views = SL_NEW(arena, float, (size_t)views * example->cells);

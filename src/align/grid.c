@@ -78,3 +78,20 @@ void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words) {
             row[i] /= (float)used;
     }
 }
+
+sl_span sl_words_touched(sl_words words, sl_span bytes) {
+    int first = sl_spans_after(words.spans, words.count, bytes.start);
+    int end = sl_spans_after(words.spans, words.count, bytes.end);
+    return (sl_span){
+        first, end + (bytes.start < bytes.end && end < words.count && words.spans[end].start < bytes.end)};
+}
+
+sl_status sl_check_word_pairs(int source_words, int target_words, sl_error *error) {
+    const int most = 4096 * 4096;
+    if ((int64_t)source_words * target_words <= most)
+        return SL_OK;
+    return sl_fail(error, SL_TOO_LARGE,
+                   "a sentence has %d words and its translation %d, and at most %d pairs of words can be "
+                   "aligned; shorten it",
+                   source_words, target_words, most);
+}

@@ -24,4 +24,10 @@ sl_status sl_grid_create(sl_spelled source, sl_spelled target, sl_arena *arena, 
 /* Sums a source word's tokens and averages a target word's. `words` is [target words][source words]. */
 void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words);
 
+/* The words that some bytes touch, as [start, end). */
+sl_span sl_words_touched(sl_words words, sl_span bytes);
+
+/* One token can stand for any number of words, so the limit on tokens does not bound them. */
+sl_status sl_check_word_pairs(int source_words, int target_words, sl_error *error);
+
 #endif

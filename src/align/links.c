@@ -1,6 +1,5 @@
 #include "align/links.h"
 
-#include "align/affinity.h"
 #include "align/evidence.h"
 #include "base/numbers.h"
 #include "base/status.h"
@@ -8,11 +7,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* One token can stand for any number of words, so the limit on tokens does not bound them. */
-enum {
-    MOST_WORD_PAIRS = 4096 * 4096
-};
 
 static sl_word *list_words(const sl_axis *axis, sl_arena *arena) {
     sl_word *words = SL_NEW(arena, sl_word, axis->words.count);
@@ -125,11 +119,8 @@ static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignm
 static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid, sl_arena *arena,
                        sl_arena *scratch, sl_alignment *alignment, sl_error *error) {
     int rows = grid->target.words.count, columns = grid->source.words.count;
-    if (matrix && (int64_t)rows * columns > MOST_WORD_PAIRS)
-        return sl_fail(error, SL_TOO_LARGE,
-                       "a sentence has %d words and its translation %d, and at most %d pairs of words can be "
-                       "aligned; shorten it",
-                       columns, rows, MOST_WORD_PAIRS);
+    if (matrix)
+        SL_TRY(sl_check_word_pairs(columns, rows, error));
     *alignment = (sl_alignment){.method = profile->method,
                                 .source_words = list_words(&grid->source, arena),
                                 .target_words = list_words(&grid->target, arena),

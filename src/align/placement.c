@@ -38,8 +38,14 @@ typedef struct {
     int node_count;
     int *owners;    /* [target words]: the innermost node that holds each */
     bool *replaced; /* [target bytes] */
+    int searches;
+    int32_t searched; /* of the target, by the searches that are not thorough */
     sl_placement *placement;
 } planner;
+
+enum {
+    THOROUGH_SEARCHES = 256
+};
 
 static bool is_closer(const sl_piece *piece) {
     return piece->kind == SL_PIECE_CLOSE || piece->kind == SL_PIECE_ADDED;
@@ -107,12 +113,13 @@ static bool splits_word(sl_text text, int32_t at) {
     return sl_is_wordy(sl_char_before(text, at)) && sl_is_wordy(sl_char_at(text, at));
 }
 
-/* Of the free places where the target spells `text`: one that is whole words, then the nearest. */
-static int32_t find_copy(const planner *p, sl_text text, int32_t expected) {
+/* Of the free places where the target spells `text`: one that is whole words, then the nearest. In a
+ * sentence with very many to find, the first after the last one found, which keeps the time linear. */
+static int32_t find_copy(planner *p, sl_text text, int32_t expected) {
     sl_text target = p->affinity.target_text;
-    int32_t best = -1;
-    int64_t least = INT64_MAX;
-    for (int32_t at = 0, length = (int32_t)text.length; (size_t)at < target.length; at += length) {
+    bool thorough = p->searches++ < THOROUGH_SEARCHES;
+    int32_t best = -1, length = (int32_t)text.length, at = thorough ? 0 : p->searched;
+    for (int64_t least = INT64_MAX; (size_t)at < target.length && (thorough || best < 0); at += length) {
         const char *found = memmem(target.bytes + at, target.length - (size_t)at, text.bytes, text.length);
         if (!found)
             break;
@@ -122,6 +129,8 @@ static int32_t find_copy(const planner *p, sl_text text, int32_t expected) {
         if (cost < least && !memchr(p->replaced + at, true, text.length))
             best = at, least = cost;
     }
+    if (!thorough)
+        p->searched = best < 0 ? (int32_t)target.length : at;
     return best;
 }
 
@@ -267,12 +276,19 @@ static int32_t carry_place(const planner *p, const node *element, int32_t at) {
     return SL_MIN(SL_MAX(carried, parent->target.start), parent->target.end);
 }
 
+/* Most of a word, as in <a>company</a>'s, stands for all of it once it is translated. */
 static bool covers_a_word(const planner *p, const node *element) {
     sl_span words = element->source_words;
     if (words.end - words.start != 1)
         return words.end > words.start;
     sl_span word = p->affinity.source.spans[words.start];
-    return element->source.start <= word.start && element->source.end >= word.end;
+    int32_t covered = SL_MIN(element->source.end, word.end) - SL_MAX(element->source.start, word.start);
+    if (covered == word.end - word.start || !has_words(p))
+        return true;
+    sl_span translated = p->affinity.target.spans[p->affinity.best[words.start]];
+    return 2 * covered > word.end - word.start &&
+           !sl_text_equal(sl_slice(p->affinity.source_text, word),
+                          sl_slice(p->affinity.target_text, translated));
 }
 
 static void place(planner *p, node *element) {

@@ -47,7 +47,9 @@ def read_set(language: str, text: str, gold: str, base: int) -> Iterator[Pair]:
 
 
 def by_language(pairs: list[Pair]) -> dict[str, list[Pair]]:
-    return {name: [p for p in pairs if p.language == name] for name in dict.fromkeys(p.language for p in pairs)}
+    return {
+        name: [p for p in pairs if p.language == name] for name in dict.fromkeys(p.language for p in pairs)
+    }
 
 
 def calibrate(options: argparse.Namespace, pairs: list[Pair], folder: Path) -> None:
@@ -55,7 +57,9 @@ def calibrate(options: argparse.Namespace, pairs: list[Pair], folder: Path) -> N
     for language, group in by_language(pairs).items():
         text, gold = folder / f"{language}.txt", folder / f"{language}.gold"
         alone = options.scheme == "sources"
-        text.write_text("".join(f"{p.source}\n" if alone else f"{p.source} ||| {p.target}\n" for p in group), "utf-8")
+        text.write_text(
+            "".join(f"{p.source}\n" if alone else f"{p.source} ||| {p.target}\n" for p in group), "utf-8"
+        )
         command += ["--text", str(text), "--target-lang", language]
         if options.scheme in ("folds", "languages"):
             links = ([f"{i}{'-' if (i, j) in p.sure else 'p'}{j}" for i, j in p.possible] for p in group)
@@ -110,7 +114,9 @@ def splits(options: argparse.Namespace, pairs: list[Pair]) -> Iterator[tuple[lis
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model")
-    parser.add_argument("--set", nargs=3, action="append", required=True, metavar=("LANGUAGE", "TEXT", "GOLD"))
+    parser.add_argument(
+        "--set", nargs=3, action="append", required=True, metavar=("LANGUAGE", "TEXT", "GOLD")
+    )
     parser.add_argument(
         "--scheme",
         choices=["folds", "languages", "pairs", "sources", "installed"],
@@ -121,7 +127,9 @@ def read_options() -> argparse.Namespace:
     )
     parser.add_argument("--folds", type=int, default=3)
     parser.add_argument("--gold-base", type=int, choices=[0, 1], default=1)
-    parser.add_argument("--binary", default=str(Path(__file__).resolve().parents[2] / "build" / "searchlight"))
+    parser.add_argument(
+        "--binary", default=str(Path(__file__).resolve().parents[2] / "build" / "searchlight")
+    )
     options = parser.parse_args()
     if options.folds < 2 or (options.scheme == "languages" and len({given[0] for given in options.set}) < 2):
         parser.error("cross-validation needs at least two folds, or two languages")
@@ -130,7 +138,9 @@ def read_options() -> argparse.Namespace:
 
 def main() -> None:
     options = read_options()
-    pairs = [pair for name, text, gold in options.set for pair in read_set(name, text, gold, options.gold_base)]
+    pairs = [
+        pair for name, text, gold in options.set for pair in read_set(name, text, gold, options.gold_base)
+    ]
     tallies: dict[str, Counter[str]] = {language: Counter() for language in by_language(pairs)}
     for fitted, measured in splits(options, pairs):
         with tempfile.TemporaryDirectory() as folder:
@@ -140,14 +150,19 @@ def main() -> None:
                 for language, group in by_language(measured).items():
                     for pair, links in zip(group, align(url, language, group), strict=True):
                         tallies[language].update(
-                            pairs=1, links=len(links), sure=len(pair.sure),
-                            found=len(links & pair.sure), allowed=len(links & pair.possible),
+                            pairs=1,
+                            links=len(links),
+                            sure=len(pair.sure),
+                            found=len(links & pair.sure),
+                            allowed=len(links & pair.possible),
                         )
     print("| language | pairs | error rate, % | precision | recall |\n|---|---|---|---|---|")
     for language, n in tallies.items():
         error = 1 - (n["found"] + n["allowed"]) / max(n["links"] + n["sure"], 1)
         precision, recall = n["allowed"] / max(n["links"], 1), n["found"] / max(n["sure"], 1)
-        print(f"| {language} | {n['pairs']} | {100 * error:.1f} | {100 * precision:.1f} | {100 * recall:.1f} |")
+        print(
+            f"| {language} | {n['pairs']} | {100 * error:.1f} | {100 * precision:.1f} | {100 * recall:.1f} |"
+        )
 
 
 if __name__ == "__main__":

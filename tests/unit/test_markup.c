@@ -174,6 +174,7 @@ static const char *const PLACED[][2] = {
     {"a <img src=x> b c", "C <img src=x> B A"},
     {"a b<sup>1</sup> c<!-- d --> e", "E C<!-- d --> B<sup>1</sup> A"},
     {"a H<sub>2</sub>SO<sub>4</sub>", "H<sub>2</sub>SO<sub>4</sub> A"},
+    {"<a>company</a>'s x", "X <a>COMPANY'S</a>"},
     {"a <span></span>b c", "C <span></span>B A"},
     {"x &#60; &copy; y > & z", "Z &amp; &gt; Y &copy; &#60; X"},
     {"a &lt;script&gt;", "&lt;SCRIPT&gt; A"},
@@ -290,6 +291,16 @@ START_TEST(depth_has_no_limit) {
     sl_arena_free(&arena);
 }
 
+START_TEST(many_kept_elements_in_one_word_are_each_found) {
+    sl_buffer html = {0};
+    sl_buffer_puts(&html, "a ");
+    for (int i = 0; i < 5000; i++)
+        sl_buffer_puts(&html, "<kbd>x</kbd>");
+    const char *raw = take(&html);
+    ck_assert(strcmp(translate(raw, REVERSE), sl_arena_printf(&arena, "%s A", raw + 2)) == 0);
+    sl_arena_free(&arena);
+}
+
 START_TEST(running_out_of_memory_is_reported) {
     sl_buffer html = {0};
     for (int i = 0; i < 3000; i++)
@@ -317,5 +328,6 @@ void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, every_tag_comes_out_once_and_well_nested, 0, MANNERS);
     tcase_add_test(tests, any_bytes_of_markup_give_valid_text);
     tcase_add_test(tests, depth_has_no_limit);
+    tcase_add_test(tests, many_kept_elements_in_one_word_are_each_found);
     tcase_add_test(tests, running_out_of_memory_is_reported);
 }
