@@ -11,7 +11,7 @@
 enum {
     ROWS_BESIDE_OTHERS = 12,
     ROWS_AFTER_SHORT_JOB = 32, /* another may come, and would wait for the step under way */
-    ROWS_ALONE = 128,
+    ROWS_IN_ALL = 128,         /* of all jobs together: more would cost memory and gain little */
     ENCODER_TOKENS_PER_ROW = 2,
     SHORT_JOB_SENTENCES = 4,
 };
@@ -164,7 +164,7 @@ static sl_job *sweep(sl_scheduler *scheduler, double now) {
 }
 
 static int scaled(const sl_batch *batch, int rows) {
-    return rows * SL_DIVIDE_UP(batch->threads, 2);
+    return SL_MIN(rows * SL_DIVIDE_UP(batch->threads, 2), SL_STEP_ROWS);
 }
 
 /* Sets each job's allowance for this turn, and returns the rows that the batch then has. */
@@ -176,8 +176,8 @@ static int allot(const sl_scheduler *scheduler, const sl_batch *batch, double no
         sl_share *share = &job->shares[batch->worker];
         int allowance = crowded                  ? ROWS_BESIDE_OTHERS
                         : wary && !is_short(job) ? ROWS_AFTER_SHORT_JOB
-                                                 : ROWS_ALONE;
-        *share = (sl_share){.rows = share->rows, .allowance = SL_MIN(scaled(batch, allowance), SL_STEP_ROWS)};
+                                                 : ROWS_IN_ALL;
+        *share = (sl_share){.rows = share->rows, .allowance = scaled(batch, allowance)};
         rows += SL_MIN(share->rows, share->allowance);
     }
     return rows;
@@ -272,7 +272,8 @@ static bool has_waiting_sentences(const sl_scheduler *scheduler) {
 }
 
 static void admit(sl_scheduler *scheduler, sl_batch *batch, double now) {
-    room left = {SL_STEP_ROWS - allot(scheduler, batch, now), ENCODER_TOKENS_PER_ROW * SL_STEP_ROWS, now};
+    int rows = scaled(batch, ROWS_IN_ALL);
+    room left = {rows - allot(scheduler, batch, now), ENCODER_TOKENS_PER_ROW * rows, now};
     /* An idle worker gets new work first. */
     if (!batch->count || !scheduler->idle_workers)
         while (go_round(scheduler, batch, &left))

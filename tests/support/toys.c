@@ -1,14 +1,28 @@
 #include "support/toys.h"
 
-#include <check.h>
+static sl_model *models[2];
+
+static void load_models(void) {
+    sl_error error = {0};
+    if (sl_model_load(SL_FIXTURES "/toy-t5", NULL, &models[0], &error) != SL_OK ||
+        sl_model_load(SL_FIXTURES "/toy-marian", NULL, &models[1], &error) != SL_OK)
+        ck_abort_msg("%s", error.detail);
+}
+
+static void free_models(void) {
+    sl_model_free(models[0]);
+    sl_model_free(models[1]);
+}
+
+void sl_toys_add_to(TCase *tests) {
+    tcase_add_unchecked_fixture(tests, load_models, free_models);
+}
 
 sl_toys sl_toys_start(int threads, sl_limits limits) {
-    sl_toys toys = {0};
+    sl_toys toys = {.models = {models[0], models[1]}};
     sl_error error = {0};
     sl_engine_options options = {.threads = threads, .limits = limits};
-    if (sl_model_load(SL_FIXTURES "/toy-t5", NULL, &toys.models[0], &error) != SL_OK ||
-        sl_model_load(SL_FIXTURES "/toy-marian", NULL, &toys.models[1], &error) != SL_OK ||
-        sl_engine_create(toys.models, 2, &options, &toys.engine, &error) != SL_OK)
+    if (sl_engine_create(toys.models, 2, &options, &toys.engine, &error) != SL_OK)
         ck_abort_msg("%s", error.detail);
     return toys;
 }
@@ -20,8 +34,6 @@ void sl_toys_stop(sl_toys *toys) {
     ck_assert_int_eq(counters.jobs_running, 0);
     ck_assert_int_eq(counters.sequences_running, 0);
     sl_engine_free(toys->engine);
-    sl_model_free(toys->models[0]);
-    sl_model_free(toys->models[1]);
 }
 
 sl_request sl_toys_request(const sl_toys *toys, int model, sl_task task, const sl_item *item) {

@@ -4,6 +4,7 @@
 
 #include "searchlight/engine.h"
 
+#include <check.h>
 #include <string.h>
 
 typedef struct {
@@ -11,6 +12,8 @@ typedef struct {
     sl_engine *engine;
 } sl_toys;
 
+/* Loads the models once for all the tests. */
+void sl_toys_add_to(TCase *tests);
 sl_toys sl_toys_start(int threads, sl_limits limits);
 /* Also checks that the engine's budget and counters are back at zero. */
 void sl_toys_stop(sl_toys *toys);

@@ -250,6 +250,7 @@ START_TEST(chosen_heads_come_in_the_order_asked) {
 END_TEST
 
 void sl_test_suite(TCase *tests) {
+    sl_toys_add_to(tests);
     tcase_add_test(tests, the_first_model_that_offers_the_direction_answers);
     tcase_add_test(tests, a_bad_value_is_refused_by_name);
     tcase_add_test(tests, a_bad_edit_is_refused_by_place);

@@ -187,12 +187,12 @@ START_TEST(a_full_queue_refuses_and_a_cancelled_job_takes_no_further_step) {
 END_TEST
 
 START_TEST(a_deadline_ends_running_and_waiting_jobs) {
-    sl_toys toys = sl_toys_start(1, (sl_limits){.compute_seconds = 1});
+    sl_toys toys = sl_toys_start(1, (sl_limits){.compute_seconds = 2});
     client running, waiting;
     hold_the_worker(&running, &toys);
     prepare(&waiting, &toys, 1, SL_TRANSLATE, TEXTS[1]);
     submit(&waiting);
-    usleep(1100000);
+    usleep(2100000);
     sem_post(&running.resume);
     finish(&running, SL_TIMEOUT);
     finish(&waiting, SL_TIMEOUT);
@@ -345,6 +345,7 @@ START_TEST(every_job_ends_once_in_a_scramble) {
 END_TEST
 
 void sl_test_suite(TCase *tests) {
+    sl_toys_add_to(tests);
     tcase_add_test(tests, a_beam_streams_steps_before_it_ends);
     tcase_add_test(tests, every_job_ends_once_in_a_scramble);
     tcase_add_loop_test(tests, a_result_does_not_depend_on_its_neighbours_or_the_threads, 0, 3);
