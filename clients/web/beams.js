@@ -21,13 +21,13 @@ function beam(from, to, share) {
     to.x - to.width / 2,
     bottom,
   ];
-  return svg("polygon", { points: corners.join(" "), fill: "url(#beam)", opacity: share ** 0.6 });
+  return svg("polygon", { points: corners.join(" "), fill: "url(#beam)", opacity: share ** 0.7 });
 }
 
 function glow() {
   const stops = [
     svg("stop", { offset: 0, "stop-color": "#fff3cf", "stop-opacity": 0.95 }),
-    svg("stop", { offset: 1, "stop-color": "#ffb638", "stop-opacity": 0.4 }),
+    svg("stop", { offset: 1, "stop-color": "#ffb638", "stop-opacity": 0.55 }),
   ];
   return svg("defs", {}, svg("linearGradient", { id: "beam", x2: 0, y2: 1 }, stops));
 }

@@ -6,10 +6,10 @@ import { button, emptyNote, Figure, heading, warningList } from "./controls.js";
 import { html, show } from "./dom.js";
 import { headGrid } from "./headgrid.js";
 import { heatmap } from "./heatmap.js";
-import { bestAlignedHead, checkLength, headName, inspection, NO_MODEL } from "./inspect.js";
+import { bestAlignedHead, checkLength, inspection, NO_MODEL } from "./inspect.js";
 import { decimal, entropy, mean } from "./numbers.js";
 import { example, settle, subjectForm } from "./subject.js";
-import { pieceText } from "./words.js";
+import { pieceTexts } from "./words.js";
 
 /** @import { AttentionKind, Edit, Inspection, InspectRequest, Model } from "../js/searchlight.js" */
 /** @import { Tile } from "./headgrid.js" */
@@ -198,12 +198,12 @@ class Heads {
 
   /** @param {Maps} maps @param {Tile} open */
   drawDetail({ kind, rows, columns }, open) {
-    const name = `Layer${headName(open).slice("layer".length)}`;
+    const name = `Layer ${open.layer}, head ${open.head}`;
     this.detail.title.textContent = `${name} · ${open.off ? "off" : `${decimal(open.entropy, 2)} bits`}`;
     const map = heatmap({
       name,
-      rows: rows.map(pieceText),
-      columns: columns.map(pieceText),
+      rows: pieceTexts(rows),
+      columns: pieceTexts(columns),
       matrix: open.matrix,
       width: this.detail.width,
       onPoint: (_row, _column, reading) => show(this.detail.caption, reading),
@@ -239,7 +239,7 @@ class Heads {
     const changed = target.text !== before;
     const after = changed
       ? withChanges(target.text, before)
-      : [html("span", { class: "hint" }, "The same: the other heads make up for it. ")];
+      : [html("span", { class: "hint" }, "No change. Switch off more.")];
     const restore = button("Switch all on", () => this.load({ off: [] }), { class: "chip" });
     show(
       this.outcome,

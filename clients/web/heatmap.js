@@ -34,7 +34,8 @@ function cells(matrix, columns, cell) {
       const look = { class: "cell", fill: colour("heat", weight), rx: cell / 9 };
       const square = box(x * cell + gap / 2, y * cell + gap / 2, cell - gap, cell - gap, look);
       if (cell < 28 || weight < 0.1) return [square];
-      const ink = { class: weight > 0.6 ? "on-heat middle" : "middle", "font-size": 12 };
+      const [, green] = shade("heat", weight); // Most of a colour's lightness.
+      const ink = { class: green > 112 ? "middle on-pale" : "middle on-deep", "font-size": 12 };
       return [square, label(String(Math.round(weight * 100)), (x + 0.5) * cell, (y + 0.5) * cell, ink)];
     }),
   );
@@ -50,14 +51,15 @@ function legend(y) {
 /** @param {string[]} rows @param {string[]} columns @param {number} width */
 function layOut(rows, columns, width) {
   const room = (/** @type {number} */ size) => Math.min(LONGEST_LABEL, widest(rows, size)) + 10;
-  const right = 26;
+  const right = columns.length > 20 ? 4 : 26;
   const least = columns.length <= 150 ? SMALLEST_LABELLED_CELL : 1;
   const cell = Math.floor(
     clamp((width - room(14) - right) / columns.length, least, rows.length > 14 ? 30 : 42),
   );
   const size = cell < SMALLEST_LABELLED_CELL ? 0 : Math.min(14, cell - 1);
-  const top = Math.min(LONGEST_LABEL, widest(columns, size)) * 0.82 + 16;
-  return { cell, size, top, left: room(size), right };
+  const slant = cell < 20 ? 90 : 55;
+  const top = Math.min(LONGEST_LABEL, widest(columns, size)) * Math.sin((slant * Math.PI) / 180) + 16;
+  return { cell, size, slant, top, left: room(size), right };
 }
 
 /**
@@ -65,13 +67,13 @@ function layOut(rows, columns, width) {
  *   onPoint: (row: number, column: number, reading: string) => void}} options
  */
 export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
-  const { cell, size, top, left, right } = layOut(rows, columns, width);
+  const { cell, size, slant, top, left, right } = layOut(rows, columns, width);
   const [across, down] = [columns.length * cell, rows.length * cell];
   const rowLabels = (size ? rows : []).map((text, y) =>
     label(fitted(text, size, LONGEST_LABEL), -8, (y + 0.5) * cell, { class: "end", "font-size": size }),
   );
   const columnLabels = (size ? columns : []).map((text, x) => {
-    const transform = `translate(${(x + 0.5) * cell} -9) rotate(-55)`;
+    const transform = `translate(${(x + 0.5) * cell} -9) rotate(${-slant})`;
     return label(fitted(text, size, LONGEST_LABEL), 0, 0, { transform, "font-size": size });
   });
   const marks = svg("g");

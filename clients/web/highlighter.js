@@ -227,6 +227,8 @@ class Highlighter {
     const head = model.layers * model.heads > 1 ? ` · ${headName(this.head)}` : "";
     this.stage.title.textContent = `Writing “${target[picked].text}”${head}`;
     const light = beams({ source, target, shares, picked, width: this.stage.width, onPick });
+    // The sliders below must not jump about while a drag rewrites the sentence.
+    this.stage.element.style.minHeight = this.steered ? `${this.stage.element.offsetHeight}px` : "";
     this.stage.show(light, this.caption(), warningList(reply.warnings));
     this.stages.draw({ ...steer, rows, blend: step.context[0][0] }, this.table.width);
     this.drawCandidates(reply, step);

@@ -8,7 +8,7 @@ import { html, show, svg } from "./dom.js";
 import { bar, fitted, label, line, picture } from "./drawing.js";
 import { headMenu, simplestFirst } from "./inspect.js";
 import { argmax, decimal, percent } from "./numbers.js";
-import { PlanePicture } from "./planepicture.js";
+import { legend, PlanePicture } from "./planepicture.js";
 import { PRESETS, realHead, TOY } from "./scenes.js";
 import { example, settle, subjectForm } from "./subject.js";
 import { widthDemo } from "./widths.js";
@@ -16,8 +16,8 @@ import { widthDemo } from "./widths.js";
 /** @import { Model } from "../js/searchlight.js" */
 /** @import { Moment } from "./planepicture.js" */
 
-const LEGEND =
-  "Each key drops a shadow on the line of aim: the farther along, the higher its score. Threads are as thick as the shares, and the ring is the mix.";
+const FREE_PLAY =
+  "Lengthen the query to sharpen the gaze, shorten it to flatten it, and turn it to choose another word.";
 const PROJECTED =
   "A projection: the plane holds the real query and the keys' widest spread, so the shares are the model's own. Scores are centred, and the ring mixes these keys, not the head's values.";
 
@@ -32,7 +32,7 @@ function rotation(degrees) {
 
 /** @param {Moment} moment @param {number} width */
 function shareTable({ scene, reply }, width) {
-  const pitch = scene.words.length > 12 ? 21 : 26;
+  const pitch = scene.words.length > 12 ? 21 : 31;
   const [score, shares, track] = [128, 144, width - 144 - 46];
   const rows = scene.words.map((word, i) => {
     const y = 36 + i * pitch;
@@ -52,7 +52,7 @@ function shareTable({ scene, reply }, width) {
     label("score", score, 10, { ...small, class: "muted end" }),
     label("share", shares, 10, small),
   ];
-  const y = 48 + rows.length * pitch;
+  const y = 50 + rows.length * pitch;
   const most = Math.log2(rows.length);
   const gauge = [
     line([0, y - 20], [width, y - 20], { class: "rule" }),
@@ -93,7 +93,14 @@ class Plane {
     this.widths = widthDemo(this.state, () => this.save(), closed);
     this.figure.show(this.picture.element);
     const knobs = html("div", { class: "card knobs" }, this.dial.element, this.divide);
-    this.results = html("div", { class: "plane-results" }, this.figure.element, knobs, this.table.element);
+    this.results = html(
+      "div",
+      { class: "plane-results" },
+      this.figure.element,
+      knobs,
+      this.table.element,
+      legend(),
+    );
   }
 
   save() {
@@ -185,7 +192,8 @@ class Plane {
     });
     show(this.presets, buttons);
     const lesson = scene === TOY ? active?.lesson : PROJECTED;
-    show(this.figure.caption, lesson && html("p", { class: "lesson" }, lesson), LEGEND);
+    show(this.figure.caption, lesson ?? FREE_PLAY);
+    this.figure.title.textContent = `Drag the query of “${scene.asker}”`;
     const divide = toggle("Divide by √d", state.divide, (on) => this.aim({ divide: on }));
     show(this.divide, scene === TOY ? divide : html("span", { class: "hint" }, "Scaled as in the model"));
   }

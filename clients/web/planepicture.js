@@ -1,6 +1,6 @@
 // The plane: keys as points, the query as an arrow in the hand, and what attention makes of them.
 
-import { arrows, clamp, drag, show, svg } from "./dom.js";
+import { arrows, clamp, drag, html, show, svg } from "./dom.js";
 import { circle, fitted, label, line, picture, textWidth } from "./drawing.js";
 import { argmax, decimal, dot, range } from "./numbers.js";
 import { REACH } from "./scenes.js";
@@ -54,7 +54,7 @@ function labeller(points, side) {
   const taken = points.map(([x, y]) => [x - 9, y - 9, x + 9, y + 9]);
   /** @type {(text: string, point: number[], look: string, size: number, gap: number) => SVGElement | null} */
   return (whole, [x, y], look, size, gap) => {
-    const text = fitted(whole, size, side / 2.4);
+    const text = fitted(whole, size, side * 0.6);
     const [w, h] = [textWidth(text, size) / 2 + 2, size * 0.6];
     const outward = Math.atan2(y - side / 2, x - side / 2);
     for (const turn of [0, 1, -1, 2, -2, 3, -3, 4]) {
@@ -92,7 +92,10 @@ function contents(moment, at, side) {
   const { weights } = reply;
   const [tip, mix, winner] = [at(query), at(reply.context ?? [0, 0]), argmax(weights)];
   const size = side < 420 ? 13 : 16;
-  const write = labeller([...keys.map(at), tip, mix], side);
+  const winningThread = [0.25, 0.5, 0.75].map((part) =>
+    tip.map((from, i) => from + part * (at(keys[winner])[i] - from)),
+  );
+  const write = labeller([...keys.map(at), tip, mix, ...winningThread], side);
   const strongestFirst = range(keys.length).sort((a, b) => weights[b] - weights[a]);
   return [
     ...paper(at),
@@ -104,14 +107,14 @@ function contents(moment, at, side) {
     arrow(at([0, 0]), tip),
     ...keys.map((key) => circle(at(key), 6, { class: "key" })),
     circle(mix, 12, { class: "mix" }),
-    write(`query of “${scene.asker}”`, tip, "query", size - 1, 19),
+    write("query", tip, "query", size, 22),
     ...strongestFirst.map((i) =>
       write(scene.words[i], at(keys[i]), weights[i] > 0.3 ? "strong" : "", size, 14),
     ),
     write(
-      dial && weights[winner] > 0.5 ? `mix: near the value of “${scene.words[winner]}”` : "mix",
+      dial && weights[winner] > 0.5 ? `mix ≈ value of “${scene.words[winner]}”` : "mix",
       mix,
-      "added",
+      "accent",
       size - 2,
       17,
     ),
@@ -120,6 +123,25 @@ function contents(moment, at, side) {
       "font-size": 13,
     }),
   ];
+}
+
+/** What each mark means. */
+export function legend() {
+  /** @type {[SVGElement, string][]} */
+  const entries = [
+    [circle([12, 10], 6, { class: "key" }), "A word's key."],
+    [circle([12, 10], 4, { class: "shadow" }), "Its shadow on the line of aim: farther along scores higher."],
+    [
+      line([4, 10], [20, 10], { class: "pull", "stroke-width": 7 }),
+      "Its share, as the thickness of a thread.",
+    ],
+    [circle([12, 10], 7, { class: "mix" }), "The mix: the words' values, weighed by their shares."],
+  ];
+  const rows = entries.flatMap(([mark, meaning]) => [
+    svg("svg", { width: 24, height: 20, "aria-hidden": true }, mark),
+    html("span", {}, meaning),
+  ]);
+  return html("div", { class: "card legend" }, rows);
 }
 
 /** Its frame and handle outlive each redraw, so that a drag goes on. */

@@ -3,7 +3,7 @@
 import { daemon } from "./calls.js";
 import { bestAlignedHead, checkLength, chosenHead, headName, inspection, openingStep } from "./inspect.js";
 import { dot, mean } from "./numbers.js";
-import { pieceText } from "./words.js";
+import { pieceTexts } from "./words.js";
 
 /** @import { Model } from "../js/searchlight.js" */
 
@@ -17,7 +17,7 @@ import { pieceText } from "./words.js";
  * @property {number} [scale] For a real head: what turns a dot product on the plane into the model's score.
  */
 
-export const REACH = 3.6;
+export const REACH = 3.3;
 
 /** The keys sum to zero, and "mouse" is "cat" turned by a right angle. @type {Scene} */
 export const TOY = {
@@ -35,7 +35,7 @@ export const TOY = {
     [-0.6, 0.6],
     [-1.6, 2],
   ],
-  query: [2.8, 0.9],
+  query: [2.7, 0.8],
 };
 
 export const PRESETS = [
@@ -51,7 +51,7 @@ export const PRESETS = [
     query: TOY.query,
     dial: -90,
     lesson:
-      "The query has not moved. The key projection has turned the keys, and now “mouse” wins: this is what a head learns.",
+      "The query has not moved. The projection has turned the keys, and “mouse” wins. The values (diamonds) stay, so the mix goes to that of “mouse”.",
   },
   {
     name: "Flat",
@@ -104,7 +104,7 @@ function project(query, keys, scoreScale) {
   const xs = centred.map((key) => dot(key, across));
   const up = principal(centred.map((key, k) => key.map((value, i) => value - xs[k] * across[i])));
   const points = centred.map((key, k) => [xs[k], dot(key, up)]);
-  const keyUnit = Math.max(...points.map(([x, y]) => Math.hypot(x, y))) / 3.1 || 1;
+  const keyUnit = Math.max(...points.map(([x, y]) => Math.hypot(x, y))) / 2.8 || 1;
   const queryLength = 2.6;
   return {
     keys: points.map((point) => point.map((value) => value / keyUnit)),
@@ -128,13 +128,14 @@ export async function realHead(subject, model, signal) {
     { signal },
   );
   if (reply.steps.length === 0) throw new Error("There is nothing to translate in this text.");
+  const written = pieceTexts(reply.target.tokens);
   const which = model.layers * model.heads > 1 ? `${model.id}, ${headName(head)}` : model.id;
   /** @type {(step: number) => Scene} */
   const sceneAt = (step) => ({
     title: `${which}: ${model.head_size} dimensions projected onto 2`,
-    asker: pieceText(reply.steps[step].token),
-    words: reply.source.tokens.map(pieceText),
+    asker: written[step],
+    words: pieceTexts(reply.source.tokens),
     ...project(reply.steps[step].query[0][0], reply.keys[0][0], model.score_scale ?? 1),
   });
-  return { sceneAt, written: reply.target.tokens.map(pieceText), opening: openingStep(reply, subject.text) };
+  return { sceneAt, written, opening: openingStep(reply, subject.text) };
 }

@@ -42,9 +42,9 @@ function headings({ narrow, score, share, note }, dimensions) {
   const shown = note.cells < dimensions ? `${note.cells} of ${dimensions} numbers` : `${dimensions} numbers`;
   /** @type {[number, string, string][]} */
   const columns = [
-    [score.x, "1 Scores", narrow ? "drag one" : "how well each word fits: drag one"],
-    [share.x, "2 Shares", narrow ? "softmax" : "softmax: they sum to 100%"],
-    [note.x, "3 Blend", narrow ? "of notes" : `each word's note (${shown})`],
+    [score.x, "1. Scores", narrow ? "drag one" : "how well each word fits: drag one"],
+    [share.x, "2. Shares", narrow ? "softmax" : "softmax: they sum to 100%"],
+    [note.x, "3. Blend", narrow ? "of notes" : `each word's note (${shown})`],
   ];
   return columns.flatMap(([x, title, hint]) => [
     label(title, x, 12, { class: "strong", "font-size": narrow ? 13 : 15 }),

@@ -1,7 +1,7 @@
 // A sentence over its translation, with a thread for each word link.
 
 import { roving, svg } from "./dom.js";
-import { picture } from "./drawing.js";
+import { box, label, picture } from "./drawing.js";
 import { flow, typeSize, wordShape } from "./wordflow.js";
 
 /** @import { Alignment, Link } from "../js/searchlight.js" */
@@ -14,6 +14,33 @@ function thread(from, to, weight) {
   const middle = (top + bottom) / 2;
   const d = `M${from.x} ${top}C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${bottom}`;
   return svg("path", { d, class: "thread", "stroke-width": 1 + (weight * from.size) / 4.5 });
+}
+
+/** The picture for a model without attention: the whole sentence passes through one vector.
+ * @param {string} sourceText @param {string} targetText @param {number} width */
+export function bottleneck(sourceText, targetText, width) {
+  const [above, below] = [sourceText, targetText].map((text) => text.split(/\s+/));
+  const size = typeSize([above, below], width, 28);
+  const source = flow(above, { width, top: 4, size });
+  const target = flow(below, { width, top: source.bottom + 110, size });
+  const [x, y, wide, neck] = [width / 2, source.bottom + 54, width * 0.42, 74];
+  const funnels = [-1, 1].map((up) => {
+    const d = `M${x - wide} ${y + up * 50}H${x + wide}L${x + neck} ${y + up * 16}H${x - neck}z`;
+    return svg("path", { d, class: "funnel" });
+  });
+  const summary = [
+    box(x - neck, y - 14, 2 * neck, 28, { class: "light", rx: 6 }),
+    label("one fixed summary", x, y, { class: "middle strong on-pale" }),
+  ];
+  const words = [...source.places, ...target.places].map((place) => wordShape(place, { class: "word" }));
+  return picture(
+    width,
+    target.bottom + 4,
+    "The sentence passes through one fixed summary",
+    funnels,
+    summary,
+    words,
+  );
 }
 
 /** @param {Alignment} alignment @param {number} width @param {(side: SideName, index: number) => void} onPoint */

@@ -4,14 +4,13 @@ import { Calls, copy, daemon } from "./calls.js";
 import { button, emptyNote, Figure, warningList } from "./controls.js";
 import { html, show } from "./dom.js";
 import { heatmap } from "./heatmap.js";
-import { percent } from "./numbers.js";
-import { threads } from "./threads.js";
+import { decimal } from "./numbers.js";
+import { bottleneck, threads } from "./threads.js";
 
 /** @import { Alignment, Link, Sentence, TextRequest } from "../js/searchlight.js" */
 
 const NO_ATTENTION =
-  "This model has no attention. It squeezes the whole sentence into one fixed summary and never looks back, " +
-  "so there is no alignment to draw, and the longer the sentence, the more it forgets.";
+  "This model has no attention: it never looks back, so the longer the sentence, the more it forgets.";
 
 /** A link worth opening on: the first that crosses another. @param {Link[]} links */
 function telling(links) {
@@ -119,9 +118,11 @@ export class TranslationPanel {
     this.#map.element.hidden = !drawable;
     if (drawable) this.#drawAlignment(alignment);
     else if (!sentence) this.#links.show(emptyNote("Type a sentence to see its translation."));
+    else if (alignment || sentence.finish === "copied") this.#links.show(emptyNote("No words to align."));
     else
       this.#links.show(
-        emptyNote(alignment || sentence.finish === "copied" ? "No words to align." : NO_ATTENTION),
+        bottleneck(sentence.source.text, sentence.target.text, this.#links.width),
+        NO_ATTENTION,
       );
     show(this.#links.caption, ...this.#links.caption.childNodes, warningList(sentence?.warnings ?? []));
   }
@@ -133,7 +134,7 @@ export class TranslationPanel {
     const point = (side, index) => {
       const partners = pair
         .light(side, index)
-        .map((link) => `${link.source} → ${link.target} ${percent(link.weight)}`);
+        .map((link) => `${link.source} → ${link.target} (link weight ${decimal(link.weight, 2)})`);
       reading.textContent = partners.join(" · ") || "This word has no partner.";
       map.mark(side === "target" ? index : -1, side === "source" ? index : -1);
     };

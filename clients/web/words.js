@@ -12,9 +12,9 @@
 const WORD_START = /^[▁Ġ]/;
 const SPACED_LETTER = /^(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}'’-]$/u;
 
-/** A token without its word-start mark, unless that is all it is. @param {string} token */
-export function tokenText(token) {
-  return token.replace(WORD_START, "") || "▁";
+/** A token without its word-start mark, or a visible space if that is all it is. @param {string} token */
+function tokenText(token) {
+  return token.replace(WORD_START, "") || "␣";
 }
 
 /** A token out of context, where one that goes on with a word must look so. @param {string} token */
@@ -22,9 +22,16 @@ export function pieceText(token) {
   return /^\p{L}/u.test(token) && !WORD_START.test(token) ? `‑${token}` : tokenText(token);
 }
 
+/** The same for a run of tokens, where one that follows a lone space starts a word. @param {string[]} tokens */
+export function pieceTexts(tokens) {
+  return tokens.map((token, i) =>
+    i > 0 && tokenText(tokens[i - 1]) === "␣" ? tokenText(token) : pieceText(token),
+  );
+}
+
 /** @param {Side} side @returns {Word[]} */
 export function piecesOf(side) {
-  return side.tokens.map((token, i) => ({ text: pieceText(token), tokens: [i], added: !side.spans[i] }));
+  return pieceTexts(side.tokens).map((text, i) => ({ text, tokens: [i], added: !side.spans[i] }));
 }
 
 /** @param {string} word @param {string} token @param {string} text The token's share of the sentence. */
@@ -58,6 +65,7 @@ export function wordsOf(side, whole) {
 /** @param {Word} word @param {Side} side */
 function captionOf({ text, tokens, added }, side) {
   if (added && tokens[0] === 0 && tokens.length > 2) return "task prefix";
+  if (added && text === "</s>") return "end";
   return text.trim() || tokenText(side.tokens[tokens[0]]);
 }
 

@@ -29,7 +29,7 @@ def test_it_opens_with_whatever_is_loaded(new_viewer, models):
     with Daemon(models) as daemon:
         viewer = new_viewer(daemon.url).open()
         for tab in each_tab(viewer):
-            explains = models == [FIXED] and tab != "Query and keys"
+            explains = models == [FIXED] and tab in ("Highlighter", "Heads")
             assert viewer.page.locator(".empty" if explains else ".picture svg").first.is_visible(), tab
 
 

@@ -26,7 +26,7 @@ def test_each_preset_teaches_what_it_says(viewer, daemon):
     viewer.open("query")
     subject = last_aim(viewer)
     assert winner(viewer) == "cat"
-    assert math.dist(viewer.centre(".mix"), viewer.centre(".key >> nth=2")) < 30
+    assert math.dist(viewer.centre(".plane .mix"), viewer.centre(".plane .key >> nth=2")) < 30
     assert_shows_the_last_aim(viewer, daemon)
 
     viewer.press("The dial finds the object")
@@ -34,7 +34,7 @@ def test_each_preset_teaches_what_it_says(viewer, daemon):
 
     viewer.press("Flat")
     assert viewer.numbers(".shares .entropy") == [round(math.log2(9), 2)]
-    assert math.dist(viewer.centre(".mix"), viewer.centre(".plane .crosshair")) < 1
+    assert math.dist(viewer.centre(".plane .mix"), viewer.centre(".plane .crosshair")) < 1
 
     viewer.press("A long key beats a near one")
     query, keys = (np.array(last_aim(viewer)[name]) for name in ("query", "keys"))
@@ -45,7 +45,7 @@ def test_each_preset_teaches_what_it_says(viewer, daemon):
 
 def test_the_query_the_switch_and_the_dial_move_the_numbers(viewer, daemon):
     viewer.open("query")
-    viewer.drag(viewer.centre(".grip"), viewer.centre(".key >> nth=5"))
+    viewer.drag(viewer.centre(".grip"), viewer.centre(".plane .key >> nth=5"))
     assert last_aim(viewer)["query"] == pytest.approx(last_aim(viewer)["keys"][5], abs=0.03)
     assert winner(viewer) == "mat"
     assert_shows_the_last_aim(viewer, daemon)
@@ -68,7 +68,7 @@ def test_the_query_the_switch_and_the_dial_move_the_numbers(viewer, daemon):
 
 def test_the_query_moves_by_touch_and_keyboard(phone, daemon):
     phone.open("query")
-    phone.swipe(phone.centre(".grip"), phone.centre(".key >> nth=6"))
+    phone.swipe(phone.centre(".grip"), phone.centre(".plane .key >> nth=6"))
     assert winner(phone) == "chased"
     x, y = last_aim(phone)["query"]
     phone.page.locator(".handle").press("Shift+ArrowUp")

@@ -56,7 +56,7 @@ def test_the_twins_stand_side_by_side(viewer, daemon):
     expected = [daemon.post("translate", text=text, model=model)["translation"] for model in (LSTM, FIXED)]
     assert viewer.texts(".output") == expected
     assert viewer.page.locator(".alignment:visible").count() == 1
-    assert "no attention" in viewer.texts(".translation .empty")[0]
+    assert "no attention" in viewer.texts(".links figcaption")[1]
 
 
 def test_a_document_keeps_its_line_ends_and_draws_one_sentence_at_a_time(viewer, daemon):
