@@ -11,12 +11,8 @@
 static sl_status explain(const sl_document *document, sl_status status, sl_error *error) {
     if (status != SL_NO_MEMORY || !(document->over_budget || document->arena.over_budget))
         return status;
-    size_t limit = document->options.budget->limit;
-    if (document->arena.bytes > limit / 2)
-        return sl_fail(error, SL_TOO_LARGE,
-                       "text needs more than the memory limit of %zu bytes; send it in parts", limit);
-    return sl_fail(error, SL_BUSY, "the memory limit of %zu bytes is in use; try again, or send less text",
-                   limit);
+    return sl_fail(error, SL_BUSY, "the memory budget of %zu bytes is full; try again, or send less at once",
+                   document->options.budget->limit);
 }
 
 /* A prompt such as "summarize: " sets another task. */
@@ -49,7 +45,10 @@ static sl_status prepare(sl_document *document, sl_error *error) {
     SL_TRY(sl_document_read_inputs(document, error));
     SL_TRY(sl_document_split(document, error));
     sl_result *result = document->result;
-    result->sentences = SL_NEW(&document->arena, sl_sentence, document->count);
+    size_t room = (size_t)document->count; /* a stream's reader holds the array, so it cannot move later */
+    for (int i = 0; i < document->count; i++)
+        room += (size_t)document->units[i].spare;
+    result->sentences = SL_NEW(&document->arena, sl_sentence, room);
     if (!result->sentences)
         return sl_no_memory(error);
     result->sentence_count = document->count;
@@ -68,6 +67,7 @@ sl_status sl_document_create(const sl_document_options *options, int item, sl_re
     *made = (sl_document){.options = *options,
                           .item = &options->request->items[item],
                           .result = result,
+                          .last_written = SL_NO_SPAN,
                           .arena = {.budget = options->budget}};
     sl_status status = explain(made, prepare(made, error), error);
     if (status != SL_OK) {
@@ -79,17 +79,12 @@ sl_status sl_document_create(const sl_document_options *options, int item, sl_re
     return status;
 }
 
-static void release_unit(sl_document *document, sl_unit *unit) {
-    sl_attempt_free(document, unit->next);
-    sl_attempt_free(document, unit->best);
-    unit->next = unit->best = NULL;
-}
-
 void sl_document_free(sl_document *document) {
     if (!document)
         return;
     for (int i = 0; i < document->count; i++)
-        release_unit(document, &document->units[i]);
+        for (sl_unit *unit = &document->units[i]; unit; unit = unit->rest)
+            sl_unit_release(document, unit);
     sl_buffer_free(&document->translation);
     sl_arena_free(&document->arena);
     free(document);
@@ -99,18 +94,31 @@ int64_t sl_document_tokens(const sl_document *document) {
     return document->tokens;
 }
 
+/* A sentence's halves run in turn, under its own number. NULL when all are settled. */
+static sl_unit *first_unsettled(const sl_document *document, int sentence) {
+    sl_unit *unit = &document->units[sentence];
+    while (unit && unit->settled)
+        unit = unit->rest;
+    return unit;
+}
+
 const sl_sequence_plan *sl_document_plan(const sl_document *document, int sentence) {
     static const sl_sequence_plan nothing;
-    const sl_unit *unit = &document->units[sentence];
-    return unit->settled ? &nothing : &unit->next->plan;
+    const sl_unit *unit = first_unsettled(document, sentence);
+    return unit ? &unit->next->plan : &nothing;
 }
 
 sl_status sl_document_accept(sl_document *document, int sentence, const sl_decoded *hypotheses, int count,
                              bool *again, sl_error *error) {
-    sl_unit *unit = &document->units[sentence];
+    sl_unit *unit = first_unsettled(document, sentence);
+    int *spare = &document->units[sentence].spare;
+    bool halved = false;
     sl_status status = sl_unit_review(document, unit, hypotheses, count, error);
+    if (status == SL_OK && unit->settled && *spare && sl_unit_omission(document, unit).start >= 0)
+        status = sl_unit_halve(document, unit, &halved, error);
+    *spare -= halved;
     document->over_budget |= unit->next && unit->next->arena.over_budget;
-    *again = status == SL_OK && !unit->settled;
+    *again = status == SL_OK && first_unsettled(document, sentence);
     return explain(document, status, error);
 }
 
@@ -131,10 +139,10 @@ static sl_status count_appended(sl_document *document, size_t from, sl_error *er
     return SL_OK;
 }
 
-/* What stands before sentence `index`, or after the last, just as it came. */
-static sl_status append_gap(sl_document *document, int index, sl_error *error) {
-    sl_span before = index ? document->units[index - 1].plain : SL_NO_SPAN;
-    sl_span after = index < document->count ? document->units[index].plain : SL_NO_SPAN;
+/* What stands before the sentence `after`, or after the last for SL_NO_SPAN, just as it came. */
+static sl_status append_gap(sl_document *document, sl_span after, sl_error *error) {
+    sl_span before = document->last_written;
+    document->last_written = after;
     sl_text plain = document->source.normal.origin;
     size_t from = document->translation.length;
     if (needs_space(document, before, after))
@@ -154,14 +162,14 @@ static bool keeps_gaps(const sl_document *document) {
     return document->options.request->task == SL_TRANSLATE && !document->is_forced;
 }
 
-static sl_status publish_next(sl_document *document, sl_error *error) {
-    sl_unit *unit = &document->units[document->published];
-    sl_sentence *sentence = &document->result->sentences[document->published];
+static sl_status publish_unit(sl_document *document, sl_unit *unit, sl_error *error) {
+    sl_sentence *sentence = &document->result->sentences[document->written];
     if (keeps_gaps(document))
-        SL_TRY(append_gap(document, document->published, error));
+        SL_TRY(append_gap(document, unit->plain, error));
     SL_TRY(sl_unit_write(document, unit, sentence, error));
     SL_TRY(sl_unit_warn(document, unit, sentence, error));
-    release_unit(document, unit);
+    sl_unit_release(document, unit);
+    document->written++;
     sl_text target = document->item->target.bytes ? document->item->target : sentence->best.target.text;
     size_t from = document->translation.length;
     sl_buffer_append(&document->translation, target.bytes, target.length);
@@ -170,22 +178,24 @@ static sl_status publish_next(sl_document *document, sl_error *error) {
 
 static sl_status publish(sl_document *document, sl_error *error) {
     if (document->options.request->task == SL_TOKENIZE)
-        document->published = document->count;
+        document->written = document->published = document->count;
     for (; document->published < document->count; document->published++) {
-        if (!document->units[document->published].settled)
+        if (first_unsettled(document, document->published))
             return SL_OK;
-        SL_TRY(publish_next(document, error));
+        for (sl_unit *unit = &document->units[document->published]; unit; unit = unit->rest)
+            SL_TRY(publish_unit(document, unit, error));
     }
     if (document->result->translation.bytes)
         return SL_OK;
-    SL_TRY(keeps_gaps(document) ? append_gap(document, document->count, error)
+    SL_TRY(keeps_gaps(document) ? append_gap(document, SL_NO_SPAN, error)
                                 : count_appended(document, document->translation.length, error));
+    document->result->sentence_count = document->written;
     document->result->translation = (sl_text){document->translation.bytes, document->translation.length};
     return SL_OK;
 }
 
 sl_status sl_document_publish(sl_document *document, int *final_count, sl_error *error) {
     sl_status status = explain(document, publish(document, error), error);
-    *final_count = document->published;
+    *final_count = document->written;
     return status;
 }

@@ -63,7 +63,8 @@ sl_status sl_document_accept(sl_document *document, int sentence, const sl_decod
                              bool *again, sl_error *error);
 
 /* Makes final, in order, every sentence that can be, and counts those that are. When all are, so is the
- * translation. It leaves a sentence's layers, heads, steps and tensors to the engine. */
+ * translation, and `sentence_count` may have grown: a guard can cut a sentence that lost text. It leaves a
+ * sentence's layers, heads, steps and tensors to the engine. */
 sl_status sl_document_publish(sl_document *document, int *final_count, sl_error *error);
 
 #endif

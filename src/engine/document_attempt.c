@@ -159,3 +159,9 @@ void sl_attempt_free(sl_document *document, sl_attempt *attempt) {
     sl_arena_free(&attempt->arena);
     free(attempt);
 }
+
+void sl_unit_release(sl_document *document, sl_unit *unit) {
+    sl_attempt_free(document, unit->next);
+    sl_attempt_free(document, unit->best);
+    unit->next = unit->best = NULL;
+}

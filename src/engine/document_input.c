@@ -9,6 +9,7 @@
 enum {
     LONGEST_SENTENCE = 128, /* tokens; models that were trained on sentences drop clauses from longer ones */
     PIECE_TOKENS = 48,
+    SHORTEST_HALVED = 24, /* tokens; a shorter sentence would lose more by a cut than it gains */
     LONGEST_TOKEN =
         16, /* bytes, on average over a text; a longer text is not tokenised to learn that it is long */
     USUAL_TOKEN = 4,
@@ -142,6 +143,9 @@ static sl_status keep_unit(sl_document *document, sl_unit unit, sl_error *error)
         return sl_no_memory(error);
     }
     unit.settled = !unit.next->plan.source.values;
+    if (document->source.masker.reshapes && document->may_cut &&
+        (document->split != SL_SPLIT_NONE || unit.is_piece))
+        unit.spare = unit.next->text_tokens / SHORTEST_HALVED;
     document->units = units;
     units[document->count++] = unit;
     document->tokens += count_tokens(document, &unit);
@@ -158,6 +162,46 @@ static sl_status keep_unit(sl_document *document, sl_unit unit, sl_error *error)
 static sl_splitter splitter_of(const sl_document *document) {
     return (sl_splitter){document->source.normal.text, document->source.masker.carried,
                          document->options.frame.source_lang};
+}
+
+static sl_unit unit_at(const sl_input *source, sl_span span, bool is_piece) {
+    sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
+    return (sl_unit){.span = span, .plain = plain, .is_piece = is_piece};
+}
+
+static sl_status start_half(sl_document *document, sl_span span, sl_unit *half, sl_error *error) {
+    *half = unit_at(&document->source, sl_trim(document->source.normal.text, span), true);
+    SL_TRY(sl_attempt_create(document, half, (sl_reading){0}, &half->next, error));
+    half->settled = !half->next->plan.source.values;
+    return SL_OK;
+}
+
+sl_status sl_unit_halve(sl_document *document, sl_unit *unit, bool *halved, sl_error *error) {
+    sl_splitter splitter = splitter_of(document);
+    sl_span span = unit->span;
+    int32_t cut =
+        sl_split_clause(&splitter, span, (int32_t)(uncarried_length(&document->source, span) * 2 / 3));
+    if (unit->best->text_tokens < SHORTEST_HALVED || cut == span.end)
+        return SL_OK;
+    sl_unit first = {0}, *second = SL_NEW(&document->arena, sl_unit, 1);
+    if (!second)
+        return sl_no_memory(error);
+    sl_status status = start_half(document, (sl_span){span.start, cut}, &first, error);
+    if (status == SL_OK)
+        status = start_half(document, (sl_span){cut, span.end}, second, error);
+    *halved = status == SL_OK &&
+              SL_MAX(first.next->source.count, second->next->source.count) <= document->source_limit;
+    if (!*halved) {
+        sl_unit_release(document, &first);
+        sl_unit_release(document, second);
+        return status;
+    }
+    second->rest = unit->rest;
+    first.rest = second;
+    first.spare = unit->spare;
+    sl_unit_release(document, unit);
+    *unit = first;
+    return SL_OK;
 }
 
 static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error);
@@ -195,8 +239,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
                    ? add_pieces(document, span, USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit),
                                 error)
                    : refuse_unread(source, document->source_limit, error);
-    sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
-    sl_unit unit = {.span = span, .plain = plain, .is_piece = is_piece};
+    sl_unit unit = unit_at(source, span, is_piece);
     sl_status status = sl_attempt_create(document, &unit, (sl_reading){0}, &unit.next, error);
     int room = status == SL_OK ? room_for(document, unit.next) : 0;
     if (status == SL_OK && unit.next->text_tokens <= room)

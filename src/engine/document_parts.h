@@ -48,13 +48,15 @@ typedef struct {
     int hypothesis_count;
 } sl_attempt;
 
-typedef struct {
+typedef struct sl_unit {
     sl_span span;  /* what the model is to read, in the normal form */
     sl_span plain; /* trimmed, in the plain form */
     bool is_piece; /* of a sentence that was too long */
     bool settled;
     int runs;
     sl_attempt *next, *best; /* `best` is NULL until a run has come back */
+    struct sl_unit *rest;    /* its second half, if the model lost part of it and it was cut */
+    int spare;               /* how many more such cuts it and its halves may have */
 } sl_unit;
 
 struct sl_document {
@@ -71,8 +73,10 @@ struct sl_document {
     bool is_forced;  /* the whole target is given */
     int source_limit, target_limit;
     sl_unit *units;
-    int count, published;
-    int64_t tokens, numbers;
+    int count, published; /* of `units` */
+    int written;          /* sentences of the result */
+    sl_span last_written; /* in the plain form */
+    int64_t tokens;
     sl_buffer translation;
     int32_t translation_length; /* in the request's unit */
 };
@@ -81,15 +85,23 @@ struct sl_document {
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error);
 sl_status sl_document_split(sl_document *document, sl_error *error);
 
+/* Makes a unit that has run into two halves that are yet to run, if it can be cut. */
+sl_status sl_unit_halve(sl_document *document, sl_unit *unit, bool *halved, sl_error *error);
+
 /* document_attempt.c. The caller frees the attempt, even after a failure. */
 sl_status sl_attempt_create(sl_document *document, const sl_unit *unit, sl_reading reading,
                             sl_attempt **attempt, sl_error *error);
 void sl_attempt_free(sl_document *document, sl_attempt *attempt);
 bool sl_document_aligns(const sl_document *document);
 
+/* Frees its attempts. */
+void sl_unit_release(sl_document *document, sl_unit *unit);
+
 /* document_review.c */
 sl_status sl_unit_review(sl_document *document, sl_unit *unit, const sl_decoded *hypotheses, int count,
                          sl_error *error);
+/* The part of a settled sentence that its translation seems to lack, or SL_NO_SPAN. */
+sl_span sl_unit_omission(const sl_document *document, const sl_unit *unit);
 /* The guards gave up on it, and its source stands for its translation. */
 bool sl_unit_is_abandoned(const sl_document *document, const sl_unit *unit);
 

@@ -6,7 +6,8 @@
 #include "text/unicode.h"
 
 enum {
-    MOST_RUNS = 4
+    MOST_RUNS = 4,
+    T5_LONGEST_OUTPUT = 114, /* tokens; its targets in pre-training had this length, and it stops there */
 };
 
 static void *copy_of(sl_arena *arena, const void *values, size_t count, bool *ok) {
@@ -139,6 +140,13 @@ static bool revise(const sl_attempt *attempt, sl_reading *reading) {
     return (miscopied || (astray && attempt->mask.count)) && ++reading->style < SL_STAND_IN_STYLES;
 }
 
+/* The model stopped because it can write no more, wherever the sentence had got to. */
+static bool hit_a_wall(const sl_document *document, const sl_decoded *decoded) {
+    bool is_t5 = strcmp(document->options.model->info.family, "t5") == 0;
+    return (is_t5 && decoded->count == T5_LONGEST_OUTPUT) ||
+           (decoded->finish == SL_FINISH_LENGTH && decoded->count == document->target_limit);
+}
+
 /* A reading that no longer fits the model is not tried. */
 static sl_status try_again(sl_document *document, sl_unit *unit, sl_reading reading, sl_error *error) {
     sl_status status = sl_attempt_create(document, unit, reading, &unit->next, error);
@@ -158,7 +166,7 @@ sl_status sl_unit_review(sl_document *document, sl_unit *unit, const sl_decoded 
     int weight = latest->hypotheses[0].faults.weight;
     /* Steps may be on their way to the client, so only a translation is run again. */
     bool again = weight && document->options.request->task == SL_TRANSLATE && ++unit->runs < MOST_RUNS &&
-                 revise(latest, &reading);
+                 !hit_a_wall(document, &hypotheses[0]) && revise(latest, &reading);
     bool improves = !unit->best || weight < unit->best->hypotheses[0].faults.weight;
     sl_attempt_free(document, improves ? unit->best : latest);
     unit->best = improves ? latest : unit->best;
@@ -167,6 +175,16 @@ sl_status sl_unit_review(sl_document *document, sl_unit *unit, const sl_decoded 
         SL_TRY(try_again(document, unit, reading, error));
     unit->settled = !unit->next;
     return SL_OK;
+}
+
+sl_span sl_unit_omission(const sl_document *document, const sl_unit *unit) {
+    const sl_hypothesis *first = &unit->best->hypotheses[0];
+    if (!document->options.guards || !first->written.complete)
+        return SL_NO_SPAN;
+    sl_text sentence = unit->best->mask.rewrite.origin;
+    sl_span missed = sl_find_untranslated(sentence, &first->written);
+    bool lacks_end = missed.start < 0 && hit_a_wall(document, &first->decoded);
+    return lacks_end ? (sl_span){(int32_t)sentence.length, (int32_t)sentence.length} : missed;
 }
 
 bool sl_unit_is_abandoned(const sl_document *document, const sl_unit *unit) {

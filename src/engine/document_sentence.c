@@ -5,11 +5,6 @@
 #include "base/status.h"
 #include "engine/document_parts.h"
 #include "text/unicode.h"
-#include "text/words.h"
-
-enum {
-    SURELY_FEW_WORDS = 2048
-}; /* bytes */
 
 /* One side as plain text, and how its spans become the caller's. */
 typedef struct {
@@ -55,8 +50,41 @@ static sl_status place_input(sl_document *document, const sl_input *input, sl_sp
                                (sl_span){sentence.start + span.start, sentence.start + span.end});
         spans[i] = inside(plain, whole, span);
     }
-    *side = (placed){
-        {sl_slice(plain, whole), spans, tokens->count}, tokens->ids, input, whole.start, NULL, input->ruler};
+    *side = (placed){.spelled = {.text = sl_slice(plain, whole), .spans = spans, .count = tokens->count},
+                     .ids = tokens->ids,
+                     .input = input,
+                     .start = whole.start,
+                     .ruler = input->ruler};
+    return SL_OK;
+}
+
+/* What was carried across, with the two edges first, so that its words link without attention. */
+static sl_status pin_carried(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
+                             placed *source, placed *target, sl_error *error) {
+    const sl_mask *mask = &unit->best->mask;
+    const sl_rewrite *normal = &document->source.normal;
+    sl_text written = hypothesis->restored.rewrite.text;
+    int count = mask->count + 2;
+    sl_span *from = SL_NEW(&document->arena, sl_span, count), *to = SL_NEW(&document->arena, sl_span, count);
+    if (!from || !to)
+        return sl_no_memory(error);
+    from[0] = (sl_span){0, mask->body.start};
+    from[1] = (sl_span){mask->body.end, unit->span.end - unit->span.start};
+    to[0] = (sl_span){0, (int32_t)mask->lead.length};
+    to[1] = (sl_span){(int32_t)(written.length - mask->tail.length), (int32_t)written.length};
+    for (int i = 0; i < mask->count; i++) {
+        from[i + 2] = mask->stand_ins[i].carried.span;
+        to[i + 2] = hypothesis->restored.places[i];
+    }
+    sl_span whole = sl_trim(written, sl_whole(written));
+    for (int i = 0; i < count; i++) {
+        sl_span span = {unit->span.start + from[i].start, unit->span.start + from[i].end};
+        from[i] = inside(normal->origin, unit->plain, sl_rewrite_back(normal, span));
+        to[i] = to[i].start < to[i].end ? inside(written, whole, to[i]) : SL_NO_SPAN;
+    }
+    source->spelled.carried = from;
+    target->spelled.carried = to;
+    source->spelled.carried_count = target->spelled.carried_count = count;
     return SL_OK;
 }
 
@@ -82,7 +110,7 @@ static sl_status place_written(sl_document *document, const sl_hypothesis *hypot
             continue;
         spans[i] = inside(rewrite->text, whole, span);
     }
-    *side = (placed){.spelled = {text, spans, tokens->count}, .ids = tokens->ids};
+    *side = (placed){.spelled = {.text = text, .spans = spans, .count = tokens->count}, .ids = tokens->ids};
     return SL_OK;
 }
 
@@ -114,30 +142,8 @@ sl_status sl_unit_write_source(sl_document *document, const sl_unit *unit, sl_si
     return write_side(document, SL_SOURCE, &source, side, error);
 }
 
-/* Tokens are bounded, but one stand-in can hide any number of words. */
-static sl_status check_word_count(const sl_document *document, sl_text text, sl_error *error) {
-    if (text.length <= SURELY_FEW_WORDS)
-        return SL_OK;
-    sl_arena scratch = {0};
-    sl_words words;
-    sl_status status = sl_words_find(text, &scratch, &words, error);
-    sl_arena_free(&scratch);
-    int64_t limit = document->options.limits->reply_numbers;
-    if (status == SL_OK && (int64_t)words.count * words.count > limit)
-        return sl_fail(
-            error, SL_TOO_LARGE,
-            "a sentence has %d words, so its word matrix passes the limit of %lld numbers; shorten it",
-            words.count, (long long)limit);
-    return status;
-}
-
-static sl_status align(const sl_document *document, const sl_profile *profile, const float *matrix,
-                       const placed *source, const placed *target, sl_arena *arena, sl_alignment **alignment,
-                       sl_error *error) {
-    if (matrix) {
-        SL_TRY(check_word_count(document, source->spelled.text, error));
-        SL_TRY(check_word_count(document, target->spelled.text, error));
-    }
+static sl_status align(const sl_profile *profile, const float *matrix, const placed *source,
+                       const placed *target, sl_arena *arena, sl_alignment **alignment, sl_error *error) {
     *alignment = SL_NEW(arena, sl_alignment, 1);
     if (!*alignment)
         return sl_no_memory(error);
@@ -155,7 +161,7 @@ static sl_status add_tags(sl_document *document, const sl_unit *unit, const sl_h
     sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
     sl_status status = tagged ? SL_OK : sl_no_memory(error);
     if (status == SL_OK && profile && (matrix || !hypothesis))
-        status = align(document, profile, matrix, source, target, &scratch, &alignment, error);
+        status = align(profile, matrix, source, target, &scratch, &alignment, error);
     if (status == SL_OK)
         status = sl_tags_place(&document->source.markup, unit->plain, target->spelled.text, alignment,
                                &document->arena, tagged, error);
@@ -165,10 +171,6 @@ static sl_status add_tags(sl_document *document, const sl_unit *unit, const sl_h
     return status;
 }
 
-static int64_t cells(sl_tensor tensor) {
-    return tensor.values ? (int64_t)tensor.shape[0] * tensor.shape[1] : 0;
-}
-
 static sl_status write_alignment(sl_document *document, const sl_hypothesis *hypothesis, const placed *source,
                                  const placed *target, sl_output *output, sl_error *error) {
     size_t bytes = (size_t)source->spelled.count * (size_t)target->spelled.count * sizeof(float);
@@ -176,8 +178,8 @@ static sl_status write_alignment(sl_document *document, const sl_hypothesis *hyp
         hypothesis ? (float *)sl_arena_copy(&document->arena, hypothesis->decoded.attention, bytes) : NULL;
     if (hypothesis && !matrix)
         return sl_no_memory(error);
-    SL_TRY(align(document, document->options.profile, matrix, source, target, &document->arena,
-                 &output->alignment, error));
+    SL_TRY(align(document->options.profile, matrix, source, target, &document->arena, &output->alignment,
+                 error));
     sl_alignment *alignment = output->alignment;
     for (int i = 0; i < alignment->source_word_count; i++)
         alignment->source_words[i] = locate(source, raw_span(source, alignment->source_words[i].span));
@@ -185,24 +187,19 @@ static sl_status write_alignment(sl_document *document, const sl_hypothesis *hyp
         alignment->target_words[i] = locate(target, raw_span(target, alignment->target_words[i].span));
     if (document->options.request->matrix == SL_OFF)
         alignment->matrix = alignment->word_matrix = (sl_tensor){0};
-    document->numbers += cells(alignment->matrix) + cells(alignment->word_matrix);
-    if (document->numbers > document->options.limits->reply_numbers)
-        return sl_fail(error, SL_TOO_LARGE,
-                       "the matrices pass the limit of %lld numbers in a reply (--max-reply-numbers); set "
-                       "\"matrix\": false, or "
-                       "send less text",
-                       (long long)document->options.limits->reply_numbers);
     return SL_OK;
 }
 
 static sl_status place_target(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
-                              const placed *source, placed *target, sl_error *error) {
+                              placed *source, placed *target, sl_error *error) {
     if (document->item->target.bytes)
         return place_input(document, &document->forced, document->forced_span, &unit->best->forced, target,
                            error);
     *target = (placed){.spelled = {.text = source->spelled.text}};
-    if (hypothesis)
+    if (hypothesis) {
         SL_TRY(place_written(document, hypothesis, target, error));
+        SL_TRY(pin_carried(document, unit, hypothesis, source, target, error));
+    }
     if (document->source.is_html && !document->is_forced)
         SL_TRY(add_tags(document, unit, hypothesis, source, target, error));
     sl_text raw = target->tagged ? target->tagged->html : target->spelled.text;
@@ -214,7 +211,7 @@ static sl_status place_target(sl_document *document, const sl_unit *unit, const 
 
 /* `hypothesis` is NULL for a sentence that is copied. */
 static sl_status write_output(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
-                              const placed *source, sl_output *output, sl_error *error) {
+                              placed *source, sl_output *output, sl_error *error) {
     placed target;
     SL_TRY(place_target(document, unit, hypothesis, source, &target, error));
     SL_TRY(write_side(document, SL_TARGET, &target, &output->target, error));

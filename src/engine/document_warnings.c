@@ -1,7 +1,7 @@
 /* Says where a guard changed what the model read or wrote, and where text may have been lost. */
 #include "base/status.h"
 #include "engine/document_parts.h"
-#include "text/guards/checks.h"
+
 #include "text/spans.h"
 #include "text/unicode.h"
 
@@ -87,14 +87,18 @@ static void warn_of_writing(warner *w, const sl_document *document, const sl_att
     warn(w, restored->reordered, "reordered",
          "Placeholders that are filled by position have changed places; number them, as in %1$s.");
     warn(w, first->faults.numbers, "number_missing", "A number of the source is not in the translation.");
-    if (!document->options.guards || !first->written.complete)
+}
+
+static void warn_of_omission(warner *w, const sl_document *document, const sl_unit *unit) {
+    sl_span missed = sl_unit_omission(document, unit);
+    if (missed.start < 0)
         return;
-    sl_text sentence = attempt->mask.rewrite.origin;
-    sl_span missed = sl_find_untranslated(sentence, &first->written);
-    if (missed.start >= 0)
-        warn(w, true, "untranslated",
-             sl_arena_printf(w->arena, "Attention suggests that this was not translated: \"%.*s\"",
-                             missed.end - missed.start, sentence.bytes + missed.start));
+    const char *words = unit->best->mask.rewrite.origin.bytes + missed.start;
+    warn(w, true, "untranslated",
+         missed.start == missed.end
+             ? "The model wrote as many tokens as it can, so the end may be missing."
+             : sl_arena_printf(w->arena, "Attention suggests that this was not translated: \"%.*s\"",
+                               missed.end - missed.start, words));
 }
 
 sl_status sl_unit_warn(sl_document *document, const sl_unit *unit, sl_sentence *sentence, sl_error *error) {
@@ -108,7 +112,7 @@ sl_status sl_unit_warn(sl_document *document, const sl_unit *unit, sl_sentence *
             SL_TRY(reads_differently(&document->forced, document->forced_span, &normalised, error));
     }
     warn(&w, unit->is_piece, "cut",
-         "This is a piece of a sentence that was too long to translate in one go.");
+         "This is a piece of a sentence that the model could not translate whole.");
     warn(&w, normalised, "normalised",
          "Quotes, accents, spaces or invisible characters were normalised for the model.");
     warn_of_nesting(&w, &attempt->mask);
@@ -117,7 +121,9 @@ sl_status sl_unit_warn(sl_document *document, const sl_unit *unit, sl_sentence *
          "carried", "All of this text was carried across unchanged, and the model did not read it.");
     if (was_read)
         warn_of_reading(&w, attempt);
-    if (was_read && unit->best && !document->item->target.bytes)
+    if (was_read && unit->best && !document->item->target.bytes) {
         warn_of_writing(&w, document, attempt);
+        warn_of_omission(&w, document, unit);
+    }
     return w.failed ? sl_no_memory(error) : SL_OK;
 }

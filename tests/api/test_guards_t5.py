@@ -99,3 +99,23 @@ def test_a_carried_string_links_to_itself(t5_small):
     reply = t5_small.post("translate", text="Our guest is Muñoz from {city}.", target_lang="fr")
     links = {(link["source"], link["target"]) for link in reply["sentences"][0]["alignment"]["links"]}
     assert {("Muñoz", "Muñoz"), ("city", "city")} <= links
+
+
+LONG = (
+    "The committee, which had met in the old town hall throughout the long and unusually cold winter, decided "
+    "that the fishermen, the farmers and the shopkeepers of the northern islands should receive additional "
+    "support for the repair of their damaged boats, barns and warehouses, and that the remaining money "
+    "should be spent on a new swimming pool, a public library and a small museum for the children."
+)
+
+
+def test_a_sentence_that_the_model_breaks_off_is_translated_in_halves(t5_small):
+    whole = t5_small.post("translate", text=LONG, target_lang="fr", split="none")
+    assert "enfants" not in whole["translation"] and "untranslated" in codes(whole)
+    text = f"Hello. {LONG} Thank you."
+    reply = check_case(
+        t5_small, {"request": {"text": text}, "keeps": ["Bonjour", "hiver", "enfants", "Merci"]}
+    )
+    assert "cut" in codes(reply) and "untranslated" not in codes(reply)
+    events = t5_small.events("translate", text=text, target_lang="fr")
+    assert [data for name, data in events if name == "sentence"] == reply["sentences"]

@@ -96,7 +96,7 @@ static bool holds_number(sl_text text, const char *digits, int count) {
 
 /* Hours, decades and ordinals are often rightly put another way: "17 heures", "les années 80". */
 static bool may_be_reworded(sl_text text, sl_span number) {
-    int32_t next = sl_skip(text, number.end, sl_is_space);
+    int32_t next = sl_skip_set(text, number.end, " '-");
     sl_text word = sl_slice(text, (sl_span){next, sl_skip(text, next, sl_is_letter)});
     return memchr(text.bytes + number.start, ':', (size_t)(number.end - number.start)) ||
            sl_is_listed(word, " s st nd rd th am pm a p o h million billion ");

@@ -17,7 +17,7 @@ static const struct {
     {"fr", "f", "t ", u'œ'},
     {"fr", "ao", "l$ ls$ ", u'ë'},
     {"fr", "u", "$ s$ ", u'ë'},
-    {"fr", "aou", "$ b c d e f g k l m n o q r s t v w ", u'ï'},
+    {"fr", "aeou", "$ b c d e f g k l m n o q r s t v w ", u'ï'},
     {"de", "^", "lte n g h m q r$ ra rg rm rz th u ch pf sth ste$ sten$ ", u'Ä'},
     {"de", "^", "ff l k st rt de ", u'Ö'},
     {"ro", "^", "ar ăr in int el es ig ", u'Ț'},
