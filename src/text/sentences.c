@@ -70,7 +70,8 @@ static void annotate(draft *d) {
         sl_span here = {at, at};
         UChar32 c = sl_char_next(d->text, &here.end);
         if (sl_is_line_end(c) || parts_cells(d, at) || (c == ' ' && d->ordinal && continues_list(d, at))) {
-            overwrite(d, here, '\n');
+            if (c < 0x80) /* ICU knows the others, which are several bytes */
+                d->bytes[at] = '\n';
             at = begin_item(d, here.end);
         } else {
             at = sl_is_one_of(c, ".!?") ? settle_marks(d, at) : here.end;

@@ -183,6 +183,12 @@ def test_split_modes(toy_t5):
     assert sources(translate(toy_t5, text, prefix="La")) == [text]
 
 
+@pytest.mark.parametrize("end", "\r\v\f\x85\u2028\u2029", ids=ascii)
+@pytest.mark.parametrize("guards", [True, False])
+def test_every_line_end_closes_a_sentence(toy_t5, end, guards):
+    assert translate(toy_t5, f"Hello.{end}Hello.", guards=guards)["translation"] == f"Bonjour.{end}Bonjour."
+
+
 def test_nothing_is_cut_inside_what_is_carried(toy_t5):
     plural = "{n, plural,\n one {One car. It is red.}\n other {# cars}}"
     reply = translate(toy_t5, f"The cow likes Go! Stop! and {plural}.", keep=["Go! Stop!"])

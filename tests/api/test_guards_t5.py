@@ -114,7 +114,7 @@ def test_a_sentence_that_the_model_breaks_off_is_translated_in_halves(t5_small):
     assert "enfants" not in whole["translation"] and "untranslated" in codes(whole)
     text = f"Hello. {LONG} Thank you."
     reply = check_case(
-        t5_small, {"request": {"text": text}, "keeps": ["Bonjour", "hiver", "enfants", "Merci"]}
+        t5_small, {"request": {"text": text}, "keeps": ["Bonjour", "hiver", "enfants", "remercie"]}
     )
     assert "cut" in codes(reply) and "untranslated" not in codes(reply)
     events = t5_small.events("translate", text=text, target_lang="fr")
