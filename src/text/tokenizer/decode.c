@@ -165,7 +165,9 @@ sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids,
                               sl_text *text, sl_span *spans, sl_error *error) {
     draft work = {.starts = calloc((size_t)count + 1, sizeof(int32_t)), .count = count};
     *text = (sl_text){0};
-    if (work.starts && compose(tokenizer, ids, &work))
+    if (!work.starts)
+        return sl_no_memory(error);
+    if (compose(tokenizer, ids, &work))
         *text = (sl_text){sl_arena_copy(arena, work.text.bytes, work.text.length), work.text.length};
     for (int i = 0; text->bytes && spans && i < count; i++)
         spans[i] = is_silent(piece_at(tokenizer, ids[i]))
