@@ -28,7 +28,7 @@ SETTINGS = {
     "repetition_penalty": ({"min_length": 20}, lambda _: {"repetition_penalty": 1.8}),
     "length_penalty": ({}, lambda _: {"length_penalty": 4.0}),
     "negative_length_penalty": ({}, lambda _: {"length_penalty": -3.0}),
-    "early_stopping": ({"length_penalty": 12.0}, lambda _: {"early_stopping": True}),
+    "early_stopping": ({"length_penalty": 4.0}, lambda _: {"early_stopping": True}),
     "early_stopping_never": ({"length_penalty": 4.0}, lambda _: {"early_stopping": "never"}),
     "renormalize_logits": ({"min_length": 20}, lambda _: {"renormalize_logits": True}),
 }
@@ -40,8 +40,13 @@ def outputs_of(folder, family):
     return [found for fields in BOTH.values() for found in comparison.expected(TEXTS, fields)]
 
 
-@pytest.mark.parametrize("name", SETTINGS)
-@pytest.mark.parametrize("family", ["marian", "bart"])
+# The toy Marian writes the same with and without early stopping, so it would prove nothing there.
+CASES = [("bart", name) for name in SETTINGS] + [
+    ("marian", name) for name in SETTINGS if name != "early_stopping"
+]
+
+
+@pytest.mark.parametrize(("family", "name"), CASES)
 def test_setting(copy, family, name):
     folder, (shared, setting) = copy(family), SETTINGS[name]
     rewrite(folder / "generation_config.json", **BASE | shared)

@@ -167,6 +167,16 @@ START_TEST(a_huge_unknown_word_is_one_token) {
 }
 END_TEST
 
+START_TEST(a_text_that_expands_past_the_limit_is_refused) {
+    load(SL_FIXTURES "/toy-t5", SL_TOKENIZER_T5, SL_SOURCE);
+    const char *text = repeated("", "\ufdfa", 600000, ""); /* each becomes four words */
+    sl_tokens tokens;
+    ck_assert_int_eq(sl_tokenizer_encode(tokenizer, (sl_text){text, strlen(text)}, &arena, &tokens, &error),
+                     SL_TOO_LARGE);
+    ck_assert_ptr_nonnull(strstr(error.detail, "262144 tokens"));
+}
+END_TEST
+
 START_TEST(bpe_merges_by_rank_within_words) {
     load_bpe();
     const char *shown = encoded("aab  ab's é?");
@@ -284,6 +294,7 @@ void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, decoding_closes_up_spaces_and_keeps_spans_true);
     tcase_add_test(tests, marian_cuts_each_side_with_its_own_model);
     tcase_add_test(tests, a_huge_unknown_word_is_one_token);
+    tcase_add_test(tests, a_text_that_expands_past_the_limit_is_refused);
     tcase_add_test(tests, bpe_merges_by_rank_within_words);
     tcase_add_test(tests, bpe_decodes_to_valid_text);
     tcase_add_test(tests, files_saved_on_windows_are_the_same);

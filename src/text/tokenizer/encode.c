@@ -74,6 +74,10 @@ sl_status sl_tokenizer_encode(const sl_tokenizer *tokenizer, sl_text text, sl_ar
         status = publish(tokenizer, text, &list, arena, tokens);
     sl_buffer_free(&list.ids);
     sl_buffer_free(&list.spans);
+    if (status == SL_TOO_LARGE)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has more than the %d tokens that can be tokenised at once; send it in parts",
+                       SL_TOKENIZER_MAX_TOKENS);
     if (status == SL_BAD_MODEL)
         return sl_fail(error, SL_BAD_MODEL, "the model's SentencePiece file cannot tokenise this text");
     return status == SL_OK ? SL_OK : sl_no_memory(error);

@@ -14,8 +14,9 @@
 #define SL_TOKENIZER_MAX_IDS (1 << 21)
 #define SL_TOKENIZER_MAX_FILE ((size_t)64 << 20)
 #define SL_TOKENIZER_MAX_TEXT ((size_t)64 << 20)
-#define SL_TOKENIZER_MAX_PIECE 8192 /* bytes */
-#define SL_TOKENIZER_MAX_ADDED 256  /* bytes of an added token; bounds the search at each position */
+#define SL_TOKENIZER_MAX_TOKENS (1 << 18) /* from one call of SentencePiece */
+#define SL_TOKENIZER_MAX_PIECE 8192       /* bytes */
+#define SL_TOKENIZER_MAX_ADDED 256        /* bytes of an added token; bounds the search at each position */
 
 #define SL_SPACE_MARK "\xe2\x96\x81" /* U+2581, SentencePiece's space */
 

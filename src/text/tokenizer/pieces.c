@@ -4,11 +4,13 @@
 #include <string.h>
 #include <unicode/utf8.h>
 
-/* SentencePiece joins a run of unknown characters into one token in quadratic time. So long runs are
- * first found window by window, and each is replaced by one character that no vocabulary holds. */
+/* SentencePiece joins a run of unknown characters into one token in quadratic time, and needs some 300
+ * bytes for each token. So a long text is first surveyed window by window: its tokens are counted, and
+ * each long run is replaced by one character that no vocabulary holds. */
 enum {
     WINDOW = 1024,
-    LONG_RUN = 128
+    LONG_RUN = 128,
+    SURELY_FEW_TOKENS = 32768, /* bytes */
 };
 #define STAND_IN "\xf4\x8f\xbf\xbd" /* U+10FFFD, private use */
 
@@ -20,11 +22,13 @@ typedef struct {
 typedef struct {
     sl_text text;
     int32_t window, copied; /* offsets in `text` */
+    int tokens;
     sl_buffer shortened, gaps;
 } shortening;
 
 static bool shorten_run(void *context, sl_piece piece, sl_span span) {
     shortening *work = context;
+    work->tokens++;
     if (piece.role != SL_PIECE_UNKNOWN || span.end - span.start < LONG_RUN)
         return true;
     sl_buffer_append(&work->shortened, work->text.bytes + work->copied,
@@ -42,8 +46,10 @@ static sl_status shorten(const sl_spm *spm, shortening *work) {
         int32_t end = work->window + WINDOW;
         U8_SET_CP_START((const uint8_t *)bytes, work->window, end);
         sl_text window = {bytes + work->window, (size_t)(end - work->window)};
-        if (!memchr(window.bytes, ' ', window.length))
+        if (length > SURELY_FEW_TOKENS || !memchr(window.bytes, ' ', window.length))
             SL_TRY(sl_spm_encode(spm, window, shorten_run, work));
+        if (work->tokens > SL_TOKENIZER_MAX_TOKENS)
+            return SL_TOO_LARGE;
         work->window = end;
     }
     if (work->copied)
