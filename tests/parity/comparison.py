@@ -24,6 +24,13 @@ def trimmed(text):
     return regex.sub(rf"\A{BLANKS}|{BLANKS}\Z", "", text)
 
 
+def generate_options(fields):
+    options = {OPTION_NAMES[name]: value for name, value in fields.items() if name in OPTION_NAMES}
+    if "min_tokens" in fields:  # which counts EOS
+        options["min_new_tokens"] = fields["min_tokens"] - 1
+    return options
+
+
 @dataclass
 class Tally:
     tried: Counter = field(default_factory=Counter)
@@ -78,18 +85,9 @@ class Comparison:
         self.limit = {"max_tokens": max_tokens or AMPLE_TOKENS} if max_tokens or not has_length else {}
         self.last_trace = (None, None)
 
-    def options(self, fields, prefix=()):
-        """The daemon's fields as generate() takes them. The daemon's lengths count a prefix too."""
-        options = {OPTION_NAMES[name]: value for name, value in fields.items() if name in OPTION_NAMES}
-        if "max_tokens" in fields:
-            options["max_new_tokens"] -= len(prefix)
-        if "min_tokens" in fields:  # which counts EOS
-            options["min_new_tokens"] = fields["min_tokens"] - 1 - len(prefix)
-        return options
-
     def expected(self, texts, fields, prefix=()):
         sources = [self.frame.source_ids(text) for text in texts]
-        return self.reference.search(self.frame, sources, prefix, **self.options(fields, prefix))
+        return self.reference.search(self.frame, sources, prefix, **generate_options(fields))
 
     def trace(self, text, ids):
         if self.last_trace[0] != (text, ids):
@@ -119,7 +117,7 @@ class Comparison:
         return ids
 
     def check_ids(self, check, text, ours, theirs, fields, prefix=()):
-        source, options = self.frame.source_ids(text), self.options(fields, prefix)
+        source, options = self.frame.source_ids(text), generate_options(fields)
         if ours != theirs:  # padding changes transformers' own rounding, so it is asked again, alone
             theirs = self.reference.generate(self.frame, [source], prefix, options)
         self.tally.count(check, ours == theirs)
@@ -186,5 +184,17 @@ class Comparison:
             some = texts[at : at + batch]
             replies = self.daemon.post("tokenize", text=some, guards=False, **self.languages)
             for text, reply in zip(some, replies, strict=True):
-                ours = reply["source"]["ids"] if "source" in reply else reply
-                self.tally.expect("token ids", text, ours, self.frame.source_ids(text))
+                assert "source" in reply, f"{text!r} was refused: {reply}"
+                ours = reply["source"]["ids"]
+                self.check_tokens(text, ours, self.frame.source_ids(text))
+
+    def check_tokens(self, text, ours, theirs):
+        """m+mm scores exactly as mm+m does, and releases of SentencePiece choose differently."""
+        if ours != theirs and sorted(ours) == sorted(theirs) and self.spelling(ours) == self.spelling(theirs):
+            self.tally.count("token ids", False)
+            self.tally.near_ties.append(f"token ids of {text!r}: the same pieces in another order")
+        else:
+            self.tally.expect("token ids", text, ours, theirs)
+
+    def spelling(self, ids):
+        return "".join(self.reference.tokenizer.convert_ids_to_tokens(ids))

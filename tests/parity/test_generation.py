@@ -24,6 +24,7 @@ SETTINGS = {
     "forced_eos_token_id": ({"max_length": 5}, lambda _: {"forced_eos_token_id": None}),
     "bad_word": ({}, lambda outputs: {"bad_words_ids": [common_tokens(outputs)[:1]]}),
     "bad_phrase": ({}, lambda outputs: {"bad_words_ids": [common_tokens(outputs)]}),
+    "suppress_tokens": ({}, lambda outputs: {"suppress_tokens": common_tokens(outputs)}),
     "no_repeat_ngram_size": ({"min_length": 30}, lambda _: {"no_repeat_ngram_size": 2}),
     "repetition_penalty": ({"min_length": 20}, lambda _: {"repetition_penalty": 1.8}),
     "length_penalty": ({}, lambda _: {"length_penalty": 4.0}),
@@ -68,6 +69,9 @@ def test_request_fields(checkpoint, family):
     }
     with comparing(checkpoint(family), family) as comparison:
         comparison.searches(TEXTS, searches)
+        comparison.limit = {"min_tokens": 15, "max_tokens": 15}  # both count what follows the prefix
+        for beams in (1, 4):
+            comparison.prefixes(TEXTS, "La voiture", beams)
 
 
 @pytest.mark.parametrize("beams", [1, 4])
