@@ -164,8 +164,21 @@ static sl_splitter splitter_of(const sl_document *document) {
                          document->options.frame.source_lang};
 }
 
+static bool is_dropped(UChar32 c) {
+    return c != 0xfeff && c != 0x1b && !sl_is_space(c) && (sl_is_invisible(c) || c < ' ');
+}
+
+/* Invisible characters that touch a sentence are its own, and go with those inside it. */
+static sl_span with_dropped_edges(sl_text plain, sl_span span) {
+    int32_t start = sl_skip_back(plain, span.start, is_dropped);
+    bool is_free = start == 0 || sl_is_space(sl_char_before(plain, start));
+    return (sl_span){is_free ? start : span.start, sl_skip(plain, span.end, is_dropped)};
+}
+
 static sl_unit unit_at(const sl_input *source, sl_span span, bool is_piece) {
     sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
+    if (source->masker.reshapes && !source->is_html)
+        plain = with_dropped_edges(source->normal.origin, plain);
     return (sl_unit){.span = span, .plain = plain, .is_piece = is_piece};
 }
 

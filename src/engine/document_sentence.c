@@ -34,11 +34,11 @@ static sl_span inside(sl_text text, sl_span whole, sl_span span) {
                      SL_MIN(SL_MAX(span.end, whole.start), whole.end) - whole.start};
 }
 
-/* `tokens` has spans in `sentence`, which is a span of the input's normal form. */
-static sl_status place_input(sl_document *document, const sl_input *input, sl_span sentence,
+/* `tokens` has spans in `sentence`, a span of the input's normal form that is `whole` in its plain form. */
+static sl_status place_input(sl_document *document, const sl_input *input, sl_span sentence, sl_span whole,
                              const sl_tokens *tokens, placed *side, sl_error *error) {
     sl_text plain = input->normal.origin;
-    sl_span whole = sl_trim(plain, sl_rewrite_back(&input->normal, sentence));
+
     sl_span *spans = SL_NEW(&document->arena, sl_span, tokens->count);
     if (!spans)
         return sl_no_memory(error);
@@ -91,7 +91,7 @@ static sl_status pin_carried(sl_document *document, const sl_unit *unit, const s
 static sl_status place_source(sl_document *document, const sl_unit *unit, placed *side, sl_error *error) {
     const sl_attempt *attempt = unit->best ? unit->best : unit->next;
     const sl_tokens *tokens = sl_unit_is_abandoned(document, unit) ? &(sl_tokens){0} : &attempt->source;
-    return place_input(document, &document->source, unit->span, tokens, side, error);
+    return place_input(document, &document->source, unit->span, unit->plain, tokens, side, error);
 }
 
 static sl_status place_written(sl_document *document, const sl_hypothesis *hypothesis, placed *side,
@@ -117,8 +117,8 @@ static sl_status place_written(sl_document *document, const sl_hypothesis *hypot
 static sl_status write_side(sl_document *document, sl_side_name name, const placed *from, sl_side *side,
                             sl_error *error) {
     int count = from->spelled.count;
-    sl_word whole =
-        locate(from, from->input ? raw_span(from, sl_whole(from->spelled.text)) : sl_whole(from->ruler.text));
+    sl_span raw = from->input ? raw_span(from, sl_whole(from->spelled.text)) : sl_whole(from->ruler.text);
+    sl_word whole = locate(from, raw);
     *side = (sl_side){.text = whole.text,
                       .span = whole.span,
                       .count = count,
@@ -131,7 +131,10 @@ static sl_status write_side(sl_document *document, sl_side_name name, const plac
     for (int i = 0; i < count; i++) {
         side->ids[i] = from->ids[i];
         side->tokens[i] = sl_tokenizer_piece(document->options.model->tokenizers[name], from->ids[i]);
-        side->spans[i] = sl_ruler_measure(&from->ruler, raw_span(from, from->spelled.spans[i]));
+        sl_span span = raw_span(from, from->spelled.spans[i]);
+        if (span.start > raw.end) /* an empty one at the end, which a closing tag has pushed out */
+            span = (sl_span){raw.end, raw.end};
+        side->spans[i] = sl_ruler_measure(&from->ruler, span);
     }
     return SL_OK;
 }
@@ -192,9 +195,13 @@ static sl_status write_alignment(sl_document *document, const sl_hypothesis *hyp
 
 static sl_status place_target(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
                               placed *source, placed *target, sl_error *error) {
-    if (document->item->target.bytes)
-        return place_input(document, &document->forced, document->forced_span, &unit->best->forced, target,
+    if (document->item->target.bytes) {
+        const sl_input *forced = &document->forced;
+        sl_span whole =
+            sl_trim(forced->normal.origin, sl_rewrite_back(&forced->normal, document->forced_span));
+        return place_input(document, forced, document->forced_span, whole, &unit->best->forced, target,
                            error);
+    }
     *target = (placed){.spelled = {.text = source->spelled.text}};
     if (hypothesis) {
         SL_TRY(place_written(document, hypothesis, target, error));
