@@ -40,7 +40,7 @@ const sl_setting sl_setting_table[] = {
     LIST("cors-origin", "URL", server.access.origins, sl_is_origin,
          "a site whose pages may call; or *, or null"),
     LIST("allow-host", "NAME", server.access.hosts, sl_is_host,
-         "a Host to accept on a loopback address; or *"),
+         "a Host name to accept besides localhost; or *"),
     TEXT("api-key", "KEY", server.access.api_key, "demanded by routes that compute; best set by variable"),
     CHOICE("log-format", "text|json", log_format, "of the lines on standard error"),
     CHOICE("log-requests", "false|true", log_requests, "write a line for each request"),

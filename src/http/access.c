@@ -87,22 +87,28 @@ static bool lists(sl_names names, const char *text) {
     return false;
 }
 
+static bool is_number(const char *host) {
+    struct in6_addr either;
+    return inet_pton(AF_INET, host, &either) == 1 || inet_pton(AF_INET6, host, &either) == 1;
+}
+
 bool sl_access_allows_host(const sl_access *access, const char *host, sl_error *error) {
-    if (!access->loopback || !host || lists(access->hosts, "*"))
+    if ((!access->loopback && !access->hosts.count) || !host || lists(access->hosts, "*"))
         return true;
     address given, named;
     if (!read_host(host, &given)) {
         sl_error_set(error, SL_INVALID, "the Host header is not a name or address with an optional port");
         return false;
     }
-    if (is_loopback(given.host))
+    /* Rebinding needs a name, and probes call by number. */
+    if (is_loopback(given.host) || (!access->loopback && is_number(given.host)))
         return true;
     for (int i = 0; i < access->hosts.count; i++)
         if (read_host(access->hosts.items[i], &named) && !strcmp(named.host, given.host))
             return true;
     sl_error_set(
         error, SL_INVALID,
-        "the Host header names %s, but this daemon listens on loopback; to allow that, start it with "
+        "the Host header names %s, which this daemon does not answer to; to allow that, start it with "
         "--allow-host %s",
         host, host);
     return false;

@@ -75,6 +75,15 @@ def test_named_origins_and_hosts(guarded, headers, status):
     assert call(guarded, **KEY, **headers).status_code == status
 
 
+@pytest.mark.parametrize(("flags", "stranger"), [([], 200), (["--allow-host", "api.example"], 403)])
+def test_on_every_address_hosts_are_checked_once_one_is_named(flags, stranger):
+    with Daemon([TOY_MARIAN], "--host", "0.0.0.0", *flags) as daemon:
+        for host in ("localhost:8080", "api.example", "192.0.2.7:8080", "[2001:db8::7]"):
+            assert call(daemon, Host=host).status_code == 200
+        for host in ("other.example", "192.0.2.7.other.example"):
+            assert call(daemon, Host=host, Origin=f"http://{host}").status_code == stranger
+
+
 def test_a_foreign_host_is_told_the_flag(toy_marian):
     assert call(toy_marian, Host="other.example").json()["detail"].endswith("--allow-host other.example")
 
