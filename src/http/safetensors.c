@@ -1,6 +1,6 @@
 #include "http/safetensors.h"
 
-#include "base/status.h"
+#include "base/numbers.h"
 #include "http/json.h"
 #include "http/parse.h"
 
@@ -44,7 +44,7 @@ static void write_entries(const sl_sentence *sentence, sl_buffer *out) {
     }
 }
 
-static void write_header(const sl_sentence *sentence, sl_text reply, sl_buffer *out) {
+void sl_safetensors_write_header(const sl_sentence *sentence, sl_text reply, sl_buffer *out) {
     size_t start = out->length;
     uint64_t length = 0;
     sl_buffer_append(out, &length, sizeof length);
@@ -60,31 +60,42 @@ static void write_header(const sl_sentence *sentence, sl_text reply, sl_buffer *
         memcpy(out->bytes + start, &length, sizeof length);
 }
 
-static void write_steps(const sl_sentence *sentence, sl_capture capture, const sl_tensor *whole,
-                        sl_buffer *out) {
-    char *room = sl_buffer_reserve(out, byte_size(whole));
-    if (!room)
-        return;
-    memset(room, 0, byte_size(whole));
-    size_t heads = (size_t)whole->shape[0] * whole->shape[1], steps = (size_t)whole->shape[2];
-    size_t width = row_length(&sentence->steps[steps - 1]->tensors[capture]);
-    for (size_t step = 0; step < steps; step++) {
-        const sl_tensor *tensor = &sentence->steps[step]->tensors[capture];
-        for (size_t head = 0, length = row_length(tensor); head < heads; head++)
-            memcpy(room + (head * steps + step) * width * sizeof(float), tensor->values + head * length,
-                   length * sizeof(float));
+/* Bytes [from, to) of a tensor of the steps, onto zeros. */
+static void gather(const sl_sentence *sentence, sl_capture capture, size_t from, size_t to, char *bytes) {
+    size_t steps = (size_t)sentence->best.target.count;
+    size_t width = row_length(&sentence->steps[steps - 1]->tensors[capture]) * sizeof(float);
+    for (size_t row = from / width; row * width < to; row++) {
+        const sl_tensor *tensor = &sentence->steps[row % steps]->tensors[capture];
+        size_t length = row_length(tensor) * sizeof(float);
+        size_t start = SL_MAX(row * width, from), end = SL_MIN(row * width + length, to);
+        const char *values = (const char *)tensor->values + row / steps * length;
+        if (start < end)
+            memcpy(bytes + (start - from), values + (start - row * width), end - start);
     }
-    sl_buffer_commit(out, byte_size(whole));
 }
 
-sl_status sl_safetensors_write(const sl_sentence *sentence, sl_text reply, sl_buffer *out, sl_error *error) {
-    write_header(sentence, reply, out);
+static void write_part(const sl_sentence *sentence, sl_capture capture, size_t from, size_t to,
+                       sl_buffer *out) {
+    char *bytes = sl_buffer_reserve(out, to - from);
+    if (!bytes)
+        return;
+    if (capture < SL_KEYS)
+        gather(sentence, capture, from, to, memset(bytes, 0, to - from));
+    else
+        memcpy(bytes, (const char *)sentence->tensors[capture].values + from, to - from);
+    sl_buffer_commit(out, to - from);
+}
+
+bool sl_safetensors_write_data(const sl_sentence *sentence, size_t *offset, size_t room, sl_buffer *out) {
+    size_t start = 0, stop = *offset + room;
     for (sl_capture capture = 0; capture < SL_CAPTURE_COUNT; capture++) {
         sl_tensor tensor = describe(sentence, capture);
-        if (tensor.values && capture < SL_KEYS)
-            write_steps(sentence, capture, &tensor, out);
-        else if (tensor.values)
-            sl_buffer_append(out, tensor.values, byte_size(&tensor));
+        size_t end = start + (tensor.values ? byte_size(&tensor) : 0);
+        size_t from = SL_MAX(start, *offset), to = SL_MIN(end, stop);
+        if (from < to)
+            write_part(sentence, capture, from - start, to - start, out);
+        start = end;
     }
-    return out->failed ? sl_no_memory(error) : SL_OK;
+    *offset = SL_MIN(start, stop);
+    return start <= stop;
 }

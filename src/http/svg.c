@@ -25,6 +25,14 @@ enum {
     LEGEND_WIDTH = 390,
 };
 
+/* The most that each part takes once written. */
+enum {
+    FRAME_BYTES = 2048,
+    PANEL_BYTES = 512,
+    LABEL_BYTES = 64 + LABEL_COLUMNS * sizeof "&#x2400;",
+    MARK_BYTES = 96, /* a cell or a link */
+};
+
 typedef struct {
     const sl_sentence *sentence;
     const sl_alignment *words; /* NULL: tokens, under one head */
@@ -207,11 +215,15 @@ static void write_grid(const sl_sentence *sentences, int count, int *width, int 
     }
 }
 
-static sl_status check_size(const sl_sentence *sentences, int count, int64_t max_cells, sl_error *error) {
+sl_status sl_svg_measure(const sl_sentence *sentences, int count, int64_t max_cells, size_t *bytes,
+                         sl_error *error) {
     int64_t cells = 0;
+    *bytes = FRAME_BYTES;
     for (int index = 0; index < panel_count(sentences, count); index++) {
         panel p = make_panel(sentences, index);
         cells += (int64_t)SL_MAX(p.rows, 1) * SL_MAX(p.columns, 1);
+        size_t marks = (size_t)p.rows * p.columns + (p.words ? p.words->link_count : 0);
+        *bytes += PANEL_BYTES + ((size_t)p.rows + p.columns) * LABEL_BYTES + marks * MARK_BYTES;
     }
     if (cells <= max_cells)
         return SL_OK;
@@ -221,9 +233,7 @@ static sl_status check_size(const sl_sentence *sentences, int count, int64_t max
         cells, max_cells, sentences->steps ? "choose fewer `layers` or `heads`" : "send less `text`");
 }
 
-sl_status sl_svg_write(const sl_sentence *sentences, int count, int64_t max_cells, sl_buffer *out,
-                       sl_error *error) {
-    SL_TRY(check_size(sentences, count, max_cells, error));
+sl_status sl_svg_write(const sl_sentence *sentences, int count, sl_buffer *out, sl_error *error) {
     int width, height;
     write_grid(sentences, count, &width, &height, NULL);
     sl_buffer_printf(

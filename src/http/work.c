@@ -105,42 +105,50 @@ static void release_results(sl_work *work) {
     sl_account_close(&work->parsed);
 }
 
-static sl_status write_tensors(sl_work *work) {
-    sl_buffer json = {0};
-    sl_writer_fill(&work->writer, &json, SIZE_MAX);
-    sl_status status = json.failed ? sl_no_memory(&work->error)
-                                   : sl_safetensors_write(sl_job_result(work->job, 0)->sentences,
-                                                          (sl_text){json.bytes, json.length - 1},
-                                                          &work->chunk, &work->error);
-    sl_buffer_free(&json);
-    return status;
-}
-
+/* A picture is made in one go, and then takes the place of the result in the budget. */
 static sl_status write_picture(sl_work *work) {
     const sl_model_info *model = sl_job_model(work->job);
     if (!model->has_attention)
         return sl_fail(&work->error, SL_INVALID, "%s has no attention to draw; choose another `model`",
                        model->id);
     const sl_result *result = sl_job_result(work->job, 0);
-    return sl_svg_write(result->sentences, result->sentence_count, work->limits->picture_cells, &work->chunk,
-                        &work->error);
-}
-
-/* Pictures and tensor files are made in one go, and take the place of the result in the budget. */
-static sl_status write_file(sl_work *work) {
-    SL_TRY(work->call.media == SL_MEDIA_SVG ? write_picture(work) : write_tensors(work));
+    SL_TRY(sl_svg_measure(result->sentences, result->sentence_count, work->limits->picture_cells,
+                          &work->chunk.ceiling, &work->error));
+    SL_TRY(sl_account_hold(&work->buffers, work->chunk.ceiling + 1, &work->error));
+    SL_TRY(sl_svg_write(result->sentences, result->sentence_count, &work->chunk, &work->error));
     work->state = SL_WRITER_DONE;
     release_results(work);
-    return sl_account_hold(&work->buffers, work->chunk.length, &work->error);
+    return SL_OK;
+}
+
+/* It states its own length first, so it cannot go in parts. */
+static sl_status write_tensor_header(sl_work *work) {
+    sl_buffer json = {0};
+    sl_writer_fill(&work->writer, &json, SIZE_MAX);
+    work->chunk.failed = json.failed;
+    if (!json.failed)
+        sl_safetensors_write_header(sl_job_result(work->job, 0)->sentences,
+                                    (sl_text){json.bytes, json.length - 1}, &work->chunk);
+    sl_buffer_free(&json);
+    return sl_account_hold(&work->buffers, SL_MAX(work->chunk.capacity, (size_t)SL_WORK_ALLOWANCE),
+                           &work->error);
+}
+
+static sl_writer_state fill(sl_work *work) {
+    sl_buffer *chunk = &work->chunk;
+    if (work->call.media != SL_MEDIA_SAFETENSORS)
+        return sl_writer_fill(&work->writer, chunk, chunk->ceiling - SL_DRAFT_OVERSHOOT);
+    bool ended = sl_safetensors_write_data(sl_job_result(work->job, 0)->sentences, &work->tensor_bytes,
+                                           chunk->ceiling - chunk->length, chunk);
+    return ended ? SL_WRITER_DONE : SL_WRITER_FULL;
 }
 
 /* A full budget makes the chunks smaller; it never costs a reply that has been computed. */
 static sl_status write_chunk(sl_work *work) {
     sl_error ignored;
-    sl_account_hold(&work->buffers, SL_WORK_CHUNK, &ignored);
+    sl_account_hold(&work->buffers, SL_MAX(work->chunk.capacity, (size_t)SL_WORK_CHUNK), &ignored);
     work->chunk.ceiling = work->buffers.held - 1;
-    work->chunk.length = 0;
-    work->state = sl_writer_fill(&work->writer, &work->chunk, work->chunk.ceiling - SL_DRAFT_OVERSHOOT);
+    work->state = fill(work);
     sl_account_hold(&work->buffers, SL_MAX(work->chunk.capacity, (size_t)SL_WORK_ALLOWANCE), &ignored);
     if (work->chunk.failed)
         return sl_no_memory(&work->error);
@@ -153,7 +161,10 @@ static sl_status write_next(sl_work *work) {
     sl_media media = work->call.media;
     if (work->job && media != SL_MEDIA_EVENTS)
         SL_TRY(job_failure(work));
-    return media == SL_MEDIA_JSON || media == SL_MEDIA_EVENTS ? write_chunk(work) : write_file(work);
+    work->chunk.length = 0;
+    if (media == SL_MEDIA_SAFETENSORS && work->state == SL_WRITER_WAITING)
+        SL_TRY(write_tensor_header(work));
+    return media == SL_MEDIA_SVG ? write_picture(work) : write_chunk(work);
 }
 
 void sl_work_write(sl_work *work) {

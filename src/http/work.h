@@ -23,7 +23,8 @@ typedef struct {
     sl_attend_result attended;
     sl_writer writer;
     sl_writer_state state;
-    sl_error error; /* once it is set, the rest only waits to be freed */
+    size_t tensor_bytes; /* of a tensor file, written so far */
+    sl_error error;      /* once it is set, the rest only waits to be freed */
 } sl_work;
 
 /* Each of these leaves its failure in `work->error`. */

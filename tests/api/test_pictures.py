@@ -104,3 +104,23 @@ def test_tensors_are_the_numbers_of_the_json_reply(toy_t5, tmp_path):
             np.testing.assert_array_equal(square[:, :, t, : t + 1], np.float32(step.pop("decoder_weights")))
             assert not square[:, :, t, t + 1 :].any()
         assert json.loads(file.metadata()["reply"]) == reply
+
+
+def test_tensors_go_in_chunks_and_a_picture_needs_room_first(tmp_path):
+    include = ["weights", "decoder_weights", "encoder_weights"]
+    ask = {"text": "cow " * 100, "prompt": "", "target_ids": [5] * 111, "include": include}
+    with Daemon([TOY_T5], "--max-memory", "4MiB") as daemon:
+        reply = daemon.post("attention", **ask)
+        (tmp_path / "reply").write_bytes(
+            fetch(daemon, "attention", "application/x-safetensors", **ask).content
+        )
+        refused = fetch(daemon, "attention", "image/svg+xml", **ask | {"include": ["weights"]})
+    assert refused.status_code == 413
+    assert "--max-memory" in refused.json()["detail"]
+    with safe_open(tmp_path / "reply", "np") as file:
+        weights, square, encoder = map(file.get_tensor, include)
+    np.testing.assert_array_equal(encoder, np.float32(reply["encoder_weights"]))
+    for t, step in enumerate(reply["steps"]):
+        np.testing.assert_array_equal(weights[:, :, t], np.float32(step["weights"]))
+        np.testing.assert_array_equal(square[:, :, t, : t + 1], np.float32(step["decoder_weights"]))
+        assert not square[:, :, t, t + 1 :].any()
