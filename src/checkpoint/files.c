@@ -1,5 +1,7 @@
 #include "checkpoint/files.h"
 
+#include "base/json_load.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -72,7 +74,9 @@ static sl_status parse_object(const char *name, const char *bytes, size_t length
                               sl_error *error) {
     size_t mark = length >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
     json_error_t fault;
-    json_t *value = json_loadb(bytes + mark, length - mark, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    json_t *value;
+    SL_TRY(sl_json_load((sl_text){bytes + mark, length - mark}, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL,
+                        &value, &fault, error));
     if (!value)
         return sl_fail(error, SL_BAD_MODEL, "%s is not valid JSON in UTF-8: %s at line %d", name, fault.text,
                        fault.line);

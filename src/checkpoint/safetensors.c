@@ -1,5 +1,7 @@
 /* safetensors: the length of a JSON header, the header, then every tensor's bytes end to end. */
 #include "base/numbers.h"
+
+#include "base/json_load.h"
 #include "checkpoint/catalogue.h"
 
 #include <stdlib.h>
@@ -79,7 +81,8 @@ static sl_status read_header(const sl_model_file *file, size_t length, json_t **
         return sl_no_memory(error);
     json_error_t fault;
     sl_status status = sl_model_file_read(file, 8, length, bytes, error);
-    *header = status == SL_OK ? json_loadb(bytes, length, JSON_REJECT_DUPLICATES, &fault) : NULL;
+    if (status == SL_OK)
+        status = sl_json_load((sl_text){bytes, length}, JSON_REJECT_DUPLICATES, header, &fault, error);
     free(bytes);
     if (status == SL_OK && !*header)
         return sl_fail(error, SL_BAD_MODEL, "%s: its header is not valid JSON: %s", file->name, fault.text);

@@ -2,6 +2,7 @@
  * the allocator jumps out of the parser, and the arena makes that free of leaks. */
 #include "http/tree.h"
 
+#include "base/json_load.h"
 #include "base/status.h"
 
 #include <inttypes.h>
@@ -34,7 +35,7 @@ static sl_status allocate_within_limits(const parsing *parse, size_t size, void 
 
 static void *allocate(size_t size) {
     if (!current)
-        return malloc(size);
+        return sl_json_allocate(size);
     void *block = NULL;
     if (allocate_within_limits(current, size, &block) != SL_OK)
         longjmp(current->escape, 1);

@@ -1,5 +1,6 @@
 #include "model/generation.h"
 
+#include "base/json_load.h"
 #include "base/numbers.h"
 
 #include <string.h>
@@ -180,9 +181,12 @@ sl_status sl_generation_load(const char *folder, const sl_family *family, sl_con
                              sl_error *error) {
     sl_config own;
     SL_TRY(sl_config_open(folder, "generation_config.json", &own, error));
-    json_t *defaults =
-        json_loads(family->token_defaults ? family->token_defaults : "{}", JSON_DECODE_INT_AS_REAL, NULL);
-    sl_status status = defaults ? read_either(&own, config, defaults, model) : sl_no_memory(error);
+    const char *text = family->token_defaults ? family->token_defaults : "{}";
+    json_t *defaults;
+    sl_status status =
+        sl_json_load((sl_text){text, strlen(text)}, JSON_DECODE_INT_AS_REAL, &defaults, NULL, error);
+    if (status == SL_OK)
+        status = read_either(&own, config, defaults, model);
     json_decref(defaults);
     sl_config_close(&own);
     return status;
