@@ -1,4 +1,5 @@
 /* Reading a tokenizer's files, which are untrusted. */
+#include "base/json_load.h"
 #include "text/tokenizer/internal.h"
 
 #include <errno.h>
@@ -64,7 +65,8 @@ sl_text sl_tokenizer_without_bom(const sl_buffer *contents) {
 static sl_status parse(const sl_tokenizer_loading *loading, const char *name, sl_text text, json_t **object) {
     json_error_t problem;
     /* model_max_length is often 10^30, which no integer holds. */
-    json_t *parsed = json_loadb(text.bytes, text.length, JSON_DECODE_INT_AS_REAL, &problem);
+    json_t *parsed;
+    SL_TRY(sl_json_load(text, JSON_DECODE_INT_AS_REAL, &parsed, &problem, loading->error));
     if (!parsed)
         return sl_tokenizer_refuse(loading, name, "is not valid JSON (line %d: %s); get the file again",
                                    problem.line, problem.text);
