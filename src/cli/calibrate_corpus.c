@@ -5,6 +5,7 @@
 #include "text/spans.h"
 #include "text/unicode.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -61,6 +62,7 @@ static sl_status read_lines(const char *path, sl_arena *arena, lines *out, sl_er
 }
 
 static sl_text line_at(const lines *file, int index) {
+    assert(index >= 0 && index < file->spans.count && file->spans.spans);
     return sl_slice(file->text, file->spans.spans[index]);
 }
 
@@ -81,6 +83,12 @@ static sl_corpus_pair split_pair(sl_text line, int number) {
         .line = number,
         .source = sl_slice(line, sl_trim(line, (sl_span){0, at})),
         .target = sl_slice(line, sl_trim(line, (sl_span){at + (bars ? 3 : 1), (int32_t)line.length}))};
+}
+
+static bool has_third_column(sl_text line) {
+    sl_text target = split_pair(line, 0).target;
+    const char *separator = memmem(line.bytes, line.length, "|||", 3) ? "|||" : "\t";
+    return target.bytes && memmem(target.bytes, target.length, separator, strlen(separator));
 }
 
 static int count_words(sl_text text) {
@@ -181,7 +189,7 @@ static sl_status read_gold(sl_corpus *corpus, sl_arena *arena, sl_error *error) 
                            "%s, line %d: gold links need a pair; write `source ||| target`",
                            corpus->text_path, pair->line);
         index = skip_empty ? index + 1 : pair->line - 1;
-        while (skip_empty && line_at(&gold, index).length == 0)
+        while (skip_empty && index < gold.spans.count && line_at(&gold, index).length == 0)
             index++;
         if (index >= gold.spans.count) {
             used = -1;
@@ -202,9 +210,14 @@ sl_status sl_corpus_read(sl_corpus *corpus, sl_arena *arena, sl_error *error) {
     SL_TRY(read_lines(corpus->text_path, arena, &text, error));
     if (!(corpus->pairs = SL_NEW(arena, sl_corpus_pair, text.spans.count)))
         return sl_no_memory(error);
-    for (int i = 0; i < text.spans.count; i++)
+    for (int i = 0; i < text.spans.count; i++) {
+        if (has_third_column(line_at(&text, i)))
+            return sl_fail(error, SL_INVALID,
+                           "%s, line %d: there are more than two columns; keep the source and the target",
+                           corpus->text_path, i + 1);
         if (line_at(&text, i).length > 0)
             corpus->pairs[corpus->count++] = split_pair(line_at(&text, i), i + 1);
+    }
     if (corpus->count == 0)
         return sl_fail(error, SL_INVALID, "%s has no sentences; write one on each line", corpus->text_path);
     return corpus->gold_path ? read_gold(corpus, arena, error) : SL_OK;

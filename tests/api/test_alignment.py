@@ -128,6 +128,7 @@ def test_files_in_other_forms_give_the_same_profile(profile, tmp_path, text, gol
         ("a b ||| c d", "1-1 2_2", "line 1: link 2 is malformed"),
         ("a b ||| c d\na b ||| c d", "2-2\n1-3", "line 2"),
         ("a b ||| c d", "1-1", "--gold-base"),
+        ("a\tb\tc", None, "more than two columns"),
         ("a b", "1-1", "need a pair"),
     ],
 )
