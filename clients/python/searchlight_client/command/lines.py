@@ -1,0 +1,66 @@
+"""Reads the input. Only a line feed ends a line, as for `wc -l`, `paste` and fast_align."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TextIO
+
+ASCII_SPACE = " \t\n\r\f\v"
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_ODD_SPACE = re.compile(r"[^\S\x00-\x7f]")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    raw: str
+    text: str = ""
+    target: str = ""
+    fault: str | None = None  # why it cannot be sent
+
+    @property
+    def has_odd_space(self) -> bool:
+        return bool(_ODD_SPACE.search(self.raw))
+
+
+def open_input(path: str, encoding: str) -> TextIO:
+    # Bytes that do not decode come through as surrogates, and fail only their own line.
+    source = 0 if path == "-" else path
+    return open(source, encoding=encoding, errors="surrogateescape", newline="\n", closefd=path != "-")
+
+
+def read_lines(file: TextIO, separator: str | None, longest: int) -> Iterator[Line]:
+    """With a `separator`, each line is a pair. No more than `longest` characters are ever held."""
+    number = 0
+    while raw := file.readline(longest + 1):
+        number += 1
+        if len(raw) <= longest:
+            yield _parse(number, raw, separator)
+            continue
+        rest = raw
+        while rest and not rest.endswith("\n"):
+            rest = file.readline(longest)
+        yield Line(
+            number, raw, fault=f"it is longer than the daemon's limit of {longest} bytes (--max-body-bytes)"
+        )
+
+
+def _parse(number: int, raw: str, separator: str | None) -> Line:
+    raw = raw.lstrip("\ufeff").rstrip("\r\n")  # files that were joined keep a mark at each seam
+    if _UNDECODED.search(raw):
+        return Line(number, raw, fault="it is not in the expected encoding; name the file's with --encoding")
+    if "\r" in raw.strip():
+        fault = (
+            "it holds a carriage return, which may or may not end a line; change it to a line feed or a space"
+        )
+        return Line(number, raw, fault=fault)
+    if separator is None or not raw.strip():
+        return Line(number, raw, raw.strip())
+    sides = [side.strip(ASCII_SPACE) for side in raw.split(separator)]
+    if len(sides) == 2:
+        return Line(number, raw, *sides)
+    name = "tab" if separator == "\t" else f"`{separator}`"
+    fault = f"expected one {name} between source and target, found {len(sides) - 1}"
+    return Line(
+        number, raw, fault=fault + ("; for tabs, add --tsv" if len(sides) == 1 and "\t" in raw else "")
+    )

@@ -1,0 +1,165 @@
+"""Heat maps as SVG. A notebook shows SVG as a picture, so neither HTML nor TeX in a label takes effect."""
+
+import html
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from .views import Array
+
+MOST_CELLS = 60_000  # in one picture; more would stall a notebook
+CELL, COLUMN, PADDING, MARGIN, LINE = 18, 7, 6, 14, 22  # pixels; a column is that of the monospace font
+LABEL_COLUMNS, TITLE_COLUMNS, GRID_WIDTH = 24, 110, 1100
+FAINTEST = 0.002  # a weight below this would be drawn white
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    svg: str
+
+    def __repr__(self) -> str:
+        return f"<Picture of {len(self.svg)} characters>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes an SVG file."""
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+
+class Drawable:
+    def draw(self) -> Picture:
+        raise NotImplementedError
+
+    def _repr_svg_(self) -> str | None:
+        return self.draw().svg
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    weights: Array  # [rows, columns]
+    dots: Sequence[tuple[int, int]] = ()  # (row, column)
+
+
+def draw(panels: Iterable[Panel], count: int, across: int = 1, more: str = "") -> Picture:
+    """Lays out as many of the `count` panels as MOST_CELLS allows, and says so if that is not all."""
+    shown = list(_within_limit(panels))
+    parts, x, y, width, row_height = [], MARGIN, MARGIN, 0, 0
+    for index, panel in enumerate(shown):
+        markup, panel_width, panel_height = _panel(panel)
+        if index and (index % across == 0 or x + panel_width > GRID_WIDTH):
+            x, y, row_height = MARGIN, y + row_height, 0
+        parts.append(f'<g class="panel" transform="translate({x} {y})">{markup}</g>')
+        x += panel_width + MARGIN
+        width, row_height = max(width, x), max(row_height, panel_height + MARGIN)
+    y += row_height
+    if any(panel.weights.size for panel in shown):
+        parts.append(_legend(y, any(panel.dots for panel in shown)))
+        width, y = max(width, 360), y + LINE
+    if len(shown) < count:
+        note = f"{len(shown)} of {count} shown, since a picture holds {MOST_CELLS:,} cells"
+        note += f": {more}" if more else ""
+        parts.append(f'<text x="{MARGIN}" y="{y + 11}">{html.escape(note)}</text>')
+        width, y = max(width, 2 * MARGIN + len(note) * COLUMN), y + LINE
+    return Picture(_document("\n".join(parts), max(width, MARGIN), y))
+
+
+def _within_limit(panels: Iterable[Panel]) -> Iterator[Panel]:
+    cells = 0
+    for panel in panels:
+        cells += max(panel.weights.size, 1)
+        if cells > MOST_CELLS:
+            return
+        yield panel
+
+
+def _document(body: str, width: int, height: int) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" role="img" fill="#222" font-size="11.5" '
+        'font-family="DejaVu Sans Mono,Menlo,Consolas,monospace">'
+        "<title>Attention from each row to the columns</title>"
+        f'<path d="M0 0h{width}v{height}H0z" fill="#fff"/>\n{body}</svg>\n'
+    )
+
+
+def _panel(panel: Panel) -> tuple[str, int, int]:
+    title, title_width = _label(panel.title, TITLE_COLUMNS)
+    rows, left = _labels(panel.rows, -PADDING)
+    columns, top = _labels(panel.columns, PADDING)
+    top += LINE
+    width, height = len(panel.columns) * CELL, len(panel.rows) * CELL
+    dots = "".join(
+        f'<circle cx="{column * CELL + CELL // 2}" cy="{row * CELL + CELL // 2}" r="3" fill="#f80"/>'
+        for row, column in panel.dots
+    )
+    markup = (
+        f'<text y="11" font-weight="bold">{title}</text><g transform="translate({left} {top})">'
+        f'<g class="columns" transform="rotate(-90)">{columns}</g>'
+        f'<g class="rows" text-anchor="end">{rows}</g>'
+        f'<g transform="scale({CELL})" shape-rendering="crispEdges">{_cells(panel.weights)}</g>'
+        f'<path d="M0 0h{width}v{height}H0z" fill="none" stroke="#bbb"/>{dots}</g>'
+    )
+    return markup, max(left + width, title_width), top + height
+
+
+def _cells(weights: Array) -> str:
+    return "".join(
+        f'<rect x="{column}" y="{row}" width="1" height="1" fill="{_colour(float(weights[row, column]))}">'
+        f"<title>{weights[row, column]:.3f}</title></rect>"
+        for row, column in np.argwhere(weights >= FAINTEST)
+    )
+
+
+def _labels(texts: Sequence[str], x: int) -> tuple[str, int]:
+    labels = [_label(text, LABEL_COLUMNS) for text in texts]
+    markup = "".join(
+        f'<text x="{x}" y="{index * CELL + CELL * 3 // 4}">{label}</text>'
+        for index, (label, _) in enumerate(labels)
+    )
+    return markup, max((width + PADDING for _, width in labels), default=0)
+
+
+def _label(text: str, most_columns: int) -> tuple[str, int]:
+    """The text, shortened and escaped, and its width."""
+    shown, columns = [], 0
+    for character in text:
+        if columns >= most_columns:
+            shown.append("…")
+            columns += 1
+            break
+        shown.append(_writable(character))
+        columns += 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
+    return html.escape("".join(shown)), columns * COLUMN
+
+
+def _writable(character: str) -> str:
+    """XML has no way to write most control characters, so their pictures stand in."""
+    if character < " ":
+        return chr(0x2400 + ord(character))
+    return "\ufffd" if character in "\ufffe\uffff" else character
+
+
+def _colour(weight: float) -> str:
+    """The daemon's scale: from white to dark blue, darker at every step, so that it reads in grey too."""
+    shade = min(max(weight, 0.0), 1.0)
+    light = 1 - shade
+    return f"#{int(8 + 247 * light**2):02x}{int(48 + 207 * light):02x}{int(255 - 148 * shade**2):02x}"
+
+
+def _legend(y: int, dots: bool) -> str:
+    scale = "".join(f'<path d="M{84 + 10 * i} 0h10v14h-10z" fill="{_colour(i / 10)}"/>' for i in range(11))
+    links = '<circle cx="236" cy="7" r="3" fill="#f80"/><text x="246" y="11">linked words</text>'
+    return (
+        f'<g transform="translate({MARGIN} {y})"><text y="11">attention 0</text>{scale}'
+        '<path d="M84 0h110v14H84z" fill="none" stroke="#bbb"/><text x="200" y="11">1</text>'
+        f"{links if dots else ''}</g>"
+    )

@@ -1,0 +1,153 @@
+"""What to send to each route and how to read its reply. Nothing here waits, so both clients share it."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar, Unpack
+
+from numpy.typing import ArrayLike
+
+from .errors import Problem, read_problem
+from .options import (
+    AlignOptions,
+    AttendOptions,
+    AttentionOptions,
+    TextOptions,
+    TranslateManyOptions,
+    TranslateOptions,
+)
+from .results import Aligned, Blend, Model, Sentence, Tokens, Translation
+from .traces import Attention, Start, Step
+from .views import Json
+
+T = TypeVar("T")
+EventReader: TypeAlias = Callable[[str, Json], T]
+SAFETENSORS = "application/x-safetensors"
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    route: str
+    fields: Json | None  # None: a GET
+    read: Callable[[bytes], T]
+    accept: str = "application/json"
+
+
+@dataclass(frozen=True)
+class Stream(Generic[T]):
+    route: str
+    fields: Json
+    read: EventReader[T]
+
+
+def models() -> Call[list[Model]]:
+    """The loaded models."""
+    return Call("models", None, _from_json(lambda reply: [Model(model) for model in reply["models"]]))
+
+
+def translate(text: str, **options: Unpack[TranslateOptions]) -> Call[Translation]:
+    """Translates a text of any number of sentences, with their alignments."""
+    return Call("translate", _fields(text, options), _from_json(lambda reply: Translation(reply, text)))
+
+
+def translate_many(
+    texts: Iterable[str], **options: Unpack[TranslateManyOptions]
+) -> Call[list[Translation | Problem]]:
+    """Translates texts in one request. A text that fails has a Problem in its place."""
+    if isinstance(texts, str):
+        raise TypeError("translate_many takes a list of texts; use translate for one")
+    listed = list(texts)
+
+    def read(items: list[Json]) -> list[Translation | Problem]:
+        return [_problem(item) or Translation(item, text) for item, text in zip(items, listed, strict=True)]
+
+    return Call("translate", {"text": listed, **options}, _from_json(read))
+
+
+def align(text: str, target: str, **options: Unpack[AlignOptions]) -> Call[Aligned]:
+    """Aligns a sentence with a translation of it that you supply."""
+    return Call("align", _fields(text, options) | {"target": target}, _from_json(Aligned))
+
+
+def align_many(
+    pairs: Iterable[tuple[str, str]], **options: Unpack[AlignOptions]
+) -> Call[list[Aligned | Problem]]:
+    """Aligns (source, target) pairs in one request. A pair that fails has a Problem in its place."""
+    listed = list(pairs)
+    fields = {"text": [text for text, _ in listed], "target": [target for _, target in listed], **options}
+    return Call("align", fields, _from_json(lambda items: [_problem(i) or Aligned(i) for i in items]))
+
+
+def attention(text: str, **options: Unpack[AttentionOptions]) -> Call[Attention]:
+    """Decodes one sequence, with the arrays in `include`: by default `weights` and `entropy`."""
+    return Call("attention", _fields(text, options), Attention.from_safetensors, SAFETENSORS)
+
+
+def context(text: str, **options: Unpack[AttentionOptions]) -> Call[Attention]:
+    """Decodes one sequence, with the arrays in `include`: by default `weights` and `context`."""
+    return Call("context", _fields(text, options), Attention.from_safetensors, SAFETENSORS)
+
+
+def attend(
+    query: ArrayLike | None = None,
+    keys: ArrayLike | None = None,
+    values: ArrayLike | None = None,
+    **options: Unpack[AttendOptions],
+) -> Call[Blend]:
+    """Scores, softmax and blend of your own vectors."""
+    return Call("attend", {"query": query, "keys": keys, "values": values, **options}, _from_json(Blend))
+
+
+def tokenize(text: str, **options: Unpack[TextOptions]) -> Call[Tokens]:
+    """The tokens that the model would read."""
+    return Call("tokenize", _fields(text, options), _from_json(Tokens))
+
+
+def stream_translate(text: str, **options: Unpack[TranslateOptions]) -> Stream[Sentence | Translation]:
+    """Yields each Sentence as it is ready, then the whole Translation."""
+    sentences: list[Json] = []
+
+    def read(name: str, event: Json) -> Sentence | Translation:
+        if name == "done":
+            return Translation(event | {"sentences": sentences}, text)
+        sentences.append(event)
+        return Sentence(event)
+
+    return Stream("translate", _fields(text, options), read)
+
+
+def stream_attention(text: str, **options: Unpack[AttentionOptions]) -> Stream[Start | Step | Attention]:
+    """Yields a Start, each Step as it is settled, then the whole Attention."""
+    return Stream("attention", _fields(text, options), _step_reader())
+
+
+def stream_context(text: str, **options: Unpack[AttentionOptions]) -> Stream[Start | Step | Attention]:
+    """As stream_attention, with context vectors by default."""
+    return Stream("context", _fields(text, options), _step_reader())
+
+
+def _step_reader() -> EventReader[Start | Step | Attention]:
+    events: list[Json] = []
+
+    def read(name: str, event: Json) -> Start | Step | Attention:
+        if name == "done":
+            return Attention._from_events(events[0], events[1:], event)
+        events.append(event)
+        return Start(event) if name == "source" else Step(event)
+
+    return read
+
+
+def _fields(text: object, options: Any) -> Json:
+    if not isinstance(text, str):
+        hint = "translate_many and align_many take several"
+        raise TypeError(f"the text must be a str, not a {type(text).__name__}; {hint}")
+    return {"text": text, **options}
+
+
+def _from_json(read: Callable[[Any], T]) -> Callable[[bytes], T]:
+    return lambda content: read(json.loads(content))
+
+
+def _problem(item: Json) -> Problem | None:
+    return read_problem(item["error"]) if "error" in item else None

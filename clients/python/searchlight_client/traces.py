@@ -1,0 +1,178 @@
+"""One sequence, step by step, with the arrays of its attention."""
+
+import importlib
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from .drawing import Drawable, Panel, Picture, draw
+from .results import Notice, Reply, Side, Target
+from .views import Array, Field, Json, View, as_array, as_scores, each
+
+_INCLUDE = 'add "{name}" to `include`'
+_ENDS_SCRIPT = re.compile(r"<(?=/script|!--)", re.IGNORECASE)
+
+
+class Candidate(View):
+    _shown = "token logprob"
+    token = Field(str)
+    id = Field(int)
+    logprob = Field(float)
+
+
+class _StepArrays(View):
+    """In a Step these are [layer, head, ...]; in an Attention, [layer, head, step, ...]."""
+
+    scores = Field(as_scores, _INCLUDE)  # source
+    weights = Field(as_array, _INCLUDE)  # source
+    entropy = Field(as_array, _INCLUDE)
+    query = Field(as_array, _INCLUDE)  # head_size
+    context = Field(as_array, _INCLUDE)  # head_size
+    contributions = Field(as_array, _INCLUDE)  # source
+    decoder_weights = Field(as_array, _INCLUDE)  # step
+
+
+_STEP_ARRAYS = [name for name, field in vars(_StepArrays).items() if isinstance(field, Field)]
+
+
+class Step(Candidate, _StepArrays):
+    """The decoder reads `input` and writes `token`."""
+
+    _shown = "step input token logprob"
+    step = Field(int)
+    input = Field(str)
+    candidates = Field(each(Candidate), _INCLUDE)
+
+
+class Start(Reply):
+    """What is known once the source is encoded: the first event of a stream."""
+
+    _shown = "source"
+    source = Field(Side)
+    layers = Field(each(int))
+    heads = Field(each(int))
+    keys = Field(as_array, _INCLUDE)  # [layer, head, source, head_size], as are the next four
+    values = Field(as_array, _INCLUDE)
+    encoder_queries = Field(as_array, _INCLUDE)
+    encoder_keys = Field(as_array, _INCLUDE)
+    encoder_values = Field(as_array, _INCLUDE)
+    encoder_weights = Field(as_array, _INCLUDE)  # [layer, head, source, source]
+    encoder_states = Field(as_array, _INCLUDE)  # [source, width]
+
+
+class Attention(Start, _StepArrays, Drawable):
+    """A whole sequence. `arrays` holds every array by its `include` name, and `json` all the rest."""
+
+    _shown = "source target layers heads"
+    target = Field(Target)
+    score = Field(float)
+    finish = Field(str)
+    warnings = Field(each(Notice))
+
+    def __init__(self, json: Json, arrays: dict[str, Array]) -> None:
+        super().__init__(json)
+        self.arrays = arrays
+        self.steps = [Step(step | self._arrays_of_step(t)) for t, step in enumerate(json["steps"])]
+
+    @classmethod
+    def from_safetensors(cls, content: bytes) -> Self:
+        """Reads the daemon's tensor reply, as `curl -H 'Accept: application/x-safetensors'` saves it."""
+        start = 8 + int.from_bytes(content[:8], "little")
+        header = json.loads(content[8:start])
+        reply = json.loads(header.pop("__metadata__")["reply"])
+        data = bytearray(memoryview(content)[start:])  # so that the arrays can be written to
+        arrays = {}
+        for name, entry in header.items():
+            numbers = np.frombuffer(data, "<f4", math.prod(entry["shape"]), entry["data_offsets"][0])
+            arrays[name] = numbers.reshape(entry["shape"])
+        return cls(reply, arrays)
+
+    @classmethod
+    def _from_events(cls, start: Json, steps: list[Json], done: Json) -> Self:
+        whole = [name for name in start if name in ("keys", "values") or name.startswith("encoder_")]
+        arrays = {name: as_array(start[name]) for name in whole}
+        for name in _STEP_ARRAYS:
+            if steps and name in steps[0]:
+                arrays[name] = _stack([getattr(Step(step), name) for step in steps])
+        return cls(_without(start, arrays) | done | {"steps": [_without(s, arrays) for s in steps]}, arrays)
+
+    def _find(self, name: str) -> Any:
+        return self.arrays.get(name, self.json.get(name))
+
+    def _arrays_of_step(self, t: int) -> dict[str, Array]:
+        found = {name: self.arrays[name][:, :, t] for name in _STEP_ARRAYS if name in self.arrays}
+        if "decoder_weights" in found:
+            found["decoder_weights"] = found["decoder_weights"][..., : t + 1]
+        return found
+
+    def _repr_svg_(self) -> str | None:
+        return super()._repr_svg_() if "weights" in self.arrays else None
+
+    def draw(
+        self,
+        layers: Sequence[int] | None = None,
+        heads: Sequence[int] | None = None,
+        attention: Literal["cross", "encoder", "decoder"] = "cross",
+    ) -> Picture:
+        """A heat map for each head. `layers` and `heads` are the model's numbers, among those reported."""
+        inputs, source = [step.input for step in self.steps], self.source.tokens
+        name, rows, columns = {
+            "cross": ("weights", self.target.tokens, source),
+            "encoder": ("encoder_weights", source, source),
+            "decoder": ("decoder_weights", inputs, inputs),
+        }[attention]
+        weights = getattr(self, name)
+        down, across = _positions("layer", layers, self.layers), _positions("head", heads, self.heads)
+        panels = (
+            Panel(f"layer {self.layers[i]}, head {self.heads[j]}", rows, columns, weights[i, j])
+            for i in down
+            for j in across
+        )
+        return draw(panels, len(down) * len(across), len(across), more="choose with draw(layers, heads)")
+
+    def to_bertviz(self) -> dict[str, Any]:
+        """The keyword arguments of BertViz's `head_view` and `model_view`, which take PyTorch tensors.
+
+        Each kind of attention that was included is given. As in BertViz's own examples, a decoder row is
+        labelled with the token that the step reads, not the one that it writes.
+        """
+        torch = importlib.import_module("torch")  # optional, and kept out of the type checker's way
+        kinds = {"cross": "weights", "encoder": "encoder_weights", "decoder": "decoder_weights"}
+        arguments: dict[str, Any] = {
+            f"{kind}_attention": [torch.tensor(layer[np.newaxis]) for layer in self.arrays[name]]
+            for kind, name in kinds.items()
+            if name in self.arrays
+        }
+        if not arguments:
+            raise ValueError("the reply has no attention weights: ask with include=ALL_WEIGHTS")
+        return arguments | {
+            "encoder_tokens": [_inert(token) for token in self.source.tokens],
+            "decoder_tokens": [_inert(step.input) for step in self.steps],
+        }
+
+
+def _inert(token: str) -> str:
+    """BertViz pastes tokens into a <script> as they are. An invisible joiner keeps them from ending it."""
+    return _ENDS_SCRIPT.sub("<\u2060", token)
+
+
+def _without(fields: Json, arrays: dict[str, Array]) -> Json:
+    return {name: value for name, value in fields.items() if name not in arrays}
+
+
+def _stack(steps: list[Array]) -> Array:
+    """Joins [layer, head, ...] along a new third axis, padding self-attention's rows with zeros."""
+    last = steps[-1].shape
+    padded = [np.pad(step, [(0, n - m) for n, m in zip(last, step.shape, strict=True)]) for step in steps]
+    return np.stack(padded, axis=2)
+
+
+def _positions(what: str, wanted: Sequence[int] | None, reported: list[int]) -> list[int]:
+    for number in wanted or ():
+        if number not in reported:
+            raise ValueError(f"{what} {number} is not among those reported: {reported}")
+    return [reported.index(number) for number in (reported if wanted is None else wanted)]
