@@ -315,6 +315,10 @@ void sl_exchange_completed(void *server, struct MHD_Connection *connection, void
     if (*context)
         sl_exchange_end(*context, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     *context = NULL;
+    /* libmicrohttpd forgets a connection whose reply fails just after a resume, and so keeps its socket for
+     * good. One with a timeout of its own is looked at again, and freed. */
+    if (code != MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 1U);
     if (peer)
         sl_peer_allow(peer, peer->hung_up ? 1 : (double)((sl_server *)server)->options.idle_seconds);
 }

@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import json
+import os
 import resource
 import select
 
@@ -133,6 +134,18 @@ def test_a_client_that_leaves_cancels_its_job(toy_marian, stream):
     wire.eventually(lambda: is_at_rest(toy_marian))
     assert toy_marian.metrics()["searchlight_target_tokens_total"] - start < 4000 * 250 / 10
     assert count(toy_marian, "translate", 499) == before + 1
+
+
+def test_abandoned_streams_keep_no_socket():
+    fields = ENDLESS | {"text": "The cow sleeps. " * 50, "stream": True}
+    with Daemon([TOY_MARIAN]) as daemon:
+        folder = f"/proc/{daemon.process.pid}/fd"
+        before = len(os.listdir(folder))
+        for _ in range(20):
+            with wire.send(daemon, "translate", **fields) as stream:
+                assert stream.recv(1 << 16).startswith(b"HTTP/1.1 200")
+        wire.eventually(lambda: is_at_rest(daemon))
+        wire.eventually(lambda: len(os.listdir(folder)) == before)
 
 
 def test_a_full_queue_gives_429_and_health_still_answers():
