@@ -1,0 +1,219 @@
+/* Fails each allocation in turn: while a toy model loads, and while a server starts, answers one request
+ * over loopback and stops. The outcome must be "out of memory" or the right one, with nothing leaked.
+ * It does without libcheck, whose own allocations would be wrapped too. */
+#include "allocator.h"
+#include "base/numbers.h"
+#include "http/server.h"
+#include "http/tree.h"
+
+#include <curl/curl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *model, *path, *body, *accept;
+} call;
+
+#define CAR "\"text\": \"The red car is here.\", \"target_lang\": \"fr\""
+#define TENSORS                                                                                              \
+    "\"include\": [\"scores\", \"weights\", \"entropy\", \"query\", \"context\", \"contributions\", "        \
+    "\"decoder_weights\", \"candidates\", \"keys\", \"values\", \"encoder_weights\", \"encoder_states\"]"
+
+static const char *const models[] = {"toy-t5", "toy-marian", "recurrent-additive"};
+
+static const call calls[] = {
+    {"toy-t5", "/v1/translate", "{" CAR "}", NULL},
+    {"toy-marian", "/v1/translate", "{\"text\": [\"Hello. Thank you!\", \"\"], \"n_best\": 2}", NULL},
+    {"toy-marian", "/v1/translate", "{\"text\": \"Hello. Thank you!\", \"stream\": true}", NULL},
+    {"toy-t5", "/v1/translate",
+     "{\"text\": \"The cow sees \\u201cAcme\\u201d \\u732b {n} https://a.example/b.\", \"keep\": [\"Acme\"], "
+     "\"target_lang\": \"fr\", \"offsets\": \"utf16\"}",
+     NULL},
+    {"toy-marian", "/v1/translate",
+     "{\"text\": \"<p>The <b>red</b> car &amp; a cow.</p>\", \"format\": \"html\"}", NULL},
+    {"toy-t5", "/v1/translate", "{" CAR "}", "image/svg+xml"},
+    {"recurrent-additive", "/v1/translate", "{" CAR ", \"max_tokens\": 6}", NULL},
+    {"toy-t5", "/v1/align", "{" CAR ", \"target\": \"La voiture rouge est ici.\"}", NULL},
+    {"toy-t5", "/v1/attention", "{" CAR ", " TENSORS ", \"edits\": [{\"mask\": [1]}, {\"temperature\": 2}]}",
+     NULL},
+    {"toy-marian", "/v1/attention", "{" CAR ", \"prefix\": \"La\", \"stream\": true}", NULL},
+    {"toy-marian", "/v1/context", "{" CAR ", " TENSORS "}", "application/x-safetensors"},
+    {"recurrent-additive", "/v1/context", "{" CAR ", \"max_tokens\": 6}", NULL},
+    {"toy-t5", "/v1/tokenize", "{" CAR "}", NULL},
+    {"toy-t5", "/v1/attend", "{\"query\": [1], \"keys\": [[2], [3]], \"key_projection\": [[2]]}", NULL},
+    {"toy-t5", "/v1/models", NULL, NULL},
+    {"toy-t5", "/metrics", NULL, NULL},
+};
+
+typedef struct {
+    long status; /* 0: the connection closed before the reply had ended */
+    size_t length;
+    char body[1 << 20];
+} reply;
+
+static const char *subject;
+static long nth;
+
+static void require(bool holds, const char *message) {
+    if (holds)
+        return;
+    printf("FAILED: %s, allocation %ld: %.600s\n", subject, nth, message);
+    fflush(stdout);
+    _exit(EXIT_FAILURE);
+}
+
+static sl_status load(const char *name, sl_model **model, sl_error *error) {
+    char folder[4096];
+    snprintf(folder, sizeof folder, SL_FIXTURES "/%s", name);
+    return sl_model_load(folder, NULL, model, error);
+}
+
+static void fail_loading(const char *name) {
+    subject = name;
+    for (nth = 1;; nth++) {
+        sl_model *model = NULL;
+        sl_engine *engine = NULL;
+        sl_error error = {0};
+        sl_engine_options options = {.threads = 2,
+                                     .profile_folders = (const char *[]){SL_MODELS "/profiles"},
+                                     .profile_folder_count = 1};
+        sl_allocator_arm(nth);
+        sl_status status = load(name, &model, &error);
+        if (status == SL_OK)
+            status = sl_engine_create(&model, 1, &options, &engine, &error);
+        bool failed = sl_allocator_disarm();
+        require(status == (failed ? SL_NO_MEMORY : SL_OK), status ? error.detail : "it went unnoticed");
+        if (engine)
+            sl_engine_free(engine);
+        sl_model_free(model);
+        require(sl_allocator_live() == 0, "memory leaked");
+        if (!failed)
+            break;
+    }
+    require(nth > 20, "the allocator is not wrapped");
+    printf("%s: %ld allocations\n", name, nth - 1);
+}
+
+static size_t receive(const char *bytes, size_t size, size_t count, void *user) {
+    reply *got = user;
+    require(got->length + size * count < sizeof got->body, "the reply is too long for this test");
+    memcpy(got->body + got->length, bytes, size * count);
+    got->length += size * count;
+    got->body[got->length] = '\0';
+    return size * count;
+}
+
+static void fetch(const char *origin, const call *ask, reply *got) {
+    char url[256], accept[64];
+    snprintf(url, sizeof url, "%s%s", origin, ask->path);
+    snprintf(accept, sizeof accept, "Accept: %s", ask->accept ? ask->accept : "*/*");
+    struct curl_slist *headers = curl_slist_append(NULL, accept);
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, 120L);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, got);
+    if (ask->body)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, ask->body);
+    CURLcode code = curl_easy_perform(curl);
+    require(code != CURLE_OPERATION_TIMEDOUT, "the request hung");
+    if (code == CURLE_OK)
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &got->status);
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(headers);
+}
+
+static void *run_server(void *server) {
+    sl_server_run(server);
+    return NULL;
+}
+
+/* Each time anew, since a worker keeps its scratch memory. False once there is no allocation left to fail. */
+static bool serve_once(sl_model *model, const sl_server_options *options, const call *ask, reply *got) {
+    sl_engine *engine;
+    sl_server *server;
+    sl_error error = {0};
+    pthread_t thread;
+    require(sl_engine_create(&model, 1, &(sl_engine_options){.threads = 1, .limits.memory = 1 << 28}, &engine,
+                             &error) == SL_OK,
+            error.detail);
+    got->status = 0, got->length = 0, got->body[0] = '\0';
+    sl_allocator_arm(nth);
+    if (sl_server_create(options, &server, &error) == SL_OK) {
+        sl_server_attach(server, engine, &model, 1);
+        require(pthread_create(&thread, NULL, run_server, server) == 0, "cannot start a thread");
+        fetch(sl_server_url(server), ask, got);
+        sl_server_stop(server);
+        pthread_join(thread, NULL);
+        sl_server_free(server);
+    } else {
+        require(error.status == SL_NO_MEMORY, error.detail);
+    }
+    bool failed = sl_allocator_disarm();
+    require(sl_engine_count(engine).memory_used == 0, "memory is still counted in the budget");
+    sl_engine_free(engine);
+    return failed;
+}
+
+static bool is_refusal(const reply *got) {
+    const char *problem = got->status == 200 ? strstr(got->body, "event: error\n") : got->body;
+    return !got->status || (problem && strstr(problem, "\"status\":503") && strstr(problem, "memory"));
+}
+
+static bool is_right(const call *ask, const reply *got, const reply *right) {
+    if (!strcmp(ask->path, "/metrics")) /* its figures vary */
+        return got->status == 200 && strstr(got->body, "\nprocess_cpu_seconds_total ");
+    return got->status == 200 && got->length == right->length && !memcmp(got->body, right->body, got->length);
+}
+
+static void fail_serving(const call *ask) {
+    static reply right, got;
+    sl_model *model;
+    sl_error error = {0};
+    sl_server_options options = {.host = "127.0.0.1",
+                                 .threads = 1,
+                                 .max_connections = 8,
+                                 .idle_seconds = 60,
+                                 .limits = SL_DEFAULT_LIMITS,
+                                 .log_requests = true,
+                                 .signals = eventfd(0, 0)};
+    subject = ask->body ? ask->body : ask->path;
+    nth = 0;
+    require(load(ask->model, &model, &error) == SL_OK &&
+                sl_log_create(SL_LOG_JSON, &options.log, &error) == SL_OK,
+            error.detail);
+    serve_once(model, &options, ask, &right);
+    require(right.status == 200 && !is_refusal(&right), right.body);
+    long refusals = 0;
+    for (nth = 1; serve_once(model, &options, ask, &got); nth++) {
+        require(is_refusal(&got) || is_right(ask, &got, &right), got.body);
+        refusals += is_refusal(&got);
+    }
+    require(is_right(ask, &got, &right), got.body);
+    require(refusals > 0, "the allocator is not wrapped");
+    sl_log_free(options.log);
+    sl_model_free(model);
+    close(options.signals);
+    require(sl_allocator_live() == 0, "memory leaked, after this allocation or an earlier one");
+    printf("%s %s: %ld allocations, %ld refusals\n", ask->model, ask->path, nth - 1, refusals);
+}
+
+int main(int count, char **arguments) {
+    signal(SIGPIPE, SIG_IGN);
+    sl_tree_setup();
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    if (count > 1 && !strcmp(arguments[1], "loading"))
+        for (int i = 0; i < SL_COUNT(models); i++)
+            fail_loading(models[i]);
+    else
+        for (int i = 0; i < SL_COUNT(calls); i++)
+            fail_serving(&calls[i]);
+    curl_global_cleanup();
+    return EXIT_SUCCESS;
+}
