@@ -22,12 +22,18 @@ export interface Model {
   /** "*" stands for any of `languages`. */
   directions: { source: string; target: string }[];
   languages?: string[];
+  translates: boolean;
   has_attention: boolean;
   layers: number;
   heads: number;
   head_size: number;
-  /** Missing where scores are not dot products. */
-  score_scale?: number | null;
+  encoder_layers: number;
+  encoder_heads: number;
+  encoder_head_size: number;
+  limits: Record<string, number>;
+  defaults: Record<string, number | null>;
+  /** null where scores are not dot products. */
+  score_scale: number | null;
 }
 
 export interface Side {
@@ -211,6 +217,8 @@ export interface InspectRequest<C extends Capture = Capture, T extends Text = st
   heads?: number[];
   include?: C[];
   decimals?: number;
+  /** How many `candidates` lists. */
+  candidates?: number;
   edits?: Edit[];
 }
 

@@ -2,12 +2,12 @@
 
 import { readState, writeState } from "./address.js";
 import { Calls, daemon } from "./calls.js";
-import { button, emptyNote, Figure, heading, warningList } from "./controls.js";
+import { button, emptyNote, Figure, heading, suggestions, warningList } from "./controls.js";
 import { html, show } from "./dom.js";
 import { headGrid } from "./headgrid.js";
 import { heatmap } from "./heatmap.js";
 import { bestAlignedHead, checkLength, inspection, NO_MODEL } from "./inspect.js";
-import { decimal, entropy, mean } from "./numbers.js";
+import { decimal, entropy, mean, range } from "./numbers.js";
 import { example, settle, subjectForm } from "./subject.js";
 import { pieceTexts } from "./words.js";
 
@@ -92,6 +92,7 @@ class Heads {
   untouched;
   grid = new Figure("heads", "Every head");
   detail = new Figure("head", "");
+  ideas = html("div");
   switches = html("div", { class: "chips" });
   outcome = html("div", { class: "card outcome", "aria-live": "polite" });
   results = html("div", { class: "head-results" }, this.outcome, this.grid.element, this.detail.element);
@@ -114,7 +115,7 @@ class Heads {
       this.untouched = undefined;
       this.load(fresh, delayMs);
     });
-    this.detail.element.append(this.switches);
+    this.detail.body.before(this.switches);
     this.detail.caption.ariaLive = "polite";
   }
 
@@ -128,6 +129,7 @@ class Heads {
     const kind = kinds.find((own) => own === state.kind) ?? "cross";
     state.kind = kind;
     this.drawKinds(kinds);
+    this.drawIdeas(model);
     writeState("heads", state);
     this.calls.replace(async (signal) => {
       let maps;
@@ -153,6 +155,22 @@ class Heads {
       edits ? await daemon.attention({ ...request, include: [] }, { signal }) : maps.reply
     ).target.text;
     return maps;
+  }
+
+  /** One head alone is seldom missed, so these switch off more. @param {Model} model */
+  drawIdeas({ architecture, layers, heads, encoder_heads }) {
+    /** @type {(kind: AttentionKind, chosen: number[], count: number) => () => void} */
+    const without = (kind, chosen, count) => () => {
+      const off = chosen.flatMap((layer) => range(count).map((head) => switchName(kind, { layer, head })));
+      this.load({ kind, off, layer: chosen[0], head: 0 });
+    };
+    /** @type {[string, () => void][]} */
+    const ideas = [
+      ["Without the encoder's first layer", without("encoder", [0], encoder_heads)],
+      ["Without the later half of cross-attention", without("cross", range(layers).slice(layers / 2), heads)],
+    ];
+    this.ideas.hidden = architecture === "recurrent";
+    show(this.ideas, suggestions(ideas));
   }
 
   /** @param {AttentionKind[]} kinds */
@@ -262,7 +280,7 @@ export function mountHeads({ root, models, closed }) {
     return () => {};
   }
   const view = new Heads(usable, closed);
-  show(root, title, view.form.element, view.results);
+  show(root, title, view.form.element, view.ideas, view.results);
   view.load({});
   return () => view.draw();
 }

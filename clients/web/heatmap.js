@@ -7,6 +7,7 @@ import { percent, range } from "./numbers.js";
 const MOST_SHAPES = 2500; // Past this many cells, one image is drawn instead.
 const SMALLEST_LABELLED_CELL = 11;
 const LONGEST_LABEL = 104;
+const TALLEST = 440;
 const LEGEND_HEIGHT = 34;
 
 /** One pixel for each cell. @param {number[][]} matrix @param {number} columns @param {import("./dom.js").Attributes} place */
@@ -53,9 +54,8 @@ function layOut(rows, columns, width) {
   const room = (/** @type {number} */ size) => Math.min(LONGEST_LABEL, widest(rows, size)) + 10;
   const right = columns.length > 20 ? 4 : 26;
   const least = columns.length <= 150 ? SMALLEST_LABELLED_CELL : 1;
-  const cell = Math.floor(
-    clamp((width - room(14) - right) / columns.length, least, rows.length > 14 ? 30 : 42),
-  );
+  const most = clamp(TALLEST / rows.length, 16, 42);
+  const cell = Math.floor(clamp((width - room(14) - right) / columns.length, least, most));
   const size = cell < SMALLEST_LABELLED_CELL ? 0 : Math.min(14, cell - 1);
   const slant = cell < 20 ? 90 : 55;
   const top = Math.min(LONGEST_LABEL, widest(columns, size)) * Math.sin((slant * Math.PI) / 180) + 16;

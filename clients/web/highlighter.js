@@ -230,6 +230,7 @@ class Highlighter {
     // The sliders below must not jump about while a drag rewrites the sentence.
     this.stage.element.style.minHeight = this.steered ? `${this.stage.element.offsetHeight}px` : "";
     this.stage.show(light, this.caption(), warningList(reply.warnings));
+    this.stage.element.classList.toggle("pinned", this.stage.element.offsetHeight < 0.45 * innerHeight);
     this.stages.draw({ ...steer, rows, blend: step.context[0][0] }, this.table.width);
     this.drawCandidates(reply, step);
   }

@@ -95,7 +95,8 @@ function contents(moment, at, side) {
   const winningThread = [0.25, 0.5, 0.75].map((part) =>
     tip.map((from, i) => from + part * (at(keys[winner])[i] - from)),
   );
-  const write = labeller([...keys.map(at), tip, mix, ...winningThread], side);
+  const winningShadow = query.map((value) => (value * dot(keys[winner], query)) / (dot(query, query) || 1));
+  const write = labeller([...keys.map(at), tip, mix, ...winningThread, at(winningShadow)], side);
   const strongestFirst = range(keys.length).sort((a, b) => weights[b] - weights[a]);
   return [
     ...paper(at),

@@ -13,10 +13,10 @@ const KNOB = 9;
 
 /** @param {Row[]} rows @param {number} width */
 function layOut(rows, width) {
-  const narrow = width < 560;
+  const narrow = width < 580;
   const gap = narrow ? 8 : 24;
   const words = Math.min(
-    narrow ? 62 : 130,
+    narrow ? 54 : 130,
     2 +
       widest(
         rows.map(({ text }) => text),
@@ -24,8 +24,8 @@ function layOut(rows, width) {
       ),
   );
   const free = width - words - 3 * gap;
-  const [score, share, note] = (narrow ? [0.5, 0.3, 0.2] : [0.36, 0.28, 0.36]).map((part) => part * free);
-  const number = narrow ? 36 : 44;
+  const [score, share, note] = (narrow ? [0.49, 0.27, 0.24] : [0.36, 0.28, 0.36]).map((part) => part * free);
+  const number = narrow ? 32 : 44;
   return {
     narrow,
     words,
@@ -42,12 +42,12 @@ function headings({ narrow, score, share, note }, dimensions) {
   const shown = note.cells < dimensions ? `${note.cells} of ${dimensions} numbers` : `${dimensions} numbers`;
   /** @type {[number, string, string][]} */
   const columns = [
-    [score.x, "1. Scores", narrow ? "drag one" : "how well each word fits: drag one"],
-    [share.x, "2. Shares", narrow ? "softmax" : "softmax: they sum to 100%"],
-    [note.x, "3. Blend", narrow ? "of notes" : `each word's note (${shown})`],
+    [score.x, "1. Scores", narrow ? "drag one" : "how well it fits: drag one"],
+    [share.x, "2. Shares", narrow ? "softmax" : "softmax of the scores"],
+    [note.x, "3. Blend", narrow ? "of notes" : `notes: ${shown}`],
   ];
   return columns.flatMap(([x, title, hint]) => [
-    label(title, x, 12, { class: "strong", "font-size": narrow ? 13 : 15 }),
+    label(title, x, 12, { class: "strong", "font-size": narrow ? 12 : 15 }),
     label(hint, x, 32, { class: "muted", "font-size": 12 }),
   ]);
 }

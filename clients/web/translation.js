@@ -12,11 +12,12 @@ import { bottleneck, threads } from "./threads.js";
 const NO_ATTENTION =
   "This model has no attention: it never looks back, so the longer the sentence, the more it forgets.";
 
-/** A link worth opening on: the first that crosses another. @param {Link[]} links */
+/** A link worth opening on: the first sure one that crosses another. @param {Link[]} links */
 function telling(links) {
+  const sure = links.filter(({ weight }) => weight > 0.8);
   const crosses = (/** @type {Link} */ a) =>
-    links.some((b) => a.source_index < b.source_index && a.target_index > b.target_index);
-  return links.find(crosses) ?? links[0];
+    sure.some((b) => a.source_index < b.source_index && a.target_index > b.target_index);
+  return sure.find(crosses) ?? links[0];
 }
 
 export class TranslationPanel {

@@ -64,7 +64,7 @@ export function wordsOf(side, whole) {
 
 /** @param {Word} word @param {Side} side */
 function captionOf({ text, tokens, added }, side) {
-  if (added && tokens[0] === 0 && tokens.length > 2) return "task prefix";
+  if (added && tokens[0] === 0 && tokens.length > 2) return "prefix";
   if (added && text === "</s>") return "end";
   return text.trim() || tokenText(side.tokens[tokens[0]]);
 }

@@ -52,3 +52,5 @@ def test_switching_heads_off_changes_the_translation(viewer, daemon):
     assert viewer.texts(".outcome .output") == [whole, damaged]
     viewer.press("Switch all on")
     assert viewer.texts(".outcome .output") == [whole]
+    viewer.press("Without the encoder's first layer")
+    assert viewer.texts(".outcome .output") == [whole, damaged]
