@@ -87,6 +87,19 @@ def test_the_bar_and_warnings(daemon, tmp_path):
     assert "3/3" in errors and "warning `length` on 2 lines, first on line 2" in errors
 
 
+def test_doubtful_pairs_are_aligned_with_a_warning(daemon):
+    lines = [
+        f"{CAR}\t",
+        f'"A ""red"" car."\t{VOITURE}',
+        f"The\xa0mouse sleeps.\t{SOURIS}",
+        '"Hello."\t"Bonjour."',
+    ]
+    status, links, errors = run(daemon, "align", "--tsv", stdin="\n".join(lines))
+    assert status == 0 and [bool(line) for line in links[:3]] == [False, True, True]
+    for number, code in enumerate(["empty", "quoted", "space"], 1):
+        assert f"warning `{code}` on 1 line, first on line {number}" in errors
+
+
 def test_batches_overlap_and_come_out_in_order(daemon, scripted, translated):
     last_has_come, overlapped = threading.Event(), []
 

@@ -119,12 +119,10 @@ def test_every_attribute_can_be_read(client):
 
 def test_a_failed_item_keeps_its_place(connect, daemon):
     client = connect(daemon.url)
-    first, failed, last = client.translate_many(
-        iter([CAR, "the car " * 2000, MOUSE]), target_lang="fr", split="none", guards=False
-    )
-    assert (first.translation, failed.status, last.translation) == (VOITURE, 413, SOURIS)
-    aligned = client.align_many([(CAR, VOITURE), (MOUSE, SOURIS)], target_lang="fr")
-    assert [pair.target.text for pair in aligned] == [VOITURE, SOURIS]
+    pairs = [(CAR, VOITURE), ("the car " * 2000, "x"), (MOUSE, SOURIS)]
+    first, failed, last = client.align_many(iter(pairs), target_lang="fr")
+    assert (first.target.text, failed.status, last.target.text) == (VOITURE, 413, SOURIS)
+    assert list(map(str, client.translate_many(iter([CAR, MOUSE]), target_lang="fr"))) == [VOITURE, SOURIS]
     assert client.translate_many([], target_lang="fr") == []
     with pytest.raises(TypeError, match="translate_many"):
         client.translate([CAR])
@@ -276,6 +274,12 @@ def test_text_in_a_picture_stays_text(client):
 )
 def test_any_translation_draws(client, text, fields, shown):
     assert shown in "".join(parse(client.translate(text, target_lang="fr", **fields)).itertext())
+
+
+def test_a_long_translation_is_shown_whole(client):
+    target = " ".join([VOITURE] * 5)
+    picture = parse(client.align(CAR, target, target_lang="fr", alignment=False))
+    assert " ".join(line.text for line in picture.iter(f"{SVG}text")) == target
 
 
 def test_a_large_picture_says_what_it_leaves_out(client, monkeypatch):

@@ -1,6 +1,7 @@
 """Heat maps as SVG. A notebook shows SVG as a picture, so neither HTML nor TeX in a label takes effect."""
 
 import html
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from .views import Array
 
 MOST_CELLS = 60_000  # in one picture; more would stall a notebook
 CELL, COLUMN, PADDING, MARGIN, LINE = 18, 7, 6, 14, 22  # pixels; a column is that of the monospace font
-LABEL_COLUMNS, TITLE_COLUMNS, GRID_WIDTH = 24, 110, 1100
+LABEL_COLUMNS, TITLE_COLUMNS, GRID_WIDTH = 24, 100, 1100
 FAINTEST = 0.002  # a weight below this would be drawn white
 
 
@@ -92,23 +93,33 @@ def _document(body: str, width: int, height: int) -> str:
 
 
 def _panel(panel: Panel) -> tuple[str, int, int]:
-    title, title_width = _label(panel.title, TITLE_COLUMNS)
+    title, title_width, title_height = _title(panel.title)
     rows, left = _labels(panel.rows, -PADDING)
     columns, top = _labels(panel.columns, PADDING)
-    top += LINE
+    top += title_height
     width, height = len(panel.columns) * CELL, len(panel.rows) * CELL
     dots = "".join(
         f'<circle cx="{column * CELL + CELL // 2}" cy="{row * CELL + CELL // 2}" r="3" fill="#f80"/>'
         for row, column in panel.dots
     )
     markup = (
-        f'<text y="11" font-weight="bold">{title}</text><g transform="translate({left} {top})">'
+        f'{title}<g transform="translate({left} {top})">'
         f'<g class="columns" transform="rotate(-90)">{columns}</g>'
         f'<g class="rows" text-anchor="end">{rows}</g>'
         f'<g transform="scale({CELL})" shape-rendering="crispEdges">{_cells(panel.weights)}</g>'
         f'<path d="M0 0h{width}v{height}H0z" fill="none" stroke="#bbb"/>{dots}</g>'
     )
     return markup, max(left + width, title_width), top + height
+
+
+def _title(text: str) -> tuple[str, int, int]:
+    """It may be a translation, so it is wrapped and never shortened."""
+    lines = [_label(line, 2 * TITLE_COLUMNS) for line in textwrap.wrap(text, TITLE_COLUMNS)]
+    markup = "".join(
+        f'<text y="{11 + index * CELL}" font-weight="bold">{line}</text>'
+        for index, (line, _) in enumerate(lines)
+    )
+    return markup, max((width for _, width in lines), default=0), len(lines) * CELL + PADDING
 
 
 def _cells(weights: Array) -> str:

@@ -17,7 +17,6 @@ Result: TypeAlias = Translation | Aligned
 _CAUSED_BY_CONTENT = (400, 413, 500, 504)
 _ONE_LINE = str.maketrans("\r\n", "  ")
 _ESCAPED_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-_ODD_SPACE = "a no-break or other non-ASCII space does not part words in Pharaoh's count"
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +93,9 @@ class Job:
         warnings = [(warning.code, warning.detail) for warning in result.warnings]
         if isinstance(result, Translation) and any(part.finish == "length" for part in result.sentences):
             warnings.append(("length", "the translation was cut at the limit on tokens (--max-tokens)"))
-        if self._form == "pharaoh" and line.has_odd_space:
-            warnings.append(("space", _ODD_SPACE))
+        if isinstance(result, Aligned) and bool(line.text) != bool(line.target):
+            warnings.append(("empty", "one side of the pair is empty, so it has no links"))
+        warnings += line.doubts(counts_words=self._form == "pharaoh")
         return Outcome(line, self._format(line, result), warnings=warnings)
 
     def _format(self, line: Line, result: Result) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TextIO
 
 ASCII_SPACE = " \t\n\r\f\v"
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _ODD_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 
@@ -18,9 +18,12 @@ class Line:
     target: str = ""
     fault: str | None = None  # why it cannot be sent
 
-    @property
-    def has_odd_space(self) -> bool:
-        return bool(_ODD_SPACE.search(self.raw))
+    def doubts(self, counts_words: bool) -> Iterator[tuple[str, str]]:
+        """Warnings, as (code, detail), where the line may not mean what its writer thought."""
+        if counts_words and _ODD_SPACE.search(self.raw):
+            yield "space", "a no-break or other non-ASCII space does not part words in Pharaoh's count"
+        if any(side[:1] == side[-1:] == '"' and '""' in side[1:-1] for side in (self.text, self.target)):
+            yield "quoted", "it looks quoted by a spreadsheet, but its quotation marks were read as text"
 
 
 def open_input(path: str, encoding: str) -> TextIO:
@@ -49,6 +52,10 @@ def _parse(number: int, raw: str, separator: str | None) -> Line:
     raw = raw.lstrip("\ufeff").rstrip("\r\n")  # files that were joined keep a mark at each seam
     if _UNDECODED.search(raw):
         return Line(number, raw, fault="it is not in the expected encoding; name the file's with --encoding")
+    if "\0" in raw:
+        return Line(
+            number, raw, fault="it holds a NUL character; if the file is UTF-16, add --encoding utf-16"
+        )
     if "\r" in raw.strip():
         fault = (
             "it holds a carriage return, which may or may not end a line; change it to a line feed or a space"
