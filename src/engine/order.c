@@ -95,7 +95,9 @@ static sl_status check_form(const sl_request *request, const sl_limits *limits, 
         if (!request->keep[at].bytes || !request->keep[at].length)
             return sl_fail(error, SL_INVALID, "keep[%d] is empty; give the text to carry across", at);
     for (int at = 0; at < request->item_count; at++)
-        SL_TRY(check_item(&request->items[at], request->task, error));
+        if (check_item(&request->items[at], request->task, error) != SL_OK)
+            return request->item_count > 1 ? sl_fail(error, SL_INVALID, "for text[%d]: %s", at, error->detail)
+                                           : SL_INVALID;
     return SL_OK;
 }
 

@@ -94,11 +94,12 @@ static sl_status refuse_misplaced(const sl_place *field, unsigned routes, sl_rou
     return sl_refuse(field, "is of no use to %s; leave it out, or call %s", sl_route_name(route), list);
 }
 
+/* Another route's field may be null, as clients with one type for all requests send it. */
 static sl_status check_fields(const sl_place *body, sl_route route) {
     const char *names[SL_COUNT(fields) + 1];
     int count = 0;
     for (int i = 0; i < SL_COUNT(fields); i++)
-        if (fields[i].routes & 1u << route)
+        if (fields[i].routes & 1u << route || json_is_null(json_object_get(body->value, fields[i].name)))
             names[count++] = fields[i].name;
         else if (json_object_get(body->value, fields[i].name))
             return refuse_misplaced(AT(body, fields[i].name), fields[i].routes, route);

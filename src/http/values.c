@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 enum {
     MESSAGE_SIZE = 512
@@ -90,6 +92,21 @@ sl_status sl_read_text(const sl_place *place, sl_text *text) {
     return SL_OK;
 }
 
+/* Without the spaces and invisible characters that come along when a name is pasted. */
+static sl_text trimmed(sl_text text) {
+    size_t start = 0, end = 0;
+    for (size_t at = 0; at < text.length;) {
+        size_t from = at;
+        UChar32 character;
+        U8_NEXT(text.bytes, at, text.length, character);
+        if (u_isUWhiteSpace(character) || u_hasBinaryProperty(character, UCHAR_DEFAULT_IGNORABLE_CODE_POINT))
+            continue;
+        start = end ? start : from;
+        end = at;
+    }
+    return (sl_text){text.bytes + start, end - start};
+}
+
 sl_status sl_read_name(const sl_place *place, const char **name) {
     sl_text text = {0};
     SL_TRY(sl_read_text(place, &text));
@@ -97,8 +114,11 @@ sl_status sl_read_name(const sl_place *place, const char **name) {
         return SL_OK;
     if (strlen(text.bytes) != text.length)
         return sl_refuse(place, "holds a NUL character, which no name does");
-    *name = text.bytes;
-    return SL_OK;
+    text = trimmed(text);
+    if (!text.length)
+        return sl_refuse(place, "is empty; give a name, or leave it out");
+    *name = sl_arena_copy(place->arena, text.bytes, text.length);
+    return *name ? SL_OK : sl_no_memory(place->error);
 }
 
 sl_status sl_read_bool(const sl_place *place, bool *value) {

@@ -28,6 +28,9 @@ BAD_FIELDS = [
     ("translate", TEXT | {"keep": "Hello"}, "`keep` must be an array of strings"),
     ("translate", TEXT | {"model": "toy-marian\0x"}, "`model` holds a NUL"),
     ("translate", TEXT | {"target_lang": "xx"}, "target_lang"),
+    ("translate", TEXT | {"target_lang": " "}, "`target_lang` is empty"),
+    ("translate", TEXT | {"beam_size": 10**30}, "`beam_size` is 1e+30"),
+    ("align", {"text": ["a", "b"], "target": ["a", None]}, "text[1]: target is missing"),
     ("translate", TEXT | {"alignment_heads": []}, "`alignment_heads` is empty"),
     ("translate", TEXT | {"alignment_heads": [{"layer": 0}]}, "`alignment_heads[0]` needs both"),
     ("translate", TEXT | {"decimals": 13}, "`decimals` must be at most 12"),
@@ -75,6 +78,11 @@ def test_bad_fields(toy_marian, route, fields, expected):
         (b'["Hello."]', "must be a JSON object"),
         (b"null", "must be a JSON object"),
         (b'{"text": "a", "length_penalty": NaN}', "NaN"),
+        (b'{"text": "a\nb"}', "in `text`"),
+        (b'{"keys": [[1, 2], [3, NaN]]}', "in `keys[1][1]`: invalid token near 'NaN'; give a finite"),
+        (b'{"text": "[\\",{", "query": [0, -Infinity]}', "in `query[1]`"),
+        (b'{"edits": [{"mask": [0]}, {"steps": [1], "temperature": 1e999}]}', "in `edits[1].temperature`"),
+        (b"]", "line 1, column 1:"),
         pytest.param(b"[" * 100000, "depth", id="deep"),
     ],
 )
@@ -91,12 +99,18 @@ def test_bad_bodies(toy_marian, body, expected):
         b'\xef\xbb\xbf{"text": "Hello."}\r\n',
         b'{"text": "Hello.", "beam_size": 4.0, "model": null, "keep": null}',
         b'{"text": "Hello.", "offsets": "CodePoints", "target_lang": "FR"}',
+        b'{"text": "Hello.", "target": null, "layers": null}',
+        '{"text": "Hello.", "source_lang": "\ufeffen\\r\\n", "target_lang": "\u00a0fr\u200b"}'.encode(),
         iter([b'{"text": ', b'"Hello."}']),
     ],
 )
 def test_other_spellings_give_the_same_reply(toy_marian, body):
     reply = toy_marian.client.post("/v1/translate", content=body, headers={"Content-Type": "text/plain"})
     assert reply.json() == toy_marian.post("translate", **TEXT)
+
+
+def test_a_large_number_may_be_written_without_an_exponent(toy_marian):
+    assert toy_marian.post("attend", scores=[10**20, -(10**30)])["scores"] == [1e20, -1e30]
 
 
 def test_unknown_routes_methods_and_models(toy_marian):
