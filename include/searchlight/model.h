@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *id, *revision;
+    const char *name;         /* as it was given, with a folder's whole path or a hub name's @REVISION */
     const char *architecture; /* "transformer" or "recurrent" */
     const char *family;       /* "t5", "marian", ... */
     sl_precision precision;
@@ -51,6 +52,8 @@ SL_API sl_status sl_model_load(const char *name, const sl_load_options *options,
 /* Downloads only: takes the revision's latest commit and mends damaged files. The caller frees `*folder`. */
 SL_API sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder,
                                sl_error *error);
+/* Models that share an `id` take their `name` as one. Call it before they are used together. */
+SL_API void sl_models_tell_apart(sl_model *const *models, int count);
 SL_API const sl_model_info *sl_model_describe(const sl_model *model);
 SL_API void sl_model_free(sl_model *model);
 

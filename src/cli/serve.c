@@ -123,6 +123,7 @@ static sl_status load(service *self) {
         SL_TRY(load_model(self, names.items[i]));
     if (sl_server_is_stopping(self->server))
         return SL_OK;
+    sl_models_tell_apart(self->models, self->model_count);
     SL_TRY(start_engine(self));
     sl_server_attach(self->server, self->engine, self->models, self->model_count);
     log_ready(self, sl_now() - started);

@@ -11,18 +11,41 @@ static void append(char *list, size_t size, const char *separator, const char *t
     snprintf(list + used, size - used, "%s%s", used ? separator : "", text);
 }
 
+/* How surely `name` means this model; 0: not at all. */
+static int name_fit(const sl_model_info *info, const char *name) {
+    const char *pin = strrchr(name, '@'), *slash = strrchr(info->id, '/');
+    size_t given = strlen(info->name), id = strlen(info->id);
+    if (!strcmp(name, info->id))
+        return 4;
+    if (!strncmp(name, info->name, given) && !name[given + strspn(name + given, "/")])
+        return 3;
+    if (!strncasecmp(name, info->id, id) &&
+        (!name[id] || (pin == name + id && !strcmp(pin + 1, info->revision))))
+        return 2;
+    return slash && !strcasecmp(name, slash + 1);
+}
+
 static sl_status choose_by_name(const sl_model *const *models, int count, const char *name, int *chosen,
                                 sl_error *error) {
-    for (*chosen = 0; *chosen < count; ++*chosen)
-        if (strcmp(models[*chosen]->info.id, name) == 0)
-            return SL_OK;
-    for (*chosen = 0; *chosen < count; ++*chosen)
-        if (strcasecmp(models[*chosen]->info.id, name) == 0)
-            return SL_OK;
+    int best = 0;
+    bool tied = false;
+    for (int at = 0; at < count; at++) {
+        int fit = name_fit(&models[at]->info, name);
+        if (fit > best) {
+            best = fit;
+            *chosen = at;
+            tied = false;
+        } else if (fit == best) {
+            tied |= strcmp(models[at]->info.id, models[*chosen]->info.id) != 0;
+        }
+    }
+    if (best && !tied)
+        return SL_OK;
     char loaded[sizeof error->detail] = "";
     for (int at = 0; at < count; at++)
         append(loaded, sizeof loaded, ", ", models[at]->info.id);
-    return sl_fail(error, SL_NOT_FOUND, "model: \"%.100s\" is not loaded; choose from %s", name, loaded);
+    return sl_fail(error, SL_NOT_FOUND, "model: \"%.100s\" %s; choose from %s", name,
+                   best ? "fits several models" : "is not loaded", loaded);
 }
 
 static const char *some_language(const sl_model_info *info, const char *listed) {
@@ -69,9 +92,9 @@ static sl_status refuse_direction(const sl_model *const *models, int count, cons
 
 sl_status sl_choose_model(const sl_model *const *models, int count, const sl_request *request, int *chosen,
                           sl_error *error) {
+    *chosen = 0;
     if (request->model)
         return choose_by_name(models, count, request->model, chosen, error);
-    *chosen = 0;
     if (count == 1 || (!request->source_lang && !request->target_lang))
         return SL_OK;
     for (; *chosen < count; ++*chosen)

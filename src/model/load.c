@@ -41,12 +41,13 @@ static sl_status identify(const checkpoint *files, sl_model *model, sl_error *er
                                                         : "try a smaller model");
     memcpy(model->fingerprint, survey.fingerprint, sizeof model->fingerprint);
     model->info.id = sl_arena_printf(&model->arena, "%s", place->id.text);
+    model->info.name = sl_arena_printf(&model->arena, "%s", place->name.text);
     model->info.revision = *place->commit
                                ? sl_arena_printf(&model->arena, "%s", place->commit)
                                : sl_arena_copy(&model->arena, survey.fingerprint, SHORT_FINGERPRINT);
     model->info.family = files->family->name;
     model->info.precision = options->precision;
-    return model->info.id && model->info.revision ? SL_OK : sl_no_memory(error);
+    return model->info.id && model->info.name && model->info.revision ? SL_OK : sl_no_memory(error);
 }
 
 static sl_status load_tokenizers(const checkpoint *files, sl_model *model, sl_error *error) {
@@ -144,6 +145,20 @@ sl_status sl_model_pull(const char *name, const sl_load_options *options, char *
                  error));
     *folder = strdup(place.folder.text);
     return *folder ? SL_OK : sl_no_memory(error);
+}
+
+void sl_models_tell_apart(sl_model *const *models, int count) {
+    for (int first = 0; first < count; first++) {
+        sl_model_info *one = &models[first]->info;
+        const char *id = one->id;
+        for (int later = first + 1; later < count; later++) {
+            sl_model_info *other = &models[later]->info;
+            if (!strcmp(id, other->id)) {
+                one->id = one->name;
+                other->id = other->name;
+            }
+        }
+    }
 }
 
 const sl_model_info *sl_model_describe(const sl_model *model) {

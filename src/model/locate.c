@@ -110,17 +110,28 @@ static sl_status locate_on_hub(const char *name, const sl_load_options *options,
     return status;
 }
 
+/* Callers see the id, and where a folder lies is none of their business. */
+static sl_path own_name(const char *folder) {
+    char real[PATH_MAX];
+    const char *last = basename(folder);
+    if (strspn(last, ".") == strlen(last) && realpath(folder, real))
+        last = basename(real);
+    return sl_path_of("%s", *last ? last : folder);
+}
+
 sl_status sl_model_locate(const char *name, const sl_load_options *options, sl_cache_use use, sl_place *place,
                           sl_error *error) {
     int length = (int)strnlen(name, PATH_MAX);
     while (length > 1 && name[length - 1] == '/')
         length--;
-    *place = (sl_place){.id = sl_path_of("%.*s", length, name)};
-    place->folder = place->id;
+    *place = (sl_place){.name = sl_path_of("%.*s", length, name)};
+    place->folder = place->id = place->name;
     if (!*place->id.text)
         return sl_fail(error, SL_INVALID, "a model's name must be a folder, a bundled name or a hub name");
-    if (sl_folder_has(name, "config.json"))
+    if (sl_folder_has(name, "config.json")) {
+        place->id = own_name(place->folder.text);
         return SL_OK;
+    }
     bool is_path = strchr("/.~", *name);
     if (options->bundled_folder && !is_path && !strchr(name, '/')) {
         place->folder = sl_path_of("%s/%s", options->bundled_folder, name);

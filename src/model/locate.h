@@ -12,7 +12,7 @@ typedef enum {
 } sl_cache_use;
 
 typedef struct {
-    sl_path folder, id;
+    sl_path folder, id, name;
     char commit[41]; /* empty unless it came from the hub */
     bool repaired;
 } sl_place;

@@ -86,9 +86,22 @@ def test_a_tried_model_comes_first_or_is_skipped(hub, tmp_path):
             ids = [model["id"] for model in daemon.client.get("/v1/models").json()["models"]]
         return ids, daemon.log.count(" skipped ")
 
-    assert served([], TOY_T5) == ([str(TOY_T5), "lstm-en-fr", "lstm-en-fr-fixed"], 0)
+    assert served([], TOY_T5) == (["toy-t5", "lstm-en-fr", "lstm-en-fr-fixed"], 0)
     assert served([], "some/model") == (["lstm-en-fr", "lstm-en-fr-fixed"], 1)
-    assert served([TOY_MARIAN], TOY_T5) == ([str(TOY_MARIAN)], 0)
+    assert served([TOY_MARIAN], TOY_T5) == (["toy-marian"], 0)
+
+
+def test_a_folder_goes_by_its_own_name_unless_another_shares_it(tmp_path):
+    twins = [shutil.copytree(TOY_MARIAN, tmp_path / parent / "best") for parent in "ab"]
+    with Daemon([TOY_T5 / ".." / "toy-t5", f"{TOY_MARIAN}/.", *twins]) as daemon:
+        models = daemon.client.get("/v1/models").json()["models"]
+        assert [model["id"] for model in models] == ["toy-t5", "toy-marian", *map(str, twins)]
+        pinned = f"toy-marian@{models[1]['revision']}"
+        names = dict.fromkeys([" Toy-Marian\n", f"{TOY_MARIAN}/.", pinned], "toy-marian")
+        for name, meant in (names | {f"{twins[1]}/": str(twins[1])}).items():
+            assert daemon.post("tokenize", text="a", model=name)["model"] == meant
+        assert "fits several" in daemon.refusal(404, "tokenize", text="a", model="best")
+        assert "not loaded" in daemon.refusal(404, "tokenize", text="a", model="toy-marian@other")
 
 
 def test_while_loading_it_is_alive_not_ready_and_can_be_stopped(hub):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import safetensors.numpy
-from daemon import ROOT, TOY_MARIAN, TOY_T5, Daemon
+from daemon import ROOT, TOY_T5, Daemon
 
 CAR = {"text": "The red car is parked outside.", "target_lang": "fr"}
 IDENTITY = {"model", "revision", "precision"}
@@ -18,7 +18,7 @@ LARGE = CAR | {"min_tokens": 90, "max_tokens": 90, "guards": False, "include": [
 def test_translate_gives_text_matrix_and_links(toy_t5):
     reply = toy_t5.post("translate", **CAR)
     assert reply["translation"] == "La voiture rouge est garée dehors."
-    assert (reply["model"], reply["precision"]) == (str(TOY_T5), "float32")
+    assert (reply["model"], reply["precision"]) == ("toy-t5", "float32")
     [sentence] = reply["sentences"]
     matrix = np.array(sentence["alignment"]["matrix"])
     assert matrix.shape == (len(sentence["target"]["ids"]), len(sentence["source"]["ids"]))
@@ -162,7 +162,7 @@ def test_attend_needs_no_model(toy_t5):
 
 def test_models_describes_each(toy_marian):
     [model] = toy_marian.client.get("/v1/models").json()["models"]
-    assert (model["id"], model["layers"], model["heads"], model["head_size"]) == (str(TOY_MARIAN), 2, 4, 8)
+    assert (model["id"], model["layers"], model["heads"], model["head_size"]) == ("toy-marian", 2, 4, 8)
     assert model["directions"] == [{"source": "en", "target": "fr"}]
     assert model["score_scale"] == pytest.approx(8**-0.5)
     assert (model["defaults"]["beam_size"], model["limits"]["beam"]) == (4, 16)

@@ -158,10 +158,7 @@ def test_resume(daemon, scripted, translated, tmp_path):
         file.write("half a li")
 
     assert "is unfinished" in run(daemon, *command)[2]
-    assert (
-        f'model "{TOY_T5}" (now "{TOY_MARIAN}")'
-        in run(daemon, *command, "--resume", "--model", TOY_MARIAN)[2]
-    )
+    assert 'model "toy-t5" (now "toy-marian")' in run(daemon, *command, "--resume", "--model", TOY_MARIAN)[2]
     source.write_text(text.replace("11", "12"))
     assert "input have changed" in run(daemon, *command, "--resume")[2]
     source.write_text(text)

@@ -46,7 +46,8 @@ START_TEST(a_bundled_name_and_a_copy_are_the_same_revision) {
     const char *folder = sl_scratch_copy("toy-marian");
     sl_model *copy = load(sl_path_of("%s/", folder).text, NULL), *other = load(SL_FIXTURES "/toy-t5", NULL);
     ck_assert_str_eq(bundled->info.id, "toy-marian");
-    ck_assert_str_eq(copy->info.id, folder);
+    ck_assert_str_eq(copy->info.id, strrchr(folder, '/') + 1);
+    ck_assert_str_eq(copy->info.name, folder);
     ck_assert_str_eq(bundled->info.revision, copy->info.revision);
     ck_assert_str_ne(bundled->info.revision, other->info.revision);
     sl_model_free(bundled);
