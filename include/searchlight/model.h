@@ -44,6 +44,9 @@ typedef struct {
     int64_t memory_available;       /* a larger model is refused before it is loaded; 0: no check */
     sl_download_progress *progress; /* may be NULL */
     void *user;
+    const char *const
+        *ignored_settings; /* generation settings, such as do_sample, not to refuse a model for */
+    int ignored_setting_count;
 } sl_load_options;
 
 /* `name` is a folder, a bundled name or a hub name (NAME or NAME@REVISION). `options` may be NULL. */

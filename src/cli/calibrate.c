@@ -108,6 +108,8 @@ static sl_status load_model(calibration *c) {
     sl_progress_bar bar = {0};
     sl_load_options options = {.precision = (sl_precision)c->settings.precision,
                                .bundled_folder = c->settings.data_dir,
+                               .ignored_settings = c->settings.ignored_settings.items,
+                               .ignored_setting_count = c->settings.ignored_settings.count,
                                .progress = show_progress,
                                .user = &bar};
     sl_status status = sl_model_load(c->settings.models.items[0], &options, &c->model, &c->error);

@@ -58,6 +58,8 @@ static sl_status load_model(service *self, const char *name) {
     const sl_settings *settings = self->settings;
     sl_load_options options = {.precision = (sl_precision)settings->precision,
                                .bundled_folder = settings->data_dir,
+                               .ignored_settings = settings->ignored_settings.items,
+                               .ignored_setting_count = settings->ignored_settings.count,
                                .memory_available = memory_left(self),
                                .progress = on_progress,
                                .user = self};

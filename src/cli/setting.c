@@ -35,6 +35,8 @@ const sl_setting sl_setting_table[] = {
     NUMBER("port", server.port, 0, 65535, "0 takes any free port"),
     NUMBER("threads", server.threads, 0, 1024, "for the models; 0 is one for each usable core"),
     CHOICE("precision", "float32|int8", precision, "of the matrix products"),
+    LIST("ignore-setting", "NAME", ignored_settings, NULL,
+         "a generation setting to serve a model without, such as do_sample"),
     TEXT("data-dir", "FOLDER", data_dir, "the bundled models and shipped alignment profiles"),
     TEXT("profile-dir", "FOLDER", profile_dir, "your own alignment profiles"),
     LIST("cors-origin", "URL", server.access.origins, sl_is_origin,

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 typedef struct {
-    sl_names models;
+    sl_names models, ignored_settings;
     const char *try_model, *config, *data_dir, *profile_dir;
     int64_t precision, log_format, log_requests; /* indices of their choices */
     int64_t total_memory;

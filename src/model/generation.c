@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* A setting is idle when it is absent, false, empty or equal to its number here. */
 typedef struct {
@@ -142,13 +143,21 @@ static sl_early_stopping read_early_stopping(sl_config *config) {
     return sl_config_bool(config, "early_stopping", false) ? SL_STOP_AT_ONCE : SL_STOP_WHEN_UNBEATABLE;
 }
 
-static sl_status read_settings(sl_config *config, sl_model *model) {
+static bool is_ignored(const char *key, const sl_load_options *options) {
+    for (int i = 0; i < options->ignored_setting_count; i++)
+        if (!strcasecmp(key, options->ignored_settings[i]))
+            return true;
+    return false;
+}
+
+static sl_status read_settings(sl_config *config, const sl_load_options *options, sl_model *model) {
     sl_generation *generation = &model->generation;
     for (int i = 0; i < SL_COUNT(settings); i++)
-        if (!settings[i].honoured && !is_idle(config, &settings[i]))
-            sl_config_refuse(
-                config, settings[i].key,
-                "Searchlight does not honour this setting, so remove it from a copy of the model");
+        if (!settings[i].honoured && !is_idle(config, &settings[i]) && !is_ignored(settings[i].key, options))
+            sl_config_refuse(config, settings[i].key,
+                             "Searchlight does not honour this setting; to serve the model without it, "
+                             "add --ignore-setting %s",
+                             settings[i].key);
     read_tokens(config, model);
     read_bad_words(config, model);
     read_lengths(config, &model->info);
@@ -164,21 +173,22 @@ static sl_status read_settings(sl_config *config, sl_model *model) {
 }
 
 /* A file that was only derived from config.json yields to choices made there, as it does in generate(). */
-static sl_status read_either(sl_config *own, sl_config *config, json_t *defaults, sl_model *model) {
+static sl_status read_either(sl_config *own, sl_config *config, json_t *defaults,
+                             const sl_load_options *options, sl_model *model) {
     if (own->root &&
         !(json_is_true(sl_config_get(own, "_from_model_config")) && makes_choices(config, defaults)))
-        return read_settings(own, model);
+        return read_settings(own, options, model);
     const char *key;
     json_t *value;
     json_object_foreach(defaults, key, value) {
         if (!json_object_get(config->root, key) && json_object_set(config->root, key, value) != 0)
             return sl_no_memory(config->error);
     }
-    return read_settings(config, model);
+    return read_settings(config, options, model);
 }
 
-sl_status sl_generation_load(const char *folder, const sl_family *family, sl_config *config, sl_model *model,
-                             sl_error *error) {
+sl_status sl_generation_load(const char *folder, const sl_family *family, sl_config *config,
+                             const sl_load_options *options, sl_model *model, sl_error *error) {
     sl_config own;
     SL_TRY(sl_config_open(folder, "generation_config.json", &own, error));
     const char *text = family->token_defaults ? family->token_defaults : "{}";
@@ -186,7 +196,7 @@ sl_status sl_generation_load(const char *folder, const sl_family *family, sl_con
     sl_status status =
         sl_json_load((sl_text){text, strlen(text)}, JSON_DECODE_INT_AS_REAL, &defaults, NULL, error);
     if (status == SL_OK)
-        status = read_either(&own, config, defaults, model);
+        status = read_either(&own, config, defaults, options, model);
     json_decref(defaults);
     sl_config_close(&own);
     return status;

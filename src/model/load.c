@@ -95,7 +95,8 @@ static sl_status fill_model(checkpoint *files, sl_model *model, sl_error *error)
     SL_TRY(identify(files, model, error));
     SL_TRY(load_tokenizers(files, model, error));
     SL_TRY(load_network(files, model, error));
-    SL_TRY(sl_generation_load(files->place->folder.text, files->family, &files->config, model, error));
+    SL_TRY(sl_generation_load(files->place->folder.text, files->family, &files->config, files->options, model,
+                              error));
     return load_framing(files, model, error);
 }
 

@@ -91,6 +91,19 @@ def test_a_tried_model_comes_first_or_is_skipped(hub, tmp_path):
     assert served([TOY_MARIAN], TOY_T5) == (["toy-marian"], 0)
 
 
+def test_a_setting_that_is_not_honoured_is_refused_until_it_is_named(toy_marian, tmp_path):
+    folder = shutil.copytree(TOY_MARIAN, tmp_path / "toy-marian")
+    file = folder / "generation_config.json"
+    file.write_text(file.read_text().replace("{", '{"do_sample": true,', 1))
+    refused = run("serve", folder, "--port", 0, "--ignore-setting", "max_time")
+    assert refused.returncode != 0
+    assert "--ignore-setting do_sample" in refused.stderr
+    with Daemon([folder], "--ignore-setting", "do_sample") as daemon:
+        assert daemon.post("translate", text="the red car.") == toy_marian.post(
+            "translate", text="the red car."
+        )
+
+
 def test_a_folder_goes_by_its_own_name_unless_another_shares_it(tmp_path):
     twins = [shutil.copytree(TOY_MARIAN, tmp_path / parent / "best") for parent in "ab"]
     with Daemon([TOY_T5 / ".." / "toy-t5", f"{TOY_MARIAN}/.", *twins]) as daemon:
