@@ -251,13 +251,13 @@ static void draft_limits(sl_draft *draft, const sl_model_info *model, const sl_l
     sl_draft_close(draft, '}');
 }
 
-static void draft_defaults(sl_draft *draft, const sl_model_info *model) {
+static void draft_defaults(sl_draft *draft, const sl_model_info *model, const sl_limits *limits) {
     sl_draft_open(draft, "defaults", '{');
-    sl_draft_integer(draft, "beam_size", model->beam_size);
+    sl_draft_integer(draft, "beam_size", SL_MIN(model->beam_size, limits->beam));
     sl_draft_number(draft, "length_penalty", model->length_penalty);
-    sl_draft_integer(draft, "min_tokens", model->min_tokens);
+    sl_draft_integer(draft, "min_tokens", SL_MIN(model->min_tokens, limits->sequence_tokens));
     if (model->max_tokens)
-        sl_draft_integer(draft, "max_tokens", model->max_tokens);
+        sl_draft_integer(draft, "max_tokens", SL_MIN(model->max_tokens, limits->sequence_tokens));
     else
         sl_draft_literal(draft, "max_tokens", "null");
     sl_draft_close(draft, '}');
@@ -279,7 +279,7 @@ void sl_draft_models(sl_draft *draft, sl_model *const *models, int count, const 
         draft_directions(draft, model);
         draft_shape(draft, model);
         draft_limits(draft, model, limits);
-        draft_defaults(draft, model);
+        draft_defaults(draft, model, limits);
         sl_draft_close(draft, '}');
     }
     sl_draft_close(draft, ']');

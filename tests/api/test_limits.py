@@ -42,6 +42,12 @@ def tight():
         yield daemon
 
 
+def test_the_defaults_listed_are_those_that_the_limits_leave():
+    with Daemon([TOY_MARIAN], "--max-beam=2", "--max-sequence-tokens=40") as daemon:
+        defaults = daemon.client.get("/v1/models").json()["models"][0]["defaults"]
+    assert (defaults["beam_size"], defaults["max_tokens"]) == (2, 40)
+
+
 def count(daemon, route, status):
     return daemon.metrics().get(f'searchlight_requests_total{{route="/v1/{route}",status="{status}"}}', 0)
 
