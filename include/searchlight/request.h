@@ -56,6 +56,9 @@ typedef enum {
     SL_ENCODER_STATES,
     SL_CAPTURE_COUNT,
 } sl_capture;
+/* Their names in the HTTP API, and then NULL. */
+SL_API extern const char *const sl_capture_names[];
+
 #define SL_INCLUDE(capture) (1u << (capture))
 
 /* In the order in which they apply. */

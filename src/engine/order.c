@@ -15,10 +15,22 @@ enum {
 
 #define SEQUENCE_LIMIT "the model's own, or --max-sequence-tokens"
 
-static const char *const CAPTURE_NAMES[SL_CAPTURE_COUNT] = {
-    "weights",         "scores",          "entropy",      "query",          "context",
-    "contributions",   "decoder_weights", "candidates",   "keys",           "values",
-    "encoder_weights", "encoder_queries", "encoder_keys", "encoder_values", "encoder_states"};
+const char *const sl_capture_names[] = {[SL_WEIGHTS] = "weights",
+                                        [SL_SCORES] = "scores",
+                                        [SL_ENTROPY] = "entropy",
+                                        [SL_QUERY] = "query",
+                                        [SL_CONTEXT] = "context",
+                                        [SL_CONTRIBUTIONS] = "contributions",
+                                        [SL_DECODER_WEIGHTS] = "decoder_weights",
+                                        [SL_CANDIDATES] = "candidates",
+                                        [SL_KEYS] = "keys",
+                                        [SL_VALUES] = "values",
+                                        [SL_ENCODER_WEIGHTS] = "encoder_weights",
+                                        [SL_ENCODER_QUERIES] = "encoder_queries",
+                                        [SL_ENCODER_KEYS] = "encoder_keys",
+                                        [SL_ENCODER_VALUES] = "encoder_values",
+                                        [SL_ENCODER_STATES] = "encoder_states",
+                                        [SL_CAPTURE_COUNT] = NULL};
 
 sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error) {
     if (arena->over_budget)
@@ -140,14 +152,14 @@ static sl_status settle_include(sl_order *order, sl_error *error) {
         return sl_fail(
             error, SL_INVALID,
             "include: %s has no attention, so it has no %s; choose another model, or use /v1/translate",
-            info->id, CAPTURE_NAMES[__builtin_ctz(cross)]);
+            info->id, sl_capture_names[__builtin_ctz(cross)]);
     unsigned self = info->encoder_heads
                         ? 0
                         : order->include & (SL_ENCODER_HEAD_CAPTURES | SL_INCLUDE(SL_DECODER_WEIGHTS));
     if (self)
         return sl_fail(error, SL_INVALID,
                        "include: %s has no self-attention, so it has no %s; leave that out", info->id,
-                       CAPTURE_NAMES[__builtin_ctz(self)]);
+                       sl_capture_names[__builtin_ctz(self)]);
     if (!info->has_attention && (request->edit_count || request->alignment_head_count))
         return sl_fail(error, SL_INVALID, "%s: %s has no attention; choose another model",
                        request->edit_count ? "edits" : "alignment_heads", info->id);

@@ -61,23 +61,6 @@ static const struct {
     {"decimals", DECODING | ATTEND},
 };
 
-const char *const sl_capture_names[] = {[SL_WEIGHTS] = "weights",
-                                        [SL_SCORES] = "scores",
-                                        [SL_ENTROPY] = "entropy",
-                                        [SL_QUERY] = "query",
-                                        [SL_CONTEXT] = "context",
-                                        [SL_CONTRIBUTIONS] = "contributions",
-                                        [SL_DECODER_WEIGHTS] = "decoder_weights",
-                                        [SL_CANDIDATES] = "candidates",
-                                        [SL_KEYS] = "keys",
-                                        [SL_VALUES] = "values",
-                                        [SL_ENCODER_WEIGHTS] = "encoder_weights",
-                                        [SL_ENCODER_QUERIES] = "encoder_queries",
-                                        [SL_ENCODER_KEYS] = "encoder_keys",
-                                        [SL_ENCODER_VALUES] = "encoder_values",
-                                        [SL_ENCODER_STATES] = "encoder_states",
-                                        [SL_CAPTURE_COUNT] = NULL};
-
 /* The address of a member's place, good until the enclosing block ends. */
 #define AT(object, key) ((sl_place[]){sl_member(object, key)})
 

@@ -18,9 +18,6 @@ typedef struct {
     int decimals;
 } sl_call;
 
-/* The names in `include`, by sl_capture, and then NULL. */
-extern const char *const sl_capture_names[];
-
 /* `call->route` and `call->media`, the form that the caller accepts, come in; the rest goes out. */
 sl_status sl_parse_call(json_t *body, const sl_limits *limits, sl_arena *arena, sl_call *call,
                         sl_error *error);

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "http/json.h"
-#include "http/parse.h"
+#include "searchlight/request.h"
 
 #include <string.h>
 

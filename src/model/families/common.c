@@ -40,9 +40,6 @@ sl_status sl_family_build(const sl_transformer_config *network, const sl_config 
     SL_TRY(config->status);
     SL_TRY(check_depth(&network->encoder, loading));
     SL_TRY(check_depth(&network->decoder, loading));
-    model->info.architecture = "transformer";
-    model->info.has_attention = true;
-    model->info.vocabulary = network->decoder.vocabulary;
     model->source_vocabulary = network->encoder.vocabulary;
     model->info.max_source_tokens = model->info.max_target_tokens = network->max_positions;
     return sl_transformer_load(network, loading, model);
