@@ -49,6 +49,8 @@ static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_
         return sl_no_memory(error);
     SL_TRY(sl_tokenizer_decode(tokenizer, decoded->ids, decoded->count, &attempt->arena, &written->text,
                                written->tokens.spans, error));
+    for (int i = 0; i < SL_MIN(attempt->forced.count, decoded->count); i++)
+        written->forced = SL_MAX(written->forced, written->tokens.spans[i].end);
     const sl_mask *prefix = document->forced.raw.bytes ? &attempt->forced_mask : NULL;
     return sl_restore(&attempt->mask, prefix, written, &attempt->arena, &hypothesis->restored)
                ? SL_OK

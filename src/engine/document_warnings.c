@@ -83,7 +83,7 @@ static void warn_of_writing(warner *w, const sl_document *document, const sl_att
     warn(w, restored->lost, "placed",
          "The model dropped a stand-in; its text was put where attention points.");
     warn(w, restored->doubled, "doubled",
-         "The model repeated a stand-in or a part of one; its text was put in once.");
+         "The model repeated or altered a stand-in; its text was put in once, unchanged.");
     warn(w, restored->reordered, "reordered",
          "Placeholders that are filled by position have changed places; number them, as in %1$s.");
     warn(w, first->faults.numbers, "number_missing", "A number of the source is not in the translation.");
@@ -119,6 +119,8 @@ sl_status sl_unit_warn(sl_document *document, const sl_unit *unit, sl_sentence *
     warn(&w, abandoned, "untranslated", "The model gave no plausible translation, so the source was copied.");
     warn(&w, !attempt->source.count && sl_has_letter(sl_slice(document->source.normal.text, unit->span)),
          "carried", "All of this text was carried across unchanged, and the model did not read it.");
+    warn(&w, !attempt->source.count && document->options.request->task == SL_INSPECT, "copied",
+         "There is nothing to translate, so the model did not run; set \"guards\": false to run it.");
     if (was_read)
         warn_of_reading(&w, attempt);
     if (was_read && unit->best && !document->item->target.bytes) {

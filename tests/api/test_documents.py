@@ -1,4 +1,4 @@
-"""Splitting, spans, limits and guards with any model. The toy ones copy no stand-in, so attention places all."""
+"""Splitting, spans, limits and guards. Toy models copy no stand-in, so attention has to place each."""
 
 import random
 
@@ -131,7 +131,10 @@ def test_spans_of_a_forced_pair_index_the_callers_texts(toy):
 def carrying_texts():
     rng = random.Random("carried")
     for _ in range(40):
-        words, strings = "The red car sees the green house".split(), rng.sample(CARRIED, rng.randint(1, 6))
+        words, strings = (
+            ["The", "red", "car", "sees", "the", "green", "house"],
+            rng.sample(CARRIED, rng.randint(1, 6)),
+        )
         for string in strings:
             words.insert(rng.randint(0, len(words)), string)
         yield " ".join(words), strings
@@ -198,6 +201,17 @@ def test_nothing_is_cut_inside_what_is_carried(toy_t5):
 
 def test_a_prefix_may_hold_what_the_model_cannot_spell(toy_t5):
     assert translate(toy_t5, "The mouse sleeps.", prefix="Łódź 😍 La")["translation"].startswith("Łódź 😍 La")
+
+
+def test_nothing_is_placed_before_a_prefix(toy_marian):
+    translation = translate(toy_marian, "“Muñoz” has {0} 😀 cars.", prefix="Une")["translation"]
+    assert translation.startswith("Une ") and "Muñoz" in translation
+
+
+def test_steps_say_why_the_model_did_not_run(toy_t5):
+    reply = toy_t5.post("attention", text="3 + 4", target_lang="fr")
+    assert (reply["steps"], [warning["code"] for warning in reply["warnings"]]) == ([], ["copied"])
+    assert toy_t5.post("attention", text="3 + 4", target_lang="fr", guards=False)["steps"]
 
 
 def test_alternatives_are_restored_too(toy_marian):

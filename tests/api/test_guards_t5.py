@@ -102,10 +102,10 @@ def test_a_carried_string_links_to_itself(t5_small):
 
 
 LONG = (
-    "The committee, which had met in the old town hall throughout the long and unusually cold winter, decided "
-    "that the fishermen, the farmers and the shopkeepers of the northern islands should receive additional "
-    "support for the repair of their damaged boats, barns and warehouses, and that the remaining money "
-    "should be spent on a new swimming pool, a public library and a small museum for the children."
+    "The committee, which had met in the old town hall throughout the long and unusually cold winter, "
+    "decided that the fishermen, the farmers and the shopkeepers of the northern islands should receive "
+    "additional support for the repair of their damaged boats, barns and warehouses, and that the remaining "
+    "money should be spent on a new swimming pool, a public library and a small museum for the children."
 )
 
 

@@ -21,6 +21,7 @@ typedef struct {
     change *changes;
     int count;
     bool *taken; /* [written->text.length] */
+    int endings; /* taken off stand-ins */
     bool failed;
 } restorer;
 
@@ -59,9 +60,16 @@ static sl_span with_glue(const restorer *r, const sl_stand_in *stand_in, sl_span
 
 static bool claim(restorer *r, const sl_stand_in *stand_in) {
     sl_span found = find_free(r, stand_in);
-    if (found.start >= 0)
-        add_change(r, with_glue(r, stand_in, found), stand_in);
-    return found.start >= 0;
+    if (found.start < 0)
+        return false;
+    sl_text text = r->written->text;
+    bool inflected = !stand_in->glued[1] && found.end >= r->written->forced &&
+                     sl_is_one_of(sl_char_at(text, found.end), "es") && !r->taken[found.end] &&
+                     !sl_is_wordy(sl_char_at(text, found.end + 1));
+    found.end += inflected; /* "X1e" must not change the word that is carried */
+    r->endings += inflected;
+    add_change(r, with_glue(r, stand_in, found), stand_in);
+    return true;
 }
 
 /* A name may be said twice. Anything else that the model doubled is taken out. */
@@ -78,6 +86,8 @@ static int settle_doubles(restorer *r, const sl_stand_in *stand_in) {
 
 static void place(restorer *r, const sl_mask *mask, const sl_stand_in *stand_in) {
     sl_span span = sl_place_lost(mask, stand_in, r->written);
+    if (span.start < r->written->forced)
+        span.start = span.end = r->written->forced;
     if (!is_free(r, span))
         span.start = span.end;
     for (int i = 0; i < r->count; i++)
@@ -219,6 +229,7 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
         found[i] = claim(&r, &mask->stand_ins[i]);
     for (int i = 0; i < mask->count; i++)
         restored->doubled += settle_doubles(&r, &mask->stand_ins[i]);
+    restored->doubled += r.endings;
     if (mask->as_heading)
         drop_colon(&r);
     for (int i = 0; written->complete && i < mask->count; i++)

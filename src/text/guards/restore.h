@@ -14,6 +14,7 @@ typedef struct {
     const float *attention; /* [tokens.count][source_count], or NULL */
     const char *language;   /* an ISO code, or NULL */
     bool complete;          /* it is meant to hold all of the source, so what it lacks is put in */
+    int32_t forced;         /* bytes of `text` that a prefix fixed; nothing is put in among them */
 } sl_written;
 
 typedef struct {
