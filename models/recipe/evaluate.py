@@ -35,7 +35,7 @@ def translate(client: httpx.Client, pairs: list[Pair], fields: dict[str, Any]) -
 
 def bleu(pairs: list[Pair], translations: list[str]) -> float:
     """Corpus BLEU with sacreBLEU's defaults."""
-    return BLEU().corpus_score(translations, [[reference for _, reference in pairs]]).score
+    return float(BLEU().corpus_score(translations, [[reference for _, reference in pairs]]).score)
 
 
 def by_length(pairs: list[Pair], translations: list[str]) -> dict[str, float]:

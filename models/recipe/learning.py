@@ -34,7 +34,7 @@ def summed_loss(network: Network, batch: Batch, share: float = 1.0) -> Tensor:
 
 def orthogonalise(matrices: Tensor) -> Tensor:
     """Bring every singular value near 1 by Newton-Schulz steps; rows must not outnumber columns."""
-    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
@@ -53,7 +53,7 @@ class Learner(nn.Module):
         self.momenta = nn.ParameterList(torch.zeros_like(p) for p in self.matrices)
         self.momenta.requires_grad_(False)
         self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-        self.bfloat16 = has_fast_bfloat16()
+        self.in_bfloat16 = has_fast_bfloat16()
 
     def update(self, batches: list[Batch], progress: float) -> float:
         """Learn from these batches, `progress` of the way through the run; return their loss."""
@@ -63,7 +63,7 @@ class Learner(nn.Module):
         total = 0.0
         self.network.zero_grad()
         for batch in batches:
-            with torch.autocast("cpu", enabled=self.bfloat16):
+            with torch.autocast("cpu", enabled=self.in_bfloat16):
                 loss = summed_loss(self.network, batch, share) / tokens
             torch.autograd.backward(loss)
             total += loss.item()
@@ -82,11 +82,11 @@ class Learner(nn.Module):
             rows, columns = matrix.shape
             gates = 4 if rows > columns else 1
             direction = matrix.grad.lerp(momentum, MOMENTUM).view(gates, -1, columns)
-            direction = orthogonalise(direction.bfloat16() if self.bfloat16 else direction)
+            direction = orthogonalise(direction.bfloat16() if self.in_bfloat16 else direction)
             size = 0.2 * math.sqrt(columns)  # as large as a typical Adam step
             matrix.mul_(1 - rate * WEIGHT_DECAY).sub_(direction.view_as(matrix), alpha=rate * size)
 
 
 def has_fast_bfloat16() -> bool:
     """Whether this processor multiplies bfloat16 itself; elsewhere float32 is faster."""
-    return torch.cpu._is_avx512_bf16_supported() and torch.backends.mkldnn.is_available()
+    return torch.cpu._is_avx512_bf16_supported() and torch._C._has_mkldnn

@@ -56,6 +56,10 @@ def test_python_examples(run_cells, page):
     assert VOITURE in run_cells(examples)[0]["image/svg+xml"]
 
 
+def test_the_readme_example(run_cells):
+    assert VOITURE in run_cells(blocks(ROOT / "README.md", "python"))[0]["image/svg+xml"]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_command_examples(daemon, page, tmp_path):
     start = f'set -euo pipefail; searchlight-client() {{ {shlex.join(COMMAND)} "$@"; }}\n'
