@@ -209,7 +209,8 @@ static sl_status gather_band(band *rows, const sl_entry *entry, int64_t first, s
     int64_t top = first / columns;
     int64_t height = SL_MIN(entry->tensor.shape[0] - top, SL_MAX(1, BAND_ELEMENTS / columns));
     free(rows->values);
-    *rows = (band){NULL, top * columns, height * columns, malloc((size_t)(height * columns) * sizeof(float))};
+    *rows = (band){.first = top * columns, .count = height * columns};
+    rows->values = malloc((size_t)rows->count * sizeof(float));
     if (!rows->values)
         return sl_no_memory(error);
     if (down < across || columns == 1)

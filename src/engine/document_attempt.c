@@ -134,9 +134,8 @@ static bool is_copied(const sl_document *document, const sl_mask *mask) {
     return document->translates || !mask->rewrite.origin.length;
 }
 
-sl_status sl_attempt_create(sl_document *document, const sl_unit *unit, sl_reading reading,
-                            sl_attempt **attempt, sl_error *error) {
-    sl_attempt *made = *attempt = malloc(sizeof *made);
+sl_status sl_attempt_create(sl_document *document, sl_unit *unit, sl_reading reading, sl_error *error) {
+    sl_attempt *made = unit->next = malloc(sizeof *made);
     if (!made)
         return sl_no_memory(error);
     *made = (sl_attempt){.arena = {.budget = document->options.budget}, .reading = reading};

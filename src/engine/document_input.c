@@ -184,7 +184,7 @@ static sl_unit unit_at(const sl_input *source, sl_span span, bool is_piece) {
 
 static sl_status start_half(sl_document *document, sl_span span, sl_unit *half, sl_error *error) {
     *half = unit_at(&document->source, sl_trim(document->source.normal.text, span), true);
-    SL_TRY(sl_attempt_create(document, half, (sl_reading){0}, &half->next, error));
+    SL_TRY(sl_attempt_create(document, half, (sl_reading){0}, error));
     half->settled = !half->next->plan.source.values;
     return SL_OK;
 }
@@ -253,7 +253,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
                                 error)
                    : refuse_unread(source, document->source_limit, error);
     sl_unit unit = unit_at(source, span, is_piece);
-    sl_status status = sl_attempt_create(document, &unit, (sl_reading){0}, &unit.next, error);
+    sl_status status = sl_attempt_create(document, &unit, (sl_reading){0}, error);
     int room = status == SL_OK ? room_for(document, unit.next) : 0;
     if (status == SL_OK && unit.next->text_tokens <= room)
         return keep_unit(document, unit, error);

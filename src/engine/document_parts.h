@@ -88,9 +88,8 @@ sl_status sl_document_split(sl_document *document, sl_error *error);
 /* Makes a unit that has run into two halves that are yet to run, if it can be cut. */
 sl_status sl_unit_halve(sl_document *document, sl_unit *unit, bool *halved, sl_error *error);
 
-/* document_attempt.c. The caller frees the attempt, even after a failure. */
-sl_status sl_attempt_create(sl_document *document, const sl_unit *unit, sl_reading reading,
-                            sl_attempt **attempt, sl_error *error);
+/* document_attempt.c. Makes `unit->next`, which the caller frees, even after a failure. */
+sl_status sl_attempt_create(sl_document *document, sl_unit *unit, sl_reading reading, sl_error *error);
 void sl_attempt_free(sl_document *document, sl_attempt *attempt);
 bool sl_document_aligns(const sl_document *document);
 

@@ -151,7 +151,7 @@ static bool hit_a_wall(const sl_document *document, const sl_decoded *decoded) {
 
 /* A reading that no longer fits the model is not tried. */
 static sl_status try_again(sl_document *document, sl_unit *unit, sl_reading reading, sl_error *error) {
-    sl_status status = sl_attempt_create(document, unit, reading, &unit->next, error);
+    sl_status status = sl_attempt_create(document, unit, reading, error);
     if (status == SL_OK && unit->next->plan.source.values &&
         unit->next->source.count <= document->source_limit)
         return SL_OK;

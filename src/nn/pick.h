@@ -12,8 +12,8 @@ typedef struct {
 /* What one row wants. To ban tokens, ask for that many more and drop them. */
 typedef struct {
     int top_count;          /* at most the vocabulary; may be 0 */
-    sl_choice *top;         /* out [top_count]: best first, ties to the lowest id */
     int wanted_count;       /* may be 0; with both 0 the row costs nothing */
+    sl_choice *top;         /* out [top_count]: best first, ties to the lowest id */
     const int32_t *wanted;  /* [wanted_count] */
     float *wanted_logprobs; /* out [wanted_count] */
     float normaliser;       /* out: logit = logprob + normaliser; not finite when the model overflowed */

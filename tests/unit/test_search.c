@@ -65,11 +65,12 @@ static int best_of(const double *values, int count) {
 
 static void answer(const sl_row *row) {
     int32_t history[MOST_TOKENS + 1] = {0};
+    int length = row->position->step + 1;
     for (const sl_position *position = row->position; position; position = position->parent)
         history[position->step] = position->input;
     double logprobs[MOST_WORDS] = {0};
     sl_pick *pick = row->pick;
-    pick->normaliser = (float)logprobs_after(history, row->position->step + 1, logprobs);
+    pick->normaliser = (float)logprobs_after(history, length, logprobs);
     for (int at = 0; at < pick->wanted_count; at++)
         pick->wanted_logprobs[at] = (float)logprobs[pick->wanted[at]];
     ck_assert(pick->top_count <= fake.model.info.vocabulary);
