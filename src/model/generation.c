@@ -62,10 +62,17 @@ static bool makes_choices(const sl_config *config, const json_t *defaults) {
     return false;
 }
 
-/* A token, or a list of exactly one. */
+/* transformers' Trainer turns the end token into a list, where it may stand twice. */
+static const json_t *sole_entry(const json_t *value) {
+    const json_t *first = json_array_get(value, 0);
+    for (size_t i = 1; i < json_array_size(value); i++)
+        if (!json_equal(first, json_array_get(value, i)))
+            return value;
+    return first ? first : value;
+}
+
 static int32_t read_token(sl_config *config, const char *key, const sl_model *model, int fallback) {
-    const json_t *list = sl_config_get(config, key);
-    const json_t *value = json_array_size(list) == 1 ? json_array_get(list, 0) : list;
+    const json_t *value = sole_entry(sl_config_get(config, key));
     int id = fallback == SL_REQUIRED ? 0 : fallback;
     if (value ? !sl_json_int(value, 0, model->info.vocabulary - 1, &id) : fallback == SL_REQUIRED)
         sl_config_refuse(config, key, "it must be one token id below the embedding's %d rows",

@@ -1,8 +1,10 @@
 """Every family, in every form that its files come in."""
 
 import json
+from copy import deepcopy
 
 import pytest
+import safetensors.torch
 import torch
 import toys
 import transformers
@@ -55,3 +57,31 @@ def test_generation_settings_in_config_json(copy, family):
     rewrite(folder / "config.json", **settings | {"min_length": 14, "_from_model_config": None})
     with comparing(folder, family) as comparison:
         comparison.searches(TEXTS, {"own settings": {}})
+
+
+TABLES = ("shared.weight", "embed_tokens.weight", "lm_head.weight")
+
+
+def untie(model, tensors):
+    for name in (name.removesuffix(".weight") for name in tensors if name.endswith(TABLES)):
+        model.set_submodule(name, deepcopy(model.get_submodule(name)))
+    model.load_state_dict(tensors)
+
+
+@pytest.mark.parametrize("version", ["4.57.6", "5.3.0"])
+@pytest.mark.parametrize("family", ["t5", "mt5", "marian", "marian-separate", "nllb", "bart"])
+def test_tied_tables_that_are_stored_apart(copy, family, version):
+    """Version 5 reads each under its own name, as an untied model would. Version 4 reads the shared one."""
+    folder = copy(family)
+    torch.manual_seed(0)
+    tensors = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).state_dict()
+    tensors = {
+        name: tensor + 0.05 * torch.randn_like(tensor) * name.endswith(TABLES)
+        for name, tensor in tensors.items()
+    }
+    safetensors.torch.save_file(tensors, folder / "model.safetensors", {"format": "pt"})
+    rewrite(folder / "config.json", transformers_version=version)
+    with comparing(folder, family, max_tokens=16) as comparison:
+        if version.startswith("5"):
+            untie(comparison.reference.model, tensors)
+        comparison.searches(TEXTS[:1], {"greedy": SEARCHES["greedy"]})

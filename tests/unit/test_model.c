@@ -62,7 +62,7 @@ START_TEST(settings_are_taken_as_transformers_takes_them) {
         "generation_config.json",
         "{'_from_model_config': false, 'min_length': 5, 'length_penalty': 2, 'early_stopping': 'never', "
         "'no_repeat_ngram_size': 3, 'repetition_penalty': 1.5, 'forced_bos_token_id': 7, 'eos_token_id': "
-        "[0], "
+        "[0, 0], "
         "'bad_words_ids': [[133], [0], [4, 5]], 'suppress_tokens': [9], 'temperature': 0.7, 'do_sample': "
         "false}");
     sl_scratch_patch("config.json", "{'num_beams': 6}");

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 sl_activation sl_family_activation(sl_config *config, const char *key, const char *name) {
@@ -23,6 +24,15 @@ const char *sl_family_tensor(const sl_loading *loading, const char *const *names
         if (sl_weights_find(loading->weights, *name))
             return *name;
     return names[0];
+}
+
+bool sl_family_saved_by_version_5(sl_config *config) {
+    return strtol(sl_config_string(config, "transformers_version", "4"), NULL, 10) >= 5;
+}
+
+const char *sl_family_tied_table(sl_config *config, const sl_loading *loading, const char *own,
+                                 const char *shared) {
+    return sl_family_saved_by_version_5(config) && sl_weights_find(loading->weights, own) ? own : shared;
 }
 
 /* Otherwise the layers past the count would be left out in silence. */

@@ -12,6 +12,12 @@ sl_activation sl_family_activation(sl_config *config, const char *key, const cha
 const char *sl_family_tensor(const sl_loading *loading, const char *const *names);
 #define SL_ANY_OF(loading, ...) sl_family_tensor(loading, (const char *const[]){__VA_ARGS__, NULL})
 
+bool sl_family_saved_by_version_5(sl_config *config);
+/* The table that is read for one that config.json ties to `shared`. transformers 4 reads `shared` whatever
+ * else is stored. Version 5 trains and reads each stored table apart, and still calls them tied. */
+const char *sl_family_tied_table(sl_config *config, const sl_loading *loading, const char *own,
+                                 const char *shared);
+
 /* Loads the network unless reading the config has failed, and fills in what a family's `load` owes. */
 sl_status sl_family_build(const sl_transformer_config *network, const sl_config *config, sl_loading *loading,
                           sl_model *model);

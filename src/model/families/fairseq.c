@@ -47,15 +47,17 @@ static sl_stack_config read_stack(reader *in, const char *stack, int width) {
 static void name_embeddings(reader *in, sl_transformer_config *network) {
     sl_stack_config *encoder = &network->encoder, *decoder = &network->decoder;
     bool tied = sl_config_bool(in->config, "tie_word_embeddings", true);
-    const char *head = tied ? "lm_head.weight" : NULL;
+    const char *head = tied ? "lm_head.weight" : NULL, *shared;
     if (in->style->two_vocabularies) {
         decoder->vocabulary = sl_config_size(in->config, "decoder_vocab_size", decoder->vocabulary);
-        decoder->embedding = SL_ANY_OF(in->loading, decoder->embedding, head);
+        shared = SL_ANY_OF(in->loading, decoder->embedding, head);
     } else {
-        encoder->embedding = decoder->embedding = SL_ANY_OF(in->loading, named(in, "shared", "weight"),
-                                                            encoder->embedding, decoder->embedding, head);
+        shared = SL_ANY_OF(in->loading, named(in, "shared", "weight"), encoder->embedding, decoder->embedding,
+                           head);
+        encoder->embedding = sl_family_tied_table(in->config, in->loading, encoder->embedding, shared);
     }
-    network->output = tied ? decoder->embedding : "lm_head.weight";
+    decoder->embedding = sl_family_tied_table(in->config, in->loading, decoder->embedding, shared);
+    network->output = tied ? sl_family_tied_table(in->config, in->loading, head, shared) : "lm_head.weight";
     network->output_bias =
         sl_weights_find(in->loading->weights, "final_logits_bias") ? "final_logits_bias" : NULL;
 }

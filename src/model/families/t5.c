@@ -2,7 +2,6 @@
 #include "model/families/common.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const sl_stack_config encoder_names = {
@@ -67,12 +66,14 @@ static void read_feed_forward(sl_config *config, sl_transformer_config *network)
  * scale_decoder_outputs tells the two kinds apart, and mT5 is never scaled. */
 static void read_head(sl_config *config, const sl_loading *loading, sl_transformer_config *network) {
     bool tied = sl_config_bool(config, "tie_word_embeddings", !is_mt5(config));
-    bool recent = strtol(sl_config_string(config, "transformers_version", "4"), NULL, 10) >= 5;
+    bool recent = sl_family_saved_by_version_5(config);
     bool scaled = sl_config_bool(config, "scale_decoder_outputs", tied && !(recent && is_mt5(config)));
     const char *shared = SL_ANY_OF(loading, "shared.weight", "encoder.embed_tokens.weight",
                                    "decoder.embed_tokens.weight", tied ? "lm_head.weight" : NULL);
-    network->encoder.embedding = network->decoder.embedding = shared;
-    network->output = tied && scaled ? shared : SL_ANY_OF(loading, "lm_head.weight", tied ? shared : NULL);
+    network->encoder.embedding = sl_family_tied_table(config, loading, "encoder.embed_tokens.weight", shared);
+    network->decoder.embedding = sl_family_tied_table(config, loading, "decoder.embed_tokens.weight", shared);
+    network->output = tied && scaled ? sl_family_tied_table(config, loading, "lm_head.weight", shared)
+                                     : SL_ANY_OF(loading, "lm_head.weight", tied ? shared : NULL);
     network->output_scale = scaled ? (float)(1 / sqrt(network->width)) : 1;
 }
 
