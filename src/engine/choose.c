@@ -70,6 +70,12 @@ static bool offers(const sl_model *model, const sl_request *request) {
     return false;
 }
 
+/* How many of the two languages the model would accept without being known to translate them. */
+static int guesses(const sl_model *model, const sl_request *request) {
+    return (request->source_lang && model->framing.any_source) +
+           (request->target_lang && model->framing.any_target);
+}
+
 static sl_status refuse_direction(const sl_model *const *models, int count, const sl_request *request,
                                   sl_error *error) {
     char choices[sizeof error->detail] = "";
@@ -97,8 +103,9 @@ sl_status sl_choose_model(const sl_model *const *models, int count, const sl_req
         return choose_by_name(models, count, request->model, chosen, error);
     if (count == 1 || (!request->source_lang && !request->target_lang))
         return SL_OK;
-    for (; *chosen < count; ++*chosen)
-        if (offers(models[*chosen], request))
-            return SL_OK;
+    for (int allowed = 0; allowed <= 2; allowed++)
+        for (*chosen = 0; *chosen < count; ++*chosen)
+            if (guesses(models[*chosen], request) == allowed && offers(models[*chosen], request))
+                return SL_OK;
     return refuse_direction(models, count, request, error);
 }

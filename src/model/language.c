@@ -131,9 +131,9 @@ const sl_language *sl_language_choose(const char *code, const sl_language *offer
 bool sl_language_is_group(const char *code) {
     /* The ISO 639-5 codes that OPUS-MT uses, and those for "several" and "unknown". */
     static const char groups[] =
-        "aav afa alv art bat bnt ccs cel cpf cpp cus dra euq fiu gem gmq gmw grk iir inc "
-        "ine ira itc map mkh mul nic phi poz pqe pqw roa sal sem sit sla taw trk tut und "
-        "urj zle zls zlw";
+        "aav afa alv art bat bnt cau ccs cel cpe cpf cpp cus dra euq fiu gem gme gmq gmw grk iir inc ine "
+        "ira itc map mkh mul nic phi poz pqe pqw qwe roa sal sem sit sla smi tai taw trk tut und urj zhx "
+        "zle zls zlw";
     size_t letters = strspn(code, LOWER);
     if (letters < 2 || letters > 3 || !strcmp(code, "sh") || !strcmp(code, "hbs")) /* Serbo-Croatian */
         return true;

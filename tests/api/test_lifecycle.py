@@ -117,6 +117,24 @@ def test_a_folder_goes_by_its_own_name_unless_another_shares_it(tmp_path):
         assert "not loaded" in daemon.refusal(404, "tokenize", text="a", model="toy-marian@other")
 
 
+def test_a_model_that_takes_any_language_yields_to_one_that_names_the_direction(tmp_path):
+    pairs = {"unnamed": (None, None), "group": ("ROMANCE", "en"), "german": ("de", "en")}
+    for name, (source, target) in pairs.items():
+        file = shutil.copytree(TOY_MARIAN, tmp_path / name) / "tokenizer_config.json"
+        settings = json.loads(file.read_text()) | {"source_lang": source, "target_lang": target}
+        file.write_text(json.dumps(settings))
+    with Daemon([tmp_path / name for name in pairs]) as daemon:
+        for source, target, meant in [
+            ("de", "en", "german"),
+            ("de", None, "german"),
+            (None, "en", "group"),
+            ("es", "en", "group"),
+            ("ja", "ko", "unnamed"),
+            (None, None, "unnamed"),
+        ]:
+            assert daemon.post("tokenize", text="a", source_lang=source, target_lang=target)["model"] == meant
+
+
 def test_while_loading_it_is_alive_not_ready_and_can_be_stopped(hub):
     listener, env = hub
     listener.listen()

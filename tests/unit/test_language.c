@@ -88,7 +88,7 @@ START_TEST(a_code_chooses_the_language_that_its_writer_means) {
 END_TEST
 
 START_TEST(groups_are_told_from_languages) {
-    const char *groups[] = {"roa", "mul", "ROMANCE", "fr+es", "de_nl_fy", "fr_BE+fr"};
+    const char *groups[] = {"roa", "cau", "mul", "ROMANCE", "fr+es", "de_nl_fy", "fr_BE+fr"};
     const char *single[] = {"en", "sa", "eng", "pt_BR", "cmn_Hans"};
     for (int i = 0; i < SL_COUNT(groups); i++)
         ck_assert_msg(sl_language_is_group(groups[i]), "%s", groups[i]);
