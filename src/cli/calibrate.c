@@ -88,8 +88,9 @@ static sl_status read_arguments(calibration *c, int count, char **arguments) {
         if (!value)
             others[other_count++] = arguments[i];
         else if (*value)
-            return sl_fail(&c->error, SL_INVALID, "%s is given twice for one --text; put each after its own",
-                           flag);
+            return sl_fail(&c->error, SL_INVALID, "%s is given twice%s", flag,
+                           value == &c->output ? "; give it once"
+                                               : " for one --text; put each after its own");
         else if (!equals && (i + 1 == count || strncmp(arguments[i + 1], "--", 2) == 0))
             return sl_fail(&c->error, SL_INVALID, "%s needs a value", flag);
         else
@@ -190,8 +191,8 @@ static sl_status calibrate(calibration *c) {
     if (c->corpora->gold_path)
         SL_TRY(print_error_rates(c, sample, &profile));
     SL_TRY(sl_profile_save(c->model, &profile, c->output, &c->error));
-    printf("Saved %d heads, chosen on %d sentences, in %s\n", profile.method.head_count, sample.count,
-           c->output);
+    printf("Saved %d heads, chosen on %d sentence%s, in %s\n", profile.method.head_count, sample.count,
+           sample.count == 1 ? "" : "s", c->output);
     return SL_OK;
 }
 

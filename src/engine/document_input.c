@@ -247,11 +247,10 @@ static int room_for(const sl_document *document, const sl_attempt *attempt) {
 static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error) {
     const sl_input *source = &document->source;
     int64_t length = uncarried_length(source, span);
+    int usual_piece = USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit);
     if (length > (int64_t)LONGEST_TOKEN * document->source_limit)
-        return document->may_cut
-                   ? add_pieces(document, span, USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit),
-                                error)
-                   : refuse_unread(source, document->source_limit, error);
+        return document->may_cut ? add_pieces(document, span, usual_piece, error)
+                                 : refuse_unread(source, document->source_limit, error);
     sl_unit unit = unit_at(source, span, is_piece);
     sl_status status = sl_attempt_create(document, &unit, (sl_reading){0}, error);
     int room = status == SL_OK ? room_for(document, unit.next) : 0;
@@ -260,6 +259,8 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
     int tokens = status == SL_OK ? unit.next->text_tokens : 0,
         all = status == SL_OK ? unit.next->source.count : 0;
     sl_attempt_free(document, unit.next);
+    if (status == SL_TOO_LARGE && document->may_cut) /* it has too many strings to carry */
+        return add_pieces(document, span, usual_piece, error);
     SL_TRY(status);
     if (document->may_cut && room > 0)
         return add_pieces(document, span, length * SL_MIN(PIECE_TOKENS, SL_DIVIDE_UP(room, 2)) / tokens,

@@ -21,9 +21,10 @@ typedef struct {
 
 /* What is wrong with a hypothesis. */
 typedef struct {
-    int numbers; /* missing */
+    int numbers; /* missing, or their currency signs */
     bool overgrown, empty;
-    int weight; /* of these and of what restoring found; 0: nothing */
+    bool echoed; /* it is the source again */
+    int weight;  /* of these and of what restoring found; 0: nothing */
 } sl_faults;
 
 typedef struct {

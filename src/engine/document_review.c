@@ -44,6 +44,7 @@ static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_
         .source_count = attempt->source.count,
         .attention = decoded->own_attention ? decoded->own_attention : decoded->attention,
         .language = document->options.frame.target_lang,
+        .mends_edges = document->source.masker.reshapes,
         .complete = document->translates && !document->is_forced && !is_cut_by_request(document, decoded)};
     if (!written->tokens.spans)
         return sl_no_memory(error);
@@ -69,7 +70,10 @@ static void weigh(const sl_document *document, const sl_unit *unit, const sl_att
         /* In an ordinary sentence, a small number may rightly be written out in words. */
         faults->numbers = sl_count_missing_numbers(mask->rewrite.origin, restored->rewrite.text,
                                                    unit->is_piece || mask->count ? 1 : 3);
-        faults->empty = !sl_has_letter(written->text) && mask->has_words;
+        faults->numbers +=
+            sl_count_missing_currencies(mask->rewrite.origin, restored->rewrite.text, written->language);
+        faults->empty = mask->has_words && !sl_has_own_words(mask, restored);
+        faults->echoed = mask->has_words && !sl_is_label(read) && sl_text_equal(read, written->text);
         bool may_grow = document->options.request->min_tokens || !document->source.masker.reshapes;
         sl_text source = mask->as_heading ? (sl_text){read.bytes, read.length - 1} : read;
         sl_text target = mask->as_heading && !mask->count ? restored->rewrite.text : written->text;
@@ -77,7 +81,7 @@ static void weigh(const sl_document *document, const sl_unit *unit, const sl_att
                                           sl_stammers(source, target));
     }
     faults->weight = 2 * (restored->lost + restored->unknown) + restored->doubled + restored->reordered +
-                     3 * faults->numbers + 100 * (faults->overgrown + faults->empty);
+                     faults->echoed + 3 * faults->numbers + 100 * (faults->overgrown + faults->empty);
 }
 
 /* Keeps the tokens of the words that could be a translation. */
@@ -139,7 +143,8 @@ static bool revise(const sl_attempt *attempt, sl_reading *reading) {
     if (first->faults.numbers && !reading->hides_numbers)
         return reading->hides_numbers = true;
     bool miscopied = restored->lost || restored->doubled || restored->reordered;
-    return (miscopied || (astray && attempt->mask.count)) && ++reading->style < SL_STAND_IN_STYLES;
+    bool confused = (astray || first->faults.echoed) && attempt->mask.count;
+    return (miscopied || confused) && ++reading->style < SL_STAND_IN_STYLES;
 }
 
 /* The model stopped because it can write no more, wherever the sentence had got to. */

@@ -58,11 +58,16 @@ static sl_status place_input(sl_document *document, const sl_input *input, sl_sp
     return SL_OK;
 }
 
+/* A span of the input's `sentence` in the normal form, counted from the start of `whole` in the plain. */
+static sl_span to_plain(const sl_input *input, sl_span sentence, sl_span whole, sl_span span) {
+    span = (sl_span){sentence.start + span.start, sentence.start + span.end};
+    return inside(input->normal.origin, whole, sl_rewrite_back(&input->normal, span));
+}
+
 /* What was carried across, with the two edges first, so that its words link without attention. */
 static sl_status pin_carried(sl_document *document, const sl_unit *unit, const sl_hypothesis *hypothesis,
                              placed *source, placed *target, sl_error *error) {
     const sl_mask *mask = &unit->best->mask;
-    const sl_rewrite *normal = &document->source.normal;
     sl_text written = hypothesis->restored.rewrite.text;
     int count = mask->count + 2;
     sl_span *from = SL_NEW(&document->arena, sl_span, count), *to = SL_NEW(&document->arena, sl_span, count);
@@ -78,9 +83,29 @@ static sl_status pin_carried(sl_document *document, const sl_unit *unit, const s
     }
     sl_span whole = sl_trim(written, sl_whole(written));
     for (int i = 0; i < count; i++) {
-        sl_span span = {unit->span.start + from[i].start, unit->span.start + from[i].end};
-        from[i] = inside(normal->origin, unit->plain, sl_rewrite_back(normal, span));
+        from[i] = to_plain(&document->source, unit->span, unit->plain, from[i]);
         to[i] = to[i].start < to[i].end ? inside(written, whole, to[i]) : SL_NO_SPAN;
+    }
+    source->spelled.carried = from;
+    target->spelled.carried = to;
+    source->spelled.carried_count = target->spelled.carried_count = count;
+    return SL_OK;
+}
+
+/* The same for a given target, `whole` in its plain form: a string that both sides hold has one stand-in. */
+static sl_status pin_shared(sl_document *document, const sl_unit *unit, sl_span whole, placed *source,
+                            placed *target, sl_error *error) {
+    const sl_mask *mask = &unit->best->forced_mask;
+    sl_span *from = SL_NEW(&document->arena, sl_span, mask->count),
+            *to = SL_NEW(&document->arena, sl_span, mask->count);
+    if (!from || !to)
+        return sl_no_memory(error);
+    int count = 0;
+    for (const sl_stand_in *own = mask->stand_ins; own < mask->stand_ins + mask->count; own++) {
+        if (!own->twin)
+            continue;
+        from[count] = to_plain(&document->source, unit->span, unit->plain, own->twin->span);
+        to[count++] = to_plain(&document->forced, document->forced_span, whole, own->carried.span);
     }
     source->spelled.carried = from;
     target->spelled.carried = to;
@@ -199,8 +224,9 @@ static sl_status place_target(sl_document *document, const sl_unit *unit, const 
         const sl_input *forced = &document->forced;
         sl_span whole =
             sl_trim(forced->normal.origin, sl_rewrite_back(&forced->normal, document->forced_span));
-        return place_input(document, forced, document->forced_span, whole, &unit->best->forced, target,
-                           error);
+        SL_TRY(
+            place_input(document, forced, document->forced_span, whole, &unit->best->forced, target, error));
+        return pin_shared(document, unit, whole, source, target, error);
     }
     *target = (placed){.spelled = {.text = source->spelled.text}};
     if (hypothesis) {

@@ -58,7 +58,7 @@ static void warn_of_reading(warner *w, const sl_attempt *attempt) {
     warn(w, mask->count || attempt->forced_mask.count, "carried",
          "Some text was carried across unchanged; the tokens show the stand-ins that the model read for it.");
     warn(w, !mask->as_heading && (mask->lead.length || mask->tail.length), "set_aside",
-         "A list marker, emoji or escape at the edge was copied, and the model did not read it.");
+         "A list marker, emoji, rule or escape at the edge was copied, and the model did not read it.");
     warn(w, mask->casing != SL_CASE_KEPT, "recased",
          "The model read the text in ordinary letter case, and the translation has the source's case.");
     warn(w, mask->as_heading, "label", "The model read the label with a colon after it, to keep it short.");
@@ -81,12 +81,16 @@ static void warn_of_writing(warner *w, const sl_document *document, const sl_att
     warn(w, first->faults.overgrown && !first->shortened && !bounded, "overgrown",
          "The translation is much longer than its source, and may hold invented text.");
     warn(w, restored->lost, "placed",
-         "The model dropped a stand-in; its text was put where attention points.");
+         "The model dropped or misplaced a stand-in; its text was put where attention points.");
     warn(w, restored->doubled, "doubled",
          "The model repeated or altered a stand-in; its text was put in once, unchanged.");
     warn(w, restored->reordered, "reordered",
          "Placeholders that are filled by position have changed places; number them, as in %1$s.");
-    warn(w, first->faults.numbers, "number_missing", "A number of the source is not in the translation.");
+    warn(w, restored->mark, "placed", "The model dropped a quotation mark or bracket, which was put back.");
+    warn(w, restored->marker, "marker", "The model began with a list marker of its own, which was left out.");
+    warn(w, first->faults.numbers, "number_missing",
+         "A number or currency sign of the source is not in the translation.");
+    warn(w, first->faults.echoed, "untranslated", "The model repeated the source word for word.");
 }
 
 static void warn_of_omission(warner *w, const sl_document *document, const sl_unit *unit) {

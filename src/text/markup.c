@@ -287,6 +287,19 @@ static bool starts_new_label(const stripper *s, const sl_html_token *token) {
            u_isupper(sl_char_at(markup->raw, token->raw.end));
 }
 
+/* A menu: a link that is all of its block so far, white space, and a link that begins with a capital. */
+static bool starts_next_link(const stripper *s, const sl_html_token *token) {
+    const sl_piece *pieces = s->markup->pieces;
+    int last = s->markup->piece_count - 1;
+    if (token->tag != GUMBO_TAG_A || last < 1 || pieces[last].kind != SL_PIECE_SPACE ||
+        pieces[last - 1].kind != SL_PIECE_CLOSE || !u_isupper(sl_char_at(s->markup->raw, token->raw.end)))
+        return false;
+    const sl_piece *opener = &pieces[pieces[last - 1].partner];
+    const char *name = s->markup->raw.bytes + opener->raw.start + 1;
+    return opener->plain.start == s->block_start && tolower((unsigned char)name[0]) == 'a' &&
+           !isalnum((unsigned char)name[1]);
+}
+
 static bool push_element(stripper *s, element opened) {
     element *elements = sl_grow(s->arena, s->elements, s->element_count, sizeof *elements);
     if (!elements)
@@ -299,7 +312,7 @@ static bool push_element(stripper *s, element opened) {
 
 static void open_element(stripper *s, const sl_html_token *token) {
     text_mode outer = mode(s), inner = mode_inside(outer, token);
-    if (starts_new_label(s, token))
+    if (starts_new_label(s, token) || starts_next_link(s, token))
         write_edge(s, add_piece(s, SL_PIECE_SPACE, (sl_span){token->raw.start, token->raw.start}));
     int bucket = bucket_of(s, token->name);
     element opened = {token->name,

@@ -7,8 +7,9 @@
 #include <unicode/ustring.h>
 
 enum {
-    LONGEST_CLUSTER = 32
-}; /* characters; Unicode's stream-safe form allows no more */
+    LONGEST_CLUSTER = 32, /* characters; Unicode's stream-safe form allows no more */
+    RULE_LENGTH = 3
+};
 
 static bool is_control(UChar32 c) {
     return c >= 0 && u_charType(c) == U_CONTROL_CHAR && !sl_is_space(c);
@@ -34,6 +35,12 @@ static bool wraps_at_hyphen(sl_text text, sl_span run) {
            sl_is_lower(sl_char_at(text, run.end));
 }
 
+/* A heading's underline, a rule or a fence around code has a line of its own. */
+static bool is_rule(sl_text text, int32_t at) {
+    return at >= 0 && (sl_starts_with(text, at, "===") || sl_starts_with(text, at, "---") ||
+                       sl_starts_with(text, at, "```"));
+}
+
 static sl_text space_for(sl_text text, sl_span run, sl_spacing spacing) {
     int line_ends = count_line_ends(text, run);
     if (spacing == SL_SPACES_IN_ONE_LINE)
@@ -43,7 +50,8 @@ static sl_text space_for(sl_text text, sl_span run, sl_spacing spacing) {
                                                                                    : SL_TEXT(" ");
     if (line_ends > 1)
         return SL_TEXT("\n\n");
-    if (spacing == SL_SPACES_IN_LINES || sl_list_marker_at(text, run.end).starts_item)
+    if (spacing == SL_SPACES_IN_LINES || sl_list_marker_at(text, run.end).starts_item ||
+        is_rule(text, run.end) || is_rule(text, run.start - RULE_LENGTH))
         return SL_TEXT("\n");
     return wraps_at_hyphen(text, run) ? SL_TEXT("") : SL_TEXT(" ");
 }

@@ -1,6 +1,7 @@
 """Splitting, spans, limits and guards. Toy models copy no stand-in, so attention has to place each."""
 
 import random
+import time
 
 import pytest
 from daemon import TOY_T5, Daemon
@@ -197,6 +198,25 @@ def test_nothing_is_cut_inside_what_is_carried(toy_t5):
     reply = translate(toy_t5, f"The cow likes Go! Stop! and {plural}.", keep=["Go! Stop!"])
     assert len(reply["sentences"]) == 1 and "nested_braces" in codes(reply)
     assert "Go! Stop!" in reply["translation"] and plural in reply["translation"]
+
+
+@pytest.mark.parametrize("split", ["sentences", "paragraphs"])
+def test_a_fenced_block_of_code_is_copied(toy_t5, split):
+    block = "\r\n```c\r\nred(car). The cow;\r\n\r\n    sleeps();\r\n```\r\n"
+    reply = toy_t5.post("translate", text=f"The red car:{block}A cow sleeps.", split=split, target_lang="fr")
+    assert block in reply["translation"]
+    assert [sentence["finish"] == "copied" for sentence in reply["sentences"]] == [False, True, False]
+
+
+def test_a_sentence_with_too_many_strings_to_carry_is_cut(toy_t5):
+    text = "![" * 3000
+    assert toy_t5.post("translate", text=text, target_lang="fr", alignment=False)["translation"] == text
+
+
+def test_a_run_of_placeholders_is_read_in_linear_time(toy_t5):
+    text, start = "%" * 120_000, time.monotonic()
+    assert toy_t5.post("translate", text=text, target_lang="fr", alignment=False)["translation"] == text
+    assert time.monotonic() - start < 5
 
 
 def test_a_prefix_may_hold_what_the_model_cannot_spell(toy_t5):

@@ -40,6 +40,10 @@ KEEPS = [
     ("WARNING: THE DOOR OF MUÑOZ IS OPEN.", "PORTE MUÑOZ OUVERTE"),
     ("The list has " + ", ".join(f"{{{i}}}" for i in range(30)) + " and more.", "liste {0} {15} {29}"),
     (" and ".join(f"room {200 + 7 * i} is free" for i in range(60)), "200 403 613"),
+    ("Error: %(error)s", "Erreur %(error)s"),
+    ("Sent by {sender} on {date}", "{sender} le {date}"),
+    ("The ticket costs $25 and the bag costs £40.", "billet $25 sac £40"),
+    ("Chapter 1 " + "." * 28 + " 5", "Chapitre " + "." * 28 + " 5"),
 ]
 
 SAME = [
@@ -48,6 +52,16 @@ SAME = [
     ("The ho\x00use is sm\u200dall.", "The house is small."),
     ("Mun\u0303oz has a re\u0301sume\u0301.", "Muñoz has a résumé."),
     ("It is a well\u2011known\tfact.", "It is a well-known fact."),
+]
+
+MENDED = [
+    ("Window", "Fenêtre", "marker"),
+    ("Click <0>here</0> to continue.", "Cliquez <0>ici</0> pour continuer.", "placed"),
+    ('Come back."', 'Revenez-vous."', "placed"),
+    ("Name: ____________ Date: ________", "Nom : ____________ Date : ________", "set_aside"),
+    ("It works with .NET today.", "Il fonctionne avec .NET aujourd'hui.", "carried"),
+    ("The cat ![a cat](cat.png) is small.", "Le chat ![a cat](cat.png) est petit.", "carried"),
+    ("Bonjour tout le monde.", "Bonjour tout le monde.", "untranslated"),
 ]
 
 LABELS = ["save", "print", "submit", "home", "share", "done", "Settings", "DELETE"]
@@ -69,6 +83,11 @@ def test_typography_changes_nothing(t5_small, text, clean):
     check_case(t5_small, {"request": {"text": text}, "same_as": clean})
 
 
+@pytest.mark.parametrize(("text", "translation", "code"), MENDED, ids=lambda value: ascii(value[:24]))
+def test_fault_is_mended_or_reported(t5_small, text, translation, code):
+    assert code in codes(check_case(t5_small, {"request": {"text": text}, "equals": translation}))
+
+
 @pytest.mark.parametrize("label", LABELS)
 def test_label_stays_a_label(t5_small, label):
     reply = check_case(t5_small, {"request": {"text": label}, "growth": 3})
@@ -80,6 +99,7 @@ def test_ordinary_sentences_give_the_models_own_tokens(t5_small):
         "The red car is parked outside.",
         "It costs $5, or 20% more, at 5 p.m.",
         "Is it his and/or hers?",
+        "We paid £3.5 million for it.",
     ]
     guarded = t5_small.post("translate", text=texts, target_lang="fr")
     assert guarded == t5_small.post("translate", text=texts, target_lang="fr", guards=False)
@@ -99,6 +119,16 @@ def test_a_carried_string_links_to_itself(t5_small):
     reply = t5_small.post("translate", text="Our guest is Muñoz from {city}.", target_lang="fr")
     links = {(link["source"], link["target"]) for link in reply["sentences"][0]["alignment"]["links"]}
     assert {("Muñoz", "Muñoz"), ("city", "city")} <= links
+
+
+def test_a_string_that_both_sides_of_a_pair_hold_links_word_for_word(t5_small):
+    reply = t5_small.post(
+        "align", text="Visit {a}/b_c now", target="Visitez {a}/b_c maintenant", target_lang="fr"
+    )
+    links = [(link["source"], link["target"]) for link in reply["alignment"]["links"] if link["weight"] == 1]
+    assert [(word, word) for word in ("{", "a", "}", "/", "b_c")] == [
+        link for link in links if link[0] == link[1]
+    ]
 
 
 LONG = (

@@ -212,7 +212,8 @@ START_TEST(attention_places_a_lost_stand_in) {
     int32_t ids[] = {1, 2, 3};
     float attention[] = {0, 0, 1, 1, 0, 0, 0, 1, 0};
     const char *cases[][2] = {{"auto rouge Z7", "auto rouge {x}"}, {"auto rouge là", "auto rouge {x} là"}};
-    sl_written written = {text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, NULL, true, 0};
+    sl_written written = {
+        text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, NULL, true, false, 0};
     spans[2].end = (int32_t)written.text.length;
     sl_restored restored;
     ck_assert(sl_restore(&mask, NULL, &written, &arena, &restored));
@@ -248,7 +249,7 @@ START_TEST(neglected_words_are_found) {
     for (int i = 0; i < SL_COUNT(source); i++)
         source[i] = (sl_span){2 * i, 2 * i + 1};
     float gapped[] = {1, 1, 0, 0, 0, 0, 0, 1}, even[] = {1, 0, 0, 1, 0, 1, 0, 1};
-    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, true, 0};
+    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, true, false, 0};
     ck_assert_str_eq(string_of(sl_slice(sentence, sl_find_untranslated(sentence, &written))), "c d e f g");
     written.attention = even;
     ck_assert_int_eq(sl_find_untranslated(sentence, &written).start, -1);

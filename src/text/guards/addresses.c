@@ -139,11 +139,21 @@ static int32_t word_end(sl_text text, int32_t at) {
     return end;
 }
 
+/* ".gitignore", ".NET" and ".5": a model takes the dot for a full stop, and drops the space before it. */
+static bool is_dot_name(sl_text text, int32_t at) {
+    if (text.bytes[at] != '.' || sl_char_before(text, at) != ' ' || sl_char_before(text, at - 1) == '.')
+        return false;
+    UChar32 first = sl_char_at(text, at + 1);
+    return sl_is_lower(first) || sl_is_digit(first) ||
+           (sl_is_upper(first) && sl_is_upper(sl_char_at(text, at + 1 + U8_LENGTH(first))));
+}
+
 int32_t sl_address_at(sl_text text, int32_t at, bool *found) {
     *found = false;
     UChar32 first = sl_char_at(text, at);
     bool is_relative = sl_starts_with(text, at, "./") || sl_starts_with(text, at, "../");
-    if (!sl_is_in_word(first) && !sl_is_one_of(first, "_/\\~") && !is_relative)
+    bool is_dotted = is_dot_name(text, at);
+    if (!sl_is_in_word(first) && !sl_is_one_of(first, "_/\\~") && !is_relative && !is_dotted)
         return at + U8_LENGTH(first);
     int32_t run_end = word_end(text, at), end = run_end;
     if (is_windows_path(sl_slice(text, (sl_span){at, end}))) {
@@ -154,7 +164,7 @@ int32_t sl_address_at(sl_text text, int32_t at, bool *found) {
     while (end > at + 1 && sl_is_one_of(text.bytes[end - 1], ".:-"))
         end--;
     sl_text word = sl_slice(text, (sl_span){at, end});
-    bool is_named = has_known_ending(word), has_folder = count_of(word, '/') > 0;
+    bool is_named = is_dotted || has_known_ending(word), has_folder = count_of(word, '/') > 0;
     *found = true;
     if (is_link(word) || is_rooted_path(word) || (is_named && has_folder))
         return link_end(text, at);

@@ -12,8 +12,8 @@ typedef enum {
     SL_CARRY_SYMBOL,      /* this and the rest depend on the model's vocabulary */
     SL_CARRY_WORD,        /* of the Latin script, with a letter that it lacks */
     SL_CARRY_SCRIPT,      /* of a script that it lacks */
-    SL_CARRY_PICTURE,
-    SL_CARRY_NUMBER, /* one that the model got wrong */
+    SL_CARRY_PICTURE,     /* an emoji, or a row of one mark */
+    SL_CARRY_NUMBER,      /* one that the model got wrong */
 } sl_carry_kind;
 
 typedef struct {

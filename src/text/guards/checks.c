@@ -122,6 +122,49 @@ int sl_count_missing_numbers(sl_text source, sl_text target, int digits) {
     return missing;
 }
 
+static bool has_word_that_starts(sl_text text, const char *start) {
+    size_t length = strlen(start);
+    for (int32_t at = 0; at + length <= text.length; sl_char_next(text, &at))
+        if (strncasecmp(text.bytes + at, start, length) == 0 && !sl_is_letter(sl_char_before(text, at)))
+            return true;
+    return false;
+}
+
+int sl_count_missing_currencies(sl_text source, sl_text target, const char *language) {
+    static const struct {
+        const char *sign, *names[8];
+    } currencies[] = {{"$", {"dol", "dól", "usd", "peso"}},
+                      {"€", {"eur"}},
+                      {"£", {"pound", "livre", "pfund", "lir", "libra", "sterl", "gbp"}}};
+    if (!language || !sl_is_listed((sl_text){language, strlen(language)}, " en fr de ro es it pt "))
+        return 0;
+    int missing = 0;
+    for (int i = 0; i < SL_COUNT(currencies); i++) {
+        const char *sign = currencies[i].sign;
+        bool lacks = memmem(source.bytes, source.length, sign, strlen(sign)) &&
+                     !memmem(target.bytes, target.length, sign, strlen(sign));
+        for (const char *const *name = currencies[i].names; lacks && *name; name++)
+            lacks = !has_word_that_starts(target, *name);
+        missing += lacks;
+    }
+    return missing;
+}
+
+static int count_letters(sl_text text) {
+    int count = 0;
+    for (int32_t at = 0; at < (int32_t)text.length;)
+        count += sl_is_letter(sl_char_next(text, &at));
+    return count;
+}
+
+bool sl_has_own_words(const sl_mask *mask, const sl_restored *restored) {
+    int letters =
+        count_letters(restored->rewrite.text) - count_letters(mask->lead) - count_letters(mask->tail);
+    for (int i = 0; i < mask->count; i++)
+        letters -= restored->places[i].start < 0 ? 0 : count_letters(mask->stand_ins[i].original);
+    return letters > 0;
+}
+
 static float attention_to(const sl_written *written, int column) {
     float sum = 0;
     for (int row = 0; row < written->tokens.count; row++)

@@ -28,10 +28,11 @@ typedef struct {
 typedef struct {
     sl_carried carried; /* its span is in the sentence */
     sl_text original;
-    char text[48]; /* empty when the vocabulary can spell none */
-    bool folded;   /* `text` is the word without its accents */
-    bool glued[2]; /* to the word before it, and to the word after it */
-    bool optional; /* it stands only in a forced prefix */
+    char text[48];          /* empty when the vocabulary can spell none */
+    bool folded;            /* `text` is the word without its accents */
+    bool glued[2];          /* to the word before it, and to the word after it */
+    bool optional;          /* it stands only in a forced prefix */
+    const sl_carried *twin; /* in a forced text: the same string in the source, or NULL */
 } sl_stand_in;
 
 typedef struct {

@@ -119,3 +119,31 @@ sl_span sl_place_lost(const sl_mask *mask, const sl_stand_in *stand_in, const sl
     int32_t at = insertion_point(mask, stand_in->carried.span, written);
     return (sl_span){at, at};
 }
+
+int sl_find_start_tag(const sl_mask *mask, int closer) {
+    sl_text tag = mask->stand_ins[closer].original;
+    if (!sl_starts_with(tag, 0, "</"))
+        return -1;
+    sl_text name = sl_slice(tag, (sl_span){2, sl_skip(tag, 2, sl_is_wordy)});
+    for (int i = closer - 1; name.length && i >= 0; i--) {
+        sl_text other = mask->stand_ins[i].original;
+        if (other.length > name.length + 1 && other.bytes[0] == '<' &&
+            memcmp(other.bytes + 1, name.bytes, name.length) == 0 &&
+            sl_is_one_of(other.bytes[name.length + 1], "> "))
+            return i;
+    }
+    return -1;
+}
+
+sl_span sl_place_pair(const sl_written *written, sl_span inside, const bool *taken) {
+    sl_span words = SL_NO_SPAN;
+    for (int token = 0; written->attention && token < written->tokens.count; token++) {
+        sl_span span = written->tokens.spans[token];
+        if (span.start < written->forced || span.start >= span.end || taken[span.start] ||
+            !sl_is_wordy(sl_char_at(written->text, span.start)) || share(written, token, inside) <= 0.4f)
+            continue;
+        words.start = words.start < 0 ? sl_skip_back(written->text, span.start, sl_is_in_word) : words.start;
+        words.end = sl_skip(written->text, span.end, sl_is_in_word);
+    }
+    return words;
+}

@@ -128,12 +128,27 @@ static int32_t double_brackets(sl_text text, int32_t at) {
     return end > at + 1 && sl_char_at(text, end) == ']' ? end + 1 : at;
 }
 
+/* A block of code, over any number of lines. A fence that nothing closes is carried alone. */
+static int32_t fenced(sl_text text, int32_t at) {
+    int32_t inside = sl_skip_set(text, at, "`");
+    const char *fence = memmem(text.bytes + inside, text.length - (size_t)inside, "```", 3);
+    return fence ? sl_skip_set(text, (int32_t)(fence - text.bytes), "`") : inside;
+}
+
 static int32_t backticks(sl_text text, int32_t at) {
     if (sl_is_wordy(sl_char_before(text, at))) /* an apostrophe */
         return at;
-    int32_t last = sl_skip_set(window(text, at, 3), at, "`") - 1,
-            end = enclosed(text, last, '`', LONGEST_TAG);
+    if (sl_starts_with(text, at, "```"))
+        return fenced(text, at);
+    int32_t last = sl_skip_set(text, at, "`") - 1, end = enclosed(text, last, '`', LONGEST_TAG);
     return end > last ? sl_skip_set(window(text, end, 2), end, "`") : at;
+}
+
+/* Markdown's ![text](address). */
+static int32_t image(sl_text text, int32_t at) {
+    int32_t label = sl_char_at(text, at + 1) == '[' ? enclosed(text, at + 1, ']', LONGEST_TAG) : at;
+    int32_t end = sl_char_at(text, label) == '(' ? enclosed(text, label, ')', LONGEST_BRACES) : label;
+    return end > label ? end : at;
 }
 
 /* :name and :smile:, @name, #tag and --flag, each at the start of a word. */
@@ -150,9 +165,9 @@ static int32_t marked_name(sl_text text, int32_t at) {
 }
 
 static bool names_a_number(sl_text text, sl_span span) {
-    int32_t start = sl_skip_set(text, span.start, "{$%#(: ");
-    sl_text name =
-        sl_slice(text, (sl_span){start, SL_MAX(start, SL_MIN(span.end, sl_skip_set(text, start, NAME)))});
+    text = sl_slice(text, span);
+    int32_t start = sl_skip_set(text, 0, "{$%#(: ");
+    sl_text name = sl_slice(text, (sl_span){start, sl_skip_set(text, start, NAME)});
     sl_text ending = name.length > 5 ? (sl_text){name.bytes + name.length - 5, 5} : name;
     return sl_is_listed(name, " n num number total amount size days hours minutes seconds ") ||
            sl_is_listed(ending, " count ");
@@ -178,6 +193,9 @@ static int32_t recognise(sl_text text, int32_t at, sl_carried *item) {
     case '`':
         item->kind = SL_CARRY_NAME;
         return backticks(text, at);
+    case '!':
+        item->kind = SL_CARRY_NAME;
+        return image(text, at);
     default:
         item->kind = SL_CARRY_TAG;
     }

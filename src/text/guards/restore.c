@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "text/guards/letters.h"
+#include "text/lists.h"
 #include "text/spans.h"
 #include "text/unicode.h"
 
@@ -13,13 +14,14 @@ typedef struct {
     const sl_stand_in *stand_in; /* whose original goes there; or NULL */
     UChar32 letter;              /* that goes there; with neither, the span is taken out */
     int serial;
+    bool tight; /* it is put in with no space around it */
 } change;
 
 typedef struct {
     const sl_written *written;
     sl_arena *arena;
     change *changes;
-    int count;
+    int count, serial;
     bool *taken; /* [written->text.length] */
     int endings; /* taken off stand-ins */
     bool failed;
@@ -34,7 +36,7 @@ static void add_change(restorer *r, sl_span span, const sl_stand_in *stand_in) {
     r->failed |= !changes;
     if (!changes)
         return;
-    changes[r->count] = (change){span, stand_in, 0, r->count};
+    changes[r->count] = (change){.span = span, .stand_in = stand_in, .serial = r->serial++};
     r->changes = changes;
     r->count++;
     memset(r->taken + span.start, true, (size_t)(span.end - span.start));
@@ -84,16 +86,60 @@ static int settle_doubles(restorer *r, const sl_stand_in *stand_in) {
     return count;
 }
 
+static int32_t outside_changes(const restorer *r, int32_t at) {
+    for (int i = 0; i < r->count; i++)
+        if (r->changes[i].span.start < at && at < r->changes[i].span.end)
+            return r->changes[i].span.end;
+    return at;
+}
+
 static void place(restorer *r, const sl_mask *mask, const sl_stand_in *stand_in) {
     sl_span span = sl_place_lost(mask, stand_in, r->written);
     if (span.start < r->written->forced)
         span.start = span.end = r->written->forced;
     if (!is_free(r, span))
         span.start = span.end;
+    int32_t outside = outside_changes(r, span.start);
+    add_change(r, outside > span.start ? (sl_span){outside, outside} : span, stand_in);
+}
+
+static change *change_of(const restorer *r, const sl_stand_in *stand_in) {
     for (int i = 0; i < r->count; i++)
-        if (r->changes[i].span.start < span.start && span.start < r->changes[i].span.end)
-            span.start = span.end = r->changes[i].span.end;
-    add_change(r, span, stand_in);
+        if (r->changes[i].stand_in == stand_in)
+            return &r->changes[i];
+    return NULL;
+}
+
+static void take_out(restorer *r, const sl_stand_in *tag) {
+    change *copy = change_of(r, tag);
+    if (copy) { /* it is given back, and taken out as a double */
+        memset(r->taken + copy->span.start, false, (size_t)(copy->span.end - copy->span.start));
+        *copy = r->changes[--r->count];
+    }
+    settle_doubles(r, tag);
+}
+
+static void put_in(restorer *r, const sl_stand_in *tag, int32_t at) {
+    at = outside_changes(r, at);
+    add_change(r, (sl_span){at, at}, tag);
+    if (!r->failed)
+        r->changes[r->count - 1].tight = true;
+}
+
+/* Puts a pair of typed tags around its words, if the model lost one, swapped them or left them empty. */
+static bool mend_pair(restorer *r, const sl_stand_in *opener, const sl_stand_in *closer) {
+    const change *start = change_of(r, opener), *end = change_of(r, closer);
+    if (start && end && sl_skip(r->written->text, start->span.end, sl_is_space) < end->span.start)
+        return false;
+    sl_span inside = {opener->carried.span.end, closer->carried.span.start};
+    sl_span words = sl_place_pair(r->written, inside, r->taken);
+    if (words.start < 0)
+        return false;
+    take_out(r, opener);
+    take_out(r, closer);
+    put_in(r, opener, words.start);
+    put_in(r, closer, words.end);
+    return true;
 }
 
 static void settle_unknown(restorer *r, sl_restored *restored) {
@@ -139,6 +185,56 @@ static void drop_colon(restorer *r) {
         add_change(r, colon, NULL);
 }
 
+/* The end of a section number such as "2.1.3" before a capital, or 0. */
+static int32_t section_number_end(sl_text text) {
+    int32_t first = sl_skip(text, 0, sl_is_digit), end = sl_skip_set(text, 0, "0123456789.");
+    bool is_number = first > 0 && end > first + 1 && sl_char_at(text, end) == ' ';
+    return is_number && sl_is_upper(sl_char_at(text, end + 1)) ? end + 1 : 0;
+}
+
+static bool is_not_digit(UChar32 c) {
+    return !sl_is_digit(c);
+}
+
+/* Models that learned from lists and tables of contents begin a short line with their markers. */
+static bool drop_marker(restorer *r, sl_text read) {
+    sl_list_marker marker = sl_list_marker_at(r->written->text, 0);
+    sl_span made_up = {0, marker.bulleted || marker.bracketed ? marker.end : 0};
+    if (!made_up.end && sl_skip(read, 0, is_not_digit) == (int32_t)read.length)
+        made_up.end = section_number_end(r->written->text);
+    bool is_own =
+        !sl_is_letter(sl_char_at(read, 0)) || (marker.ordinal && memchr(read.bytes, ')', read.length));
+    if (!made_up.end || is_own || !sl_is_wordy(sl_char_at(r->written->text, made_up.end)) ||
+        !is_free(r, made_up))
+        return false;
+    add_change(r, made_up, NULL);
+    return true;
+}
+
+static int count_marks(sl_text text, const char *marks) {
+    int count = 0;
+    for (int32_t at = 0; at < (int32_t)text.length;) {
+        UChar32 c = sl_char_next(text, &at);
+        count += sl_is_one_of(
+            c == '\'' || c == 0x2019 || !u_hasBinaryProperty(c, UCHAR_QUOTATION_MARK) ? c : '"', marks);
+    }
+    return count;
+}
+
+/* A quotation or bracket may hold several sentences, and a model drops the mark whose partner it cannot see.
+ */
+static bool keep_lone_mark(restorer *r, sl_text read, bool at_end) {
+    UChar32 mark = at_end ? sl_char_before(read, (int32_t)read.length) : sl_char_at(read, 0);
+    const char *kind = mark == '"' ? "\"" : mark == (at_end ? ')' : '(') ? "()" : "";
+    if (count_marks(read, kind) != 1 || count_marks(r->written->text, kind))
+        return false;
+    int32_t at = at_end ? (int32_t)r->written->text.length : 0;
+    add_change(r, (sl_span){at, at}, NULL);
+    if (!r->failed)
+        r->changes[r->count - 1].letter = mark;
+    return true;
+}
+
 static int compare_changes(const void *left, const void *right) {
     const change *a = left, *b = right;
     if (a->span.start != b->span.start)
@@ -172,7 +268,7 @@ static void write_letter(sl_rewriter *writer, const change *c, bool upper) {
 /* Returns where the original now stands. */
 static sl_span write_original(sl_rewriter *writer, const change *c) {
     const sl_stand_in *stand_in = c->stand_in;
-    bool inserted = c->span.start == c->span.end;
+    bool inserted = c->span.start == c->span.end && !c->tight;
     if (inserted && c->span.start > 0 && !stand_in->glued[0])
         sl_rewriter_replace(writer, c->span, SL_TEXT(" "));
     sl_rewriter_replace(writer, c->span, stand_in->original);
@@ -232,6 +328,16 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
     restored->doubled += r.endings;
     if (mask->as_heading)
         drop_colon(&r);
+    restored->marker = written->mends_edges && drop_marker(&r, mask->rewrite.text);
+    bool keeps_marks = written->mends_edges && written->complete;
+    restored->mark = keeps_marks && keep_lone_mark(&r, mask->rewrite.text, false);
+    for (int i = 0; written->complete && i < mask->count; i++) {
+        int opener = sl_find_start_tag(mask, i);
+        if (opener >= 0 && mend_pair(&r, &mask->stand_ins[opener], &mask->stand_ins[i])) {
+            found[opener] = found[i] = true;
+            restored->lost++;
+        }
+    }
     for (int i = 0; written->complete && i < mask->count; i++)
         if (!found[i]) {
             place(&r, mask, &mask->stand_ins[i]);
@@ -239,6 +345,7 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
         }
     if (written->complete)
         restored->doubled += drop_debris(&r, mask);
+    restored->mark |= keeps_marks && keep_lone_mark(&r, mask->rewrite.text, true);
     if (r.failed)
         return false;
     if (r.count)

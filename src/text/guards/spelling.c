@@ -76,9 +76,26 @@ static bool lacks_script(const survey *s) {
     return unknown > 0 && unknown * 5 >= letters;
 }
 
-/* A word, a number, or one character with its marks. */
+/* A rule, a blank to fill in or a row of dots, whose length no model can count; else `at`. */
+static int32_t row_end(sl_text text, int32_t at) {
+    enum {
+        SHORTEST_ROW = 4
+    };
+    UChar32 mark = sl_char_at(text, at);
+    if (!sl_is_one_of(mark, "-_=*#+.") && mark != 0x2013 && mark != 0x2014 && mark != 0x2026)
+        return at;
+    int32_t end = at;
+    while (sl_char_at(text, end) == mark)
+        end += U8_LENGTH(mark);
+    return (end - at) / U8_LENGTH(mark) >= SHORTEST_ROW + (mark == '.') ? end : at;
+}
+
+/* A word, a number, a row, or one character with its marks. */
 static int32_t unit_end(const survey *s, int32_t at) {
     UChar32 first = sl_char_at(s->text, at);
+    int32_t row = row_end(s->text, at);
+    if (row > at)
+        return row;
     if (s->numbers && sl_is_digit(first))
         at = sl_number_end(s->text, at);
     else
@@ -91,7 +108,7 @@ static int32_t unit_end(const survey *s, int32_t at) {
 /* Sets the item's kind, and says whether it is to be carried. */
 static sl_status classify(const survey *s, sl_carried *item, bool *carry, sl_error *error) {
     UChar32 first = sl_char_at(s->text, item->span.start);
-    bool unknown = false, picture = false, foreign = false;
+    bool unknown = false, picture = row_end(s->text, item->span.start) > item->span.start, foreign = false;
     for (int32_t at = item->span.start; at < item->span.end;) {
         unknown |= s->unknown[at];
         UChar32 c = sl_char_next(s->text, &at);
@@ -103,8 +120,9 @@ static sl_status classify(const survey *s, sl_carried *item, bool *carry, sl_err
                  : sl_is_letter(first) ? SL_CARRY_WORD
                  : sl_is_digit(first)  ? SL_CARRY_NUMBER
                                        : SL_CARRY_SYMBOL;
-    *carry = !sl_is_space(first) && (unknown || picture || (foreign && s->lacks_script) ||
-                                     (s->numbers && item->kind == SL_CARRY_NUMBER));
+    *carry = !sl_is_space(first) &&
+             (unknown || picture || (foreign && s->lacks_script) ||
+              (s->numbers && (item->kind == SL_CARRY_NUMBER || u_charType(first) == U_CURRENCY_SYMBOL)));
     if (*carry || !is_symbol(first))
         return SL_OK;
     bool survives;

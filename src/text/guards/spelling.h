@@ -11,7 +11,7 @@ typedef struct {
 } sl_vocabulary;
 
 /* Adds the words, symbols and pictures of `stretch` that would not come through, and with `numbers` its
- * numbers too. */
+ * numbers and currency signs too. */
 sl_status sl_spelling_find(sl_vocabulary vocabulary, sl_text text, sl_span stretch, bool numbers,
                            sl_arena *arena, sl_carried_list *list, sl_error *error);
 

@@ -108,6 +108,7 @@ static bool follow_source(const chooser *c, int index) {
         if (sl_text_equal(other->original, stand_in->original) && earlier-- == 0) {
             memcpy(stand_in->text, other->text, sizeof other->text);
             stand_in->folded = other->folded;
+            stand_in->twin = &other->carried;
             return true;
         }
     }
