@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "checkpoint/files.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 
@@ -111,11 +112,25 @@ static void try_model(service *self, const char *name) {
                      json_pack("{ss ss}", "cause", self->error.detail, "serving", "the bundled models only"));
 }
 
+/* Or the hub would be asked for them. */
+static sl_status check_bundled(service *self) {
+    const char *data = self->settings->data_dir ? self->settings->data_dir : "";
+    for (int i = 0; i < SL_COUNT(bundled_models); i++)
+        if (!sl_folder_has(sl_path_of("%s/%s", data, bundled_models[i]).text, "config.json"))
+            return sl_fail(
+                &self->error, SL_NOT_FOUND,
+                "the bundled model %s is not in %s; give its folder with --data-dir, or name a MODEL",
+                bundled_models[i], data);
+    return SL_OK;
+}
+
 static sl_status load(service *self) {
     double started = sl_now();
     sl_names names = self->settings->models;
-    if (!names.count)
+    if (!names.count) {
+        SL_TRY(check_bundled(self));
         names = (sl_names){bundled_models, SL_COUNT(bundled_models)};
+    }
     self->models = SL_NEW(&self->settings->arena, sl_model *, names.count + 1);
     if (!self->models)
         return sl_no_memory(&self->error);

@@ -88,12 +88,13 @@ static sl_status refuse_direction(const sl_model *const *models, int count, cons
                 append(choices, sizeof choices, ", ", choice);
         }
     const char *source = request->source_lang, *target = request->target_lang;
-    return sl_fail(error, SL_INVALID, "%s: no loaded model translates%s%.40s%s%.40s; the choices are %s",
+    return sl_fail(error, SL_INVALID, "%s: no loaded model translates%s%.40s%s%.40s; the choices are %s%s",
                    source && target ? "source_lang, target_lang"
                    : source         ? "source_lang"
                                     : "target_lang",
                    source ? " from " : "", source ? source : "", target ? " to " : "", target ? target : "",
-                   *choices ? choices : "none, so leave the languages out");
+                   *choices ? choices : "none, so leave the languages out",
+                   strchr(choices, '*') ? ", where * is any of that model's languages in /v1/models" : "");
 }
 
 sl_status sl_choose_model(const sl_model *const *models, int count, const sl_request *request, int *chosen,

@@ -157,6 +157,24 @@ static bool is_ignored(const char *key, const sl_load_options *options) {
     return false;
 }
 
+static bool can_be_ignored(const char *key) {
+    for (int i = 0; i < SL_COUNT(settings); i++)
+        if (!strcasecmp(key, settings[i].key))
+            return !settings[i].honoured;
+    return false;
+}
+
+sl_status sl_generation_check_ignored(const sl_load_options *options, sl_error *error) {
+    for (int i = 0; i < options->ignored_setting_count; i++)
+        if (!can_be_ignored(options->ignored_settings[i]))
+            return sl_fail(
+                error, SL_INVALID,
+                "--ignore-setting cannot be \"%.80s\"; it takes only a setting that a model would be "
+                "refused for, such as do_sample",
+                options->ignored_settings[i]);
+    return SL_OK;
+}
+
 static sl_status read_settings(sl_config *config, const sl_load_options *options, sl_model *model) {
     sl_generation *generation = &model->generation;
     for (int i = 0; i < SL_COUNT(settings); i++)

@@ -136,7 +136,9 @@ static const sl_load_options no_options;
 
 sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model, sl_error *error) {
     *model = NULL;
-    return about(name, load_named(name, options ? options : &no_options, model, error), error);
+    options = options ? options : &no_options;
+    SL_TRY(sl_generation_check_ignored(options, error));
+    return about(name, load_named(name, options, model, error), error);
 }
 
 sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder, sl_error *error) {

@@ -91,6 +91,19 @@ def test_a_tried_model_comes_first_or_is_skipped(hub, tmp_path):
     assert served([TOY_MARIAN], TOY_T5) == (["toy-marian"], 0)
 
 
+def test_missing_bundled_models_are_named_and_not_sought_on_the_hub(tmp_path):
+    ended = run("serve", "--port", 0, "--data-dir", tmp_path, env={"HF_HUB_OFFLINE": 1})
+    assert (ended.returncode, len(ended.stderr.splitlines())) == (1, 1)
+    assert f"lstm-en-fr is not in {tmp_path};" in ended.stderr
+
+
+@pytest.mark.parametrize("name", ["num_beams", "do-sampel"])
+def test_ignoring_a_setting_that_is_honoured_or_unknown_is_refused(name):
+    ended = run("serve", TOY_MARIAN, "--port", 0, "--ignore-setting", name)
+    assert ended.returncode != 0
+    assert f'--ignore-setting cannot be "{name}"' in ended.stderr
+
+
 def test_a_setting_that_is_not_honoured_is_refused_until_it_is_named(toy_marian, tmp_path):
     folder = shutil.copytree(TOY_MARIAN, tmp_path / "toy-marian")
     file = folder / "generation_config.json"
