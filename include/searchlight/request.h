@@ -121,6 +121,8 @@ typedef struct {
     int candidates; /* how many SL_CANDIDATES lists; 0: five */
     const sl_edit *edits;
     int edit_count;
+
+    size_t reserved; /* bytes held for it with sl_engine_reserve, which waiting would not free */
 } sl_request;
 
 #endif

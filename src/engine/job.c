@@ -65,8 +65,8 @@ static bool is_own_fault(const sl_job *job, sl_status status) {
 
 /* Trying again is no use when it is the job itself that fills the budget. */
 static sl_status blame_size(const sl_job *job, sl_error *error) {
-    size_t limit = job->budget.limit;
-    if (error->status != SL_BUSY || job->budget.parent->used > job->budget.used + limit / 8)
+    size_t limit = job->budget.limit, own = job->budget.used + job->request.reserved;
+    if (error->status != SL_BUSY || job->budget.parent->used > own + limit / 8)
         return error->status;
     return sl_fail(
         error, SL_TOO_LARGE,

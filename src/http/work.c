@@ -79,6 +79,7 @@ static sl_status start(sl_work *work, sl_job_callback *callback, void *user) {
     work->writer = (sl_writer){.call = &work->call, .draft.decimals = work->call.decimals};
     if (work->call.route == SL_ROUTE_ATTEND)
         return attend(work);
+    work->call.request.reserved = work->buffers.held + work->parsed.held;
     SL_TRY(sl_engine_submit(work->buffers.engine, &work->call.request, callback, user, &work->job,
                             &work->error));
     work->writer.job = work->job;

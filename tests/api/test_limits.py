@@ -119,6 +119,13 @@ def test_the_memory_budget_covers_bodies_and_trees():
         wire.eventually(lambda: is_at_rest(daemon))
 
 
+@pytest.mark.parametrize("padding", [0, 30, 100, 300])
+def test_a_request_that_cannot_fit_even_alone_is_not_told_to_try_again(padding):
+    with Daemon([TOY_MARIAN], "--max-memory", "2MB") as daemon:
+        text = ("The red cow. " + " " * padding) * 4000
+        assert "2000000" in daemon.refusal(413, "translate", text=text, beam_size=1, max_tokens=2)
+
+
 def test_unfinished_uploads_leave_room_for_others():
     with Daemon([TOY_MARIAN], "--max-memory", "4MiB") as daemon, contextlib.ExitStack() as stack:
         for _ in range(12):
