@@ -287,12 +287,27 @@ static bool starts_new_label(const stripper *s, const sl_html_token *token) {
            u_isupper(sl_char_at(markup->raw, token->raw.end));
 }
 
+/* The first character near `at` that is neither white space nor in a tag. */
+static UChar32 next_shown(sl_text raw, int32_t at) {
+    enum {
+        NEAR = 512
+    };
+    bool in_tag = false;
+    for (int32_t end = (int32_t)SL_MIN(raw.length, (size_t)at + NEAR); at < end; at++) {
+        char c = raw.bytes[at];
+        if (!in_tag && c != '<' && !sl_html_is_space(c))
+            return sl_char_at(raw, at);
+        in_tag = c == '<' || (in_tag && c != '>');
+    }
+    return -1;
+}
+
 /* A menu: a link that is all of its block so far, white space, and a link that begins with a capital. */
 static bool starts_next_link(const stripper *s, const sl_html_token *token) {
     const sl_piece *pieces = s->markup->pieces;
     int last = s->markup->piece_count - 1;
     if (token->tag != GUMBO_TAG_A || last < 1 || pieces[last].kind != SL_PIECE_SPACE ||
-        pieces[last - 1].kind != SL_PIECE_CLOSE || !u_isupper(sl_char_at(s->markup->raw, token->raw.end)))
+        pieces[last - 1].kind != SL_PIECE_CLOSE || !sl_is_upper(next_shown(s->markup->raw, token->raw.end)))
         return false;
     const sl_piece *opener = &pieces[pieces[last - 1].partner];
     const char *name = s->markup->raw.bytes + opener->raw.start + 1;

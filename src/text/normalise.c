@@ -38,7 +38,7 @@ static bool wraps_at_hyphen(sl_text text, sl_span run) {
 /* A heading's underline, a rule or a fence around code has a line of its own. */
 static bool is_rule(sl_text text, int32_t at) {
     return at >= 0 && (sl_starts_with(text, at, "===") || sl_starts_with(text, at, "---") ||
-                       sl_starts_with(text, at, "```"));
+                       sl_starts_with(text, at, "```") || sl_starts_with(text, at, "~~~"));
 }
 
 static sl_text space_for(sl_text text, sl_span run, sl_spacing spacing) {

@@ -113,6 +113,10 @@ static sl_stop judge_dots(sl_text text, sl_span marks, int32_t next) {
 sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *language) {
     int32_t closed = sl_skip_closers(text, marks.end), spaced = sl_skip(text, closed, sl_is_space);
     int32_t next = sl_skip(text, spaced, is_opener);
+    bool lacks_space = spaced == marks.start + 1 && sl_is_lower(sl_char_before(text, marks.start)) &&
+                       opens_sentence(text, spaced) && is_plain_word(word_before(text, marks.start));
+    if (lacks_space && sl_char_at(text, sl_skip(text, spaced, sl_is_letter)) == ' ') /* "late.We waited" */
+        return SL_STOP_ENDS;
     if (spaced == closed)
         return sl_is_unspaced(sl_char_at(text, closed)) ? SL_STOP_UNICODE : SL_STOP_GOES_ON;
 

@@ -208,6 +208,11 @@ def test_a_fenced_block_of_code_is_copied(toy_t5, split):
     assert [sentence["finish"] == "copied" for sentence in reply["sentences"]] == [False, True, False]
 
 
+def test_a_fence_inside_a_line_opens_no_block(toy_t5):
+    reply = toy_t5.post("translate", text="A ``` cow.\nThe red car.\n~~~\nred\n~~~", target_lang="fr")
+    assert sources(reply) == ["A ``` cow.", "The red car.", "~~~\nred\n~~~"]
+
+
 def test_a_sentence_with_too_many_strings_to_carry_is_cut(toy_t5):
     text = "![" * 3000
     assert toy_t5.post("translate", text=text, target_lang="fr", alignment=False)["translation"] == text

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from daemon import FIXTURES
-from text_checks import check_case, codes
+from text_checks import check_case, codes, sources
 
 CASES = [json.loads(line) for line in (FIXTURES / "text-cases.jsonl").read_text("utf-8").splitlines()]
 
@@ -103,6 +103,11 @@ def test_ordinary_sentences_give_the_models_own_tokens(t5_small):
     ]
     guarded = t5_small.post("translate", text=texts, target_lang="fr")
     assert guarded == t5_small.post("translate", text=texts, target_lang="fr", guards=False)
+
+
+def test_a_sentence_that_no_space_sets_apart_is_not_lost(t5_small):
+    reply = t5_small.post("translate", text="The train was late.We waited.Then we left.", target_lang="de")
+    assert sources(reply) == ["The train was late.", "We waited.", "Then we left."]
 
 
 def test_letters_that_the_model_cannot_write_are_filled_in(t5_small):

@@ -73,6 +73,7 @@ def test_every_tag_comes_out_once_and_spans_index_the_markup(toy_t5, page, guard
         ("The <a href=x>European Union</a> has signed it.", "L'<a href=x>Union européenne</a> "),
         ("It costs 10&nbsp;euros<sup>1</sup> today.", "10&nbsp;euros<sup>1</sup>"),
         ("<a>Home</a>\n<a>Products</a> <a>Prices</a>", "<a>Accueil</a>\n<a>Produits</a> <a>Prix</a>"),
+        ("<a>\n Home\n</a>\n<a>\n <b>Prices</b></a>", "<a>\n Accueil\n</a>\n<a>\n <b>Prix</b></a>"),
         ("Type &lt;script&gt; in the box.", "&lt;script&gt;"),
     ],
 )

@@ -204,6 +204,25 @@ START_TEST(stand_ins_are_restored) {
     ck_assert_int_eq(restored.reordered, restorations[_i].reordered);
 }
 
+static const char *const openings[][3] = {
+    {"Window", "2.1 Fenster", "Fenster"},
+    {"Best regards", "- Beste Grüße", "Beste Grüße"},
+    {"Open the door", "4.3.1 Tür öffnen", "Tür öffnen"},
+    {"A thousand people", "1.000 Menschen", "1.000 Menschen"},
+    {"Half past ten", "10.30 Uhr", "10.30 Uhr"},
+    {"Meeting 3/10/20", "3.10.20 Treffen", "3.10.20 Treffen"},
+    {"\"Yes\"", "- Oui", "- Oui"},
+};
+
+START_TEST(only_a_made_up_marker_is_left_out) {
+    sl_text source = text_of(openings[_i][0]);
+    sl_mask mask = {.rewrite = sl_unchanged(source), .body = sl_whole(source)};
+    sl_written written = {.text = text_of(openings[_i][1]), .unknown = -1, .mends_edges = true};
+    sl_restored restored;
+    ck_assert(sl_restore(&mask, NULL, &written, &arena, &restored));
+    ck_assert_str_eq(string_of(restored.rewrite.text), openings[_i][2]);
+}
+
 START_TEST(attention_places_a_lost_stand_in) {
     sl_stand_in stand_in = {.carried = {.span = {4, 7}}, .original = SL_TEXT("{x}"), .text = "X1"};
     sl_mask mask = {
@@ -268,6 +287,7 @@ void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, words_fold_to_ascii);
     tcase_add_loop_test(tests, stand_ins_are_restored, 0, SL_COUNT(restorations));
     tcase_add_loop_test(tests, attention_places_a_lost_stand_in, 0, 2);
+    tcase_add_loop_test(tests, only_a_made_up_marker_is_left_out, 0, SL_COUNT(openings));
     tcase_add_loop_test(tests, a_missing_letter_is_told_by_its_word, 0, SL_COUNT(gaps));
     tcase_add_test(tests, growth_and_numbers_are_checked);
     tcase_add_test(tests, neglected_words_are_found);

@@ -9,6 +9,7 @@
 
 enum {
     LONGEST_NAME = 64,
+    LONGEST_FENCE = 6,
     LONGEST_TAG = 512,
     LONGEST_BRACES = 4096,
     DEEPEST_BRACES = 12
@@ -128,20 +129,21 @@ static int32_t double_brackets(sl_text text, int32_t at) {
     return end > at + 1 && sl_char_at(text, end) == ']' ? end + 1 : at;
 }
 
-/* A block of code, over any number of lines. A fence that nothing closes is carried alone. */
+/* A block of code between two lines that begin with ``` or ~~~. */
 static int32_t fenced(sl_text text, int32_t at) {
-    int32_t inside = sl_skip_set(text, at, "`");
-    const char *fence = memmem(text.bytes + inside, text.length - (size_t)inside, "```", 3);
-    return fence ? sl_skip_set(text, (int32_t)(fence - text.bytes), "`") : inside;
+    const char *fence = text.bytes[at] == '`' ? "\n```" : "\n~~~";
+    if ((at > 0 && text.bytes[at - 1] != '\n') || !sl_starts_with(text, at, fence + 1))
+        return at;
+    const char *last = memmem(text.bytes + at, text.length - (size_t)at, fence, strlen(fence));
+    return last ? sl_skip_set(text, (int32_t)(last + 1 - text.bytes), fence + 1) : at;
 }
 
 static int32_t backticks(sl_text text, int32_t at) {
     if (sl_is_wordy(sl_char_before(text, at))) /* an apostrophe */
         return at;
-    if (sl_starts_with(text, at, "```"))
-        return fenced(text, at);
-    int32_t last = sl_skip_set(text, at, "`") - 1, end = enclosed(text, last, '`', LONGEST_TAG);
-    return end > last ? sl_skip_set(window(text, end, 2), end, "`") : at;
+    int32_t last = sl_skip_set(window(text, at, LONGEST_FENCE), at, "`") - 1,
+            end = enclosed(text, last, '`', LONGEST_TAG);
+    return end > last ? sl_skip_set(window(text, end, LONGEST_FENCE - 1), end, "`") : fenced(text, at);
 }
 
 /* Markdown's ![text](address). */
@@ -193,6 +195,9 @@ static int32_t recognise(sl_text text, int32_t at, sl_carried *item) {
     case '`':
         item->kind = SL_CARRY_NAME;
         return backticks(text, at);
+    case '~':
+        item->kind = SL_CARRY_NAME;
+        return fenced(text, at);
     case '!':
         item->kind = SL_CARRY_NAME;
         return image(text, at);

@@ -185,23 +185,31 @@ static void drop_colon(restorer *r) {
         add_change(r, colon, NULL);
 }
 
-/* The end of a section number such as "2.1.3" before a capital, or 0. */
-static int32_t section_number_end(sl_text text) {
-    int32_t first = sl_skip(text, 0, sl_is_digit), end = sl_skip_set(text, 0, "0123456789.");
-    bool is_number = first > 0 && end > first + 1 && sl_char_at(text, end) == ' ';
-    return is_number && sl_is_upper(sl_char_at(text, end + 1)) ? end + 1 : 0;
+/* Past a section number such as "2.1.3" before a capital, or 0. "1.000" and "10.30" may be translations. */
+static int32_t section_number_end(sl_text text, int fewest_levels) {
+    int32_t at = 0;
+    int levels = 0;
+    for (int32_t end; (end = sl_skip(text, at, sl_is_digit)) > at && end - at <= 2; levels++)
+        at = end + (sl_char_at(text, end) == '.');
+    bool is_number = levels >= fewest_levels && sl_char_at(text, at) == ' ';
+    return is_number && sl_is_upper(sl_char_at(text, at + 1)) ? at + 1 : 0;
 }
 
-static bool is_not_digit(UChar32 c) {
-    return !sl_is_digit(c);
+static bool has_digit(const sl_mask *mask) {
+    for (int i = 0; i <= mask->count; i++)
+        for (sl_span rest = sl_mask_stretch(mask, i); rest.start < rest.end;)
+            if (sl_is_digit(sl_char_next(mask->rewrite.origin, &rest.start)))
+                return true;
+    return false;
 }
 
 /* Models that learned from lists and tables of contents begin a short line with their markers. */
-static bool drop_marker(restorer *r, sl_text read) {
+static bool drop_marker(restorer *r, const sl_mask *mask) {
+    sl_text read = mask->rewrite.text;
     sl_list_marker marker = sl_list_marker_at(r->written->text, 0);
     sl_span made_up = {0, marker.bulleted || marker.bracketed ? marker.end : 0};
-    if (!made_up.end && sl_skip(read, 0, is_not_digit) == (int32_t)read.length)
-        made_up.end = section_number_end(r->written->text);
+    if (!made_up.end && !has_digit(mask))
+        made_up.end = section_number_end(r->written->text, memchr(read.bytes, ' ', read.length) ? 3 : 2);
     bool is_own =
         !sl_is_letter(sl_char_at(read, 0)) || (marker.ordinal && memchr(read.bytes, ')', read.length));
     if (!made_up.end || is_own || !sl_is_wordy(sl_char_at(r->written->text, made_up.end)) ||
@@ -328,7 +336,7 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
     restored->doubled += r.endings;
     if (mask->as_heading)
         drop_colon(&r);
-    restored->marker = written->mends_edges && drop_marker(&r, mask->rewrite.text);
+    restored->marker = written->mends_edges && drop_marker(&r, mask);
     bool keeps_marks = written->mends_edges && written->complete;
     restored->mark = keeps_marks && keep_lone_mark(&r, mask->rewrite.text, false);
     for (int i = 0; written->complete && i < mask->count; i++) {
