@@ -15,12 +15,13 @@ stop() {
 
 # Older releases have a SentencePiece that cannot give a token's place in the text.
 require_supported_system() {
-    local ID='' ID_LIKE='' VERSION_ID='' PRETTY_NAME='' release=${OS_RELEASE:-/etc/os-release} major
+    local ID='' ID_LIKE='' VERSION_ID='' PRETTY_NAME='' UBUNTU_CODENAME='' release=${OS_RELEASE:-/etc/os-release} major
     # shellcheck disable=SC1090
-    [[ -r $release ]] && eval "$(. "$release" && declare -p ID ID_LIKE VERSION_ID PRETTY_NAME)"
+    [[ -r $release ]] && eval "$(. "$release" && declare -p ID ID_LIKE VERSION_ID PRETTY_NAME UBUNTU_CODENAME)"
     major=${VERSION_ID%%.*}
     if [[ " $ID $ID_LIKE " != *" debian "* && " $ID_LIKE " != *" ubuntu "* ]] ||
         [[ $ID == debian && ${major:-99} -lt 12 ]] || [[ $ID == ubuntu && $major -lt 24 ]] ||
+        [[ $UBUNTU_CODENAME =~ ^(bionic|focal|jammy)$ ]] ||
         [[ $(uname -m) != x86_64 && $(uname -m) != aarch64 ]]; then
         say "this script needs Debian 12, Ubuntu 24.04 or later on x86-64 or arm64," \
             "and this is ${PRETTY_NAME:-$(uname -s)} on $(uname -m). Nothing was changed."

@@ -14,6 +14,7 @@ UNSUPPORTED = {
     "Rocky Linux 9.4": 'ID="rocky"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9.4"',
     "Debian GNU/Linux 11 (bullseye)": 'ID=debian\nVERSION_ID="11"',
     "Ubuntu 22.04.5 LTS": 'ID=ubuntu\nID_LIKE=debian\nVERSION_ID="22.04"',
+    "Linux Mint 21.3": 'ID=linuxmint\nID_LIKE="ubuntu debian"\nVERSION_ID="21.3"\nUBUNTU_CODENAME=jammy',
 }
 
 

@@ -39,7 +39,7 @@ def test_the_program_finds_its_models(prefix, monkeypatch):
 
 def test_the_library_exports_what_its_headers_declare(prefix, libraries):
     headers = "".join(path.read_text() for path in (prefix / "include/searchlight").iterdir())
-    declared = set(re.findall(r"^SL_API [^(]*?(\w+)\(", headers, re.MULTILINE))
+    declared = set(re.findall(r"^SL_API [^(;]*?(\w+)[(\[]", headers, re.MULTILINE))
     library = libraries / "libsearchlight.so"
     assert set(output("nm", "-Dj", "--defined-only", library).split()) == declared
     soname = re.search(r"SONAME\s+(libsearchlight\.so\.\d+\.\d+)\n", output("objdump", "-p", library))

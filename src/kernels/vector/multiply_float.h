@@ -60,15 +60,15 @@ INLINE void float_tile(const sl_panel_product *product, int row, int column, loo
     }
 }
 
-UNSANITIZED static void multiply_f32(const sl_panel_product *product) {
+static void multiply_f32(const sl_panel_product *product) {
     run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_F32);
 }
 
-UNSANITIZED static void multiply_f16(const sl_panel_product *product) {
+static void multiply_f16(const sl_panel_product *product) {
     run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_F16);
 }
 
-UNSANITIZED static void multiply_bf16(const sl_panel_product *product) {
+static void multiply_bf16(const sl_panel_product *product) {
     run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_BF16);
 }
 

@@ -64,7 +64,7 @@ INLINE void int8_tile(const sl_panel_product *product, int row, int column, look
     }
 }
 
-UNSANITIZED static void multiply_int8(const sl_panel_product *product) {
+static void multiply_int8(const sl_panel_product *product) {
     run_tiles(int8_tile, product, DOT_ACCUMULATORS, SL_PACK_INT8);
 }
 

@@ -19,9 +19,6 @@ typedef struct {
     size_t stride; /* 0 once the next panel has been fetched */
 } lookahead;
 
-/* Instrumented, the unrolled tiles take minutes to compile. The kernels' test looks for stray writes. */
-#define UNSANITIZED __attribute__((no_sanitize("address", "thread")))
-
 /* `rows`, `vectors` and `packing` are constants wherever this is called. */
 typedef void tile_function(const sl_panel_product *product, int row, int column, lookahead ahead, int rows,
                            int vectors, sl_packing packing);
