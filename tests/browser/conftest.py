@@ -1,5 +1,6 @@
 """One daemon and one Chromium for all the browser tests. Any console error fails the test that caused it."""
 
+import contextlib
 import shutil
 import threading
 from http.server import ThreadingHTTPServer
@@ -26,7 +27,14 @@ def chromium():
 
 
 @pytest.fixture
-def new_viewer(chromium):
+def new_daemon():
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(Daemon(*arguments, **options))
+
+
+@pytest.fixture
+def new_viewer(chromium, new_daemon):
+    """Daemons outlive the pages, since Chromium fetches the icon when it likes."""
     viewers = []
 
     def make(url, **options):

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
-from viewer import FIXED, LSTM, SENTENCE, TOY_MARIAN, Daemon
+from viewer import FIXED, LSTM, SENTENCE, TOY_MARIAN
 
 TABS = ["Translate", "Highlighter", "Heads", "Query and keys"]
 
@@ -25,30 +25,30 @@ def test_every_view_fits_a_phone_and_asks_only_the_daemon(phone, daemon):
 
 
 @pytest.mark.parametrize("models", [[LSTM, FIXED], [TOY_MARIAN], [FIXED]], ids=["bundled", "other", "fixed"])
-def test_it_opens_with_whatever_is_loaded(new_viewer, models):
-    with Daemon(models) as daemon:
-        viewer = new_viewer(daemon.url).open()
-        for tab in each_tab(viewer):
-            explains = models == [FIXED] and tab in ("Highlighter", "Heads")
-            assert viewer.page.locator(".empty" if explains else ".picture svg").first.is_visible(), tab
+def test_it_opens_with_whatever_is_loaded(new_viewer, new_daemon, models):
+    daemon = new_daemon(models)
+    viewer = new_viewer(daemon.url).open()
+    for tab in each_tab(viewer):
+        explains = models == [FIXED] and tab in ("Highlighter", "Heads")
+        assert viewer.page.locator(".empty" if explains else ".picture svg").first.is_visible(), tab
 
 
-def test_it_asks_for_the_key_and_shows_a_refusals_detail(new_viewer):
-    with Daemon([LSTM], "--max-sentences", "2", env={"SEARCHLIGHT_API_KEY": "open-sesame"}) as daemon:
-        viewer = new_viewer(daemon.url).open()
-        for key, remark in (("wrong", ""), ("open-sesame", "That key was refused.")):
-            assert viewer.texts("#key-detail") == [remark]
-            viewer.page.locator("#key input").fill(key)
-            viewer.press("Continue")
-        viewer.expect_refusals(401)
-        assert viewer.page.locator(".alignment svg").is_visible()
-        assert "sesame" not in viewer.link()
+def test_it_asks_for_the_key_and_shows_a_refusals_detail(new_viewer, new_daemon):
+    daemon = new_daemon([LSTM], "--max-sentences", "2", env={"SEARCHLIGHT_API_KEY": "open-sesame"})
+    viewer = new_viewer(daemon.url).open()
+    for key, remark in (("wrong", ""), ("open-sesame", "That key was refused.")):
+        assert viewer.texts("#key-detail") == [remark]
+        viewer.page.locator("#key input").fill(key)
+        viewer.press("Continue")
+    viewer.expect_refusals(401)
+    assert viewer.page.locator(".alignment svg").is_visible()
+    assert "sesame" not in viewer.link()
 
-        text = "I am here. You are there. We are late."
-        daemon.client.headers["Authorization"] = "Bearer open-sesame"
-        viewer.type(text)
-        assert viewer.texts("#problem") == [daemon.refusal(413, "translate", text=text)]
-        viewer.expect_refusals(413)
+    text = "I am here. You are there. We are late."
+    daemon.client.headers["Authorization"] = "Bearer open-sesame"
+    viewer.type(text)
+    assert viewer.texts("#problem") == [daemon.refusal(413, "translate", text=text)]
+    viewer.expect_refusals(413)
 
 
 def test_text_is_never_markup(viewer, daemon):
