@@ -129,18 +129,19 @@ def run_daemon(daemon, model, cell, lines):
 @dataclass(frozen=True)
 class PeerSettings:
     switches: tuple = ()  # of (variable, value)
-    translators: int = 1  # each has an equal share of the cores
+    translators: int = 1
+    threads: int = 1  # of each
     batch: int = 32
 
     def __str__(self):
         switches = (f"{name}={value}" for name, value in self.switches)
-        return " ".join([f"{self.translators}x{CORES // self.translators}", f"batch {self.batch}", *switches])
+        return " ".join([f"{self.translators}x{self.threads}", f"batch {self.batch}", *switches])
 
 
 class Peer:
     def __init__(self, python, model, cell, settings, avx2):
         self.model, self.cell, self.settings = model, cell, settings
-        threads = {"inter_threads": settings.translators, "intra_threads": CORES // settings.translators}
+        threads = {"inter_threads": settings.translators, "intra_threads": settings.threads}
         setup = {
             "folder": str(model.converted),
             "translator": {"compute_type": cell.precision} | threads,
@@ -155,14 +156,14 @@ class Peer:
             text=True,
         )
 
-    def run(self, lines):
+    def run(self, lines, length=None):
         """Under load it gets every line at once and sorts them by length, which no server could."""
         options = {
             "beam_size": self.cell.beam,
             "length_penalty": 1.0,
             "max_batch_size": self.settings.batch,
-            "min_decoding_length": self.model.length or 1,
-            "max_decoding_length": self.model.length or LONGEST,
+            "min_decoding_length": length or self.model.length or 1,
+            "max_decoding_length": length or self.model.length or LONGEST,
         }
         calls = [[line] for line in lines] if self.cell.clients == 1 else [lines]
         print(json.dumps({"calls": calls, "options": options}), file=self.process.stdin, flush=True)

@@ -15,12 +15,13 @@ CELLS = [
     for beam in (1, 4)
 ]
 MKL = (("CT2_USE_MKL", "1"),)
+AVX512 = ("CT2_FORCE_CPU_ISA", "AVX512")
 
 
 def line_count(cell, scale):
     """Enough for a run of the peer to take a few seconds."""
     if cell.clients == 1:
-        return round(6 * scale)
+        return round(12 * scale)
     return round(
         scale * (128 if cell.beam > 1 else 192) * (2 if cell.precision == "int8" and cell.beam == 1 else 1)
     )
@@ -30,30 +31,28 @@ def spread_over(items, count):
     return items[:: max(len(items) // count, 1)][:count]
 
 
-def peer_choices(cell, avx2):
-    """Each list is tried on top of the best of those before it."""
-    libraries = [(), MKL, (*MKL, ("CT2_PACKED_GEMM", "1"))]
-    yield [lambda best, switches=switches: replace(best, switches=switches) for switches in libraries]
-    if not avx2 and "avx512f" in open("/proc/cpuinfo").read():  # noqa: SIM115
-        yield [lambda best: replace(best, switches=(*best.switches, ("CT2_FORCE_CPU_ISA", "AVX512")))]
-    if cell.clients > 1:
-        yield [
-            lambda best: replace(best, translators=1),
-            lambda best: replace(best, batch=16),
-            lambda best: replace(best, batch=64),
-        ]
-
-
 def tune_peer(python, model, cell, lines, avx2):
-    best, best_speed = PeerSettings(translators=1 if cell.clients == 1 else CORES), 0.0
-    for changes in peer_choices(cell, avx2):
-        for settings in [change(best) for change in changes]:
+    """Each choice is made on top of those before it."""
+
+    def fastest(candidates, sample):
+        def speed(settings):
             with Peer(python, model, cell, settings, avx2) as peer:
-                peer.run(["A line to warm up."] * settings.translators)
-                speed = peer.run(lines).speed
-            if speed > best_speed:
-                best, best_speed = settings, speed
-    return best
+                peer.run(["A line to warm up."] * settings.translators, length=4)
+                return peer.run(sample).speed
+
+        return max(candidates, key=speed)
+
+    best = PeerSettings(translators=1 if cell.clients == 1 else CORES)
+    libraries = [(), MKL, (*MKL, ("CT2_PACKED_GEMM", "1"))]
+    # On a few lines, because the wrong library can be ten times slower.
+    few = lines[: max(1, len(lines) // 6)]
+    best = fastest([replace(best, switches=switches) for switches in libraries], few)
+    if not avx2 and "avx512f" in Path("/proc/cpuinfo").read_text():
+        best = fastest([best, replace(best, switches=(*best.switches, AVX512))], lines)
+    others = [replace(best, translators=1, threads=CORES)]
+    if cell.clients > 1:
+        others += [replace(best, batch=16), replace(best, batch=64)]
+    return fastest([best, *others], lines)
 
 
 def best_settings(options, model, cell, lines, avx2):
@@ -90,7 +89,7 @@ def limit(model, cell, run, avx2):
 
 def race_cell(options, model, cell, avx2):
     sources, references = zip(*spread_over(options.pairs, line_count(cell, options.scale)), strict=True)
-    settings = best_settings(options, model, cell, sources[: 2 if cell.clients == 1 else 96], avx2)
+    settings = best_settings(options, model, cell, sources[: 4 if cell.clients == 1 else 96], avx2)
     with (
         start_daemon(model, cell.precision, avx2) as daemon,
         Peer(options.peer_python, model, cell, settings, avx2) as peer,
