@@ -3,6 +3,7 @@
 import json
 import subprocess
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import sacrebleu
 from contestants import CORES, Cell, Peer, PeerSettings, peak_megabytes, run_daemon, start_daemon
