@@ -58,7 +58,7 @@ def parse_options() -> argparse.Namespace:
     add("--score", choices=SCORES, default="dot", help="how the decoder scores the notes")
     add("--updates", type=positive, default=2000, help="the length of the run")
     add("--vocab-size", type=positive, default=8000, help="pieces, for both languages together")
-    add("--width", type=positive, default=320, help="of embeddings, notes and states; even")
+    add("--width", type=positive, default=256, help="of embeddings, notes and states; even")
     add("--encoder-layers", type=positive, default=2, help="bidirectional LSTM layers")
     add("--batch-tokens", type=positive, default=2500, help="target tokens in half an update")
     add("--longest", type=positive, default=100, help="leave out pairs with more tokens a side")

@@ -29,8 +29,10 @@ static void sum_alignment(sl_affinity *affinity, const sl_alignment *alignment) 
     for (int target = 0; target < affinity->target.count; target++)
         for (int source = 0; source < columns; source++)
             row_of(affinity, target)[source + 1] = ATTENTION_WEIGHT * *attention++;
-    for (const sl_link *link = alignment->links; link < alignment->links + alignment->link_count; link++)
-        row_of(affinity, link->target)[link->source + 1] += link->weight;
+    for (int i = 0; i < alignment->link_count; i++) {
+        sl_link link = alignment->links[i];
+        row_of(affinity, link.target)[link.source + 1] += link.weight;
+    }
     choose_best(affinity);
     for (int target = 0; target < affinity->target.count; target++)
         for (float *sum = row_of(affinity, target), *end = sum + columns; sum < end; sum++)
