@@ -54,7 +54,8 @@ enum {
 typedef struct {
     int8_t values[SL_GROUP]; /* within ±127; zero past the row's end */
     float scale;
-    int32_t offset; /* -128 times their sum: it cancels a kernel's shift of the weights to unsigned */
+    int32_t offset;    /* -128 times their sum: it cancels a kernel's shift of the weights to unsigned */
+    int32_t negatives; /* the size of the negative ones' sum: for a kernel that flips bits to negate */
 } sl_quantised_group;
 
 static inline int sl_group_count(int inputs) {

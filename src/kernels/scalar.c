@@ -66,6 +66,7 @@ static void quantise(const float *in, int count, sl_quantised_group *out) {
         for (int i = 0; i < size; i++) {
             out->values[i] = (int8_t)lrintf(in[i] * (127 / largest));
             out->offset -= 128 * out->values[i];
+            out->negatives -= out->values[i] < 0 ? out->values[i] : 0;
         }
     }
 }

@@ -133,7 +133,8 @@ static void check_quantise(int count) {
     bool same = true;
     for (int g = 0; g < sl_group_count(count); g++)
         same &= !memcmp(reference[g].values, result[g].values, SL_GROUP) &&
-                reference[g].scale == result[g].scale && reference[g].offset == result[g].offset;
+                reference[g].scale == result[g].scale && reference[g].offset == result[g].offset &&
+                reference[g].negatives == result[g].negatives;
     tally(same, "quantise", count, 0);
 }
 

@@ -12,6 +12,8 @@ INLINE ivec v_dot(ivec sums, ivec weights, ivec inputs) {
     return vpadalq_s16(sums, pairs);
 }
 
+#include "kernels/vector/sum_group.h"
+
 #include "kernels/vector/multiply_int8.h"
 
 void sl_kernels_neon(sl_kernels *table) {

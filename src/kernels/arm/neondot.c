@@ -9,6 +9,8 @@ INLINE ivec v_dot(ivec sums, ivec weights, ivec inputs) {
     return vdotq_s32(sums, (int8x16_t)weights, (int8x16_t)inputs);
 }
 
+#include "kernels/vector/sum_group.h"
+
 #include "kernels/vector/multiply_int8.h"
 
 void sl_kernels_neondot(sl_kernels *table) {

@@ -61,15 +61,15 @@ INLINE void float_tile(const sl_panel_product *product, int row, int column, loo
 }
 
 static void multiply_f32(const sl_panel_product *product) {
-    run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_F32);
+    run_tiles(float_tile, product, ACCUMULATORS, TILE_ROWS, SL_PACK_F32);
 }
 
 static void multiply_f16(const sl_panel_product *product) {
-    run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_F16);
+    run_tiles(float_tile, product, ACCUMULATORS, TILE_ROWS, SL_PACK_F16);
 }
 
 static void multiply_bf16(const sl_panel_product *product) {
-    run_tiles(float_tile, product, ACCUMULATORS, SL_PACK_BF16);
+    run_tiles(float_tile, product, ACCUMULATORS, TILE_ROWS, SL_PACK_BF16);
 }
 
 #endif

@@ -1,34 +1,9 @@
 /* The int8 product: exact integer sums within a group, float between groups. The including file gives
- *   DOT_ACCUMULATORS, how many sums its registers hold;
- *   DOT_SHIFTS_WEIGHTS, whether v_dot takes the weights as unsigned, with 128 added;
- *   v_dot(sums, weights, inputs), which adds to each lane the products of its four bytes. */
+ * sum_group, and the most sums (DOT_ACCUMULATORS) and rows (DOT_ROWS) that it takes at once. */
 #ifndef SL_KERNELS_VECTOR_MULTIPLY_INT8_H
 #define SL_KERNELS_VECTOR_MULTIPLY_INT8_H
 
 #include "kernels/vector/tiles.h"
-
-INLINE void sum_group(const char *lanes, const sl_quantised_group *group, size_t stride, lookahead *ahead,
-                      int rows, int vectors, ivec *sums) {
-    UNROLLED
-    for (int r = 0; r < rows; r++) {
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[r * vectors + v] = (ivec){0} + (DOT_SHIFTS_WEIGHTS ? group[r * stride].offset : 0);
-    }
-    for (int input = 0; input < SL_GROUP; input += 4, lanes += SL_PANEL * 4) {
-        fetch_ahead(ahead, lanes, vectors * (int)sizeof(vec));
-        UNROLLED
-        for (int r = 0; r < rows; r++) {
-            int32_t four;
-            memcpy(&four, &group[r * stride].values[input], sizeof four);
-            UNROLLED
-            for (int v = 0; v < vectors; v++) {
-                uvec weights = (uvec)v_load(lanes + v * sizeof(vec)) ^ (DOT_SHIFTS_WEIGHTS ? 0x80808080 : 0);
-                sums[r * vectors + v] = v_dot(sums[r * vectors + v], (ivec)weights, (ivec){0} + four);
-            }
-        }
-    }
-}
 
 INLINE void int8_tile(const sl_panel_product *product, int row, int column, lookahead ahead, int rows,
                       int vectors, sl_packing packing) {
@@ -65,7 +40,7 @@ INLINE void int8_tile(const sl_panel_product *product, int row, int column, look
 }
 
 static void multiply_int8(const sl_panel_product *product) {
-    run_tiles(int8_tile, product, DOT_ACCUMULATORS, SL_PACK_INT8);
+    run_tiles(int8_tile, product, DOT_ACCUMULATORS, DOT_ROWS, SL_PACK_INT8);
 }
 
 #endif

@@ -70,7 +70,7 @@ static void norm(const float *in, const float *gain, const float *bias, float ep
 }
 
 INLINE void quantise_group(const float *in, sl_quantised_group *out) {
-    vec largest = v_all(1e-30F), sums = v_all(0);
+    vec largest = v_all(1e-30F), sums = v_all(0), negatives = v_all(0);
     for (int i = 0; i < SL_GROUP; i += LANES)
         largest = v_max(largest, v_abs(v_load(in + i)));
     float size = v_largest(largest), factor = 127 / size;
@@ -78,10 +78,12 @@ INLINE void quantise_group(const float *in, sl_quantised_group *out) {
         vec whole = v_load(in + i) * factor + 0x1.8p23F - 0x1.8p23F;
         v_store_bytes(out->values + i, whole);
         sums += whole;
+        negatives += v_max(v_all(0), -whole);
     }
     float sum = v_sum(sums);
     out->scale = size / 127;
     out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
+    out->negatives = isnan(sum) ? 0 : (int32_t)v_sum(negatives);
 }
 
 static void quantise(const float *in, int count, sl_quantised_group *out) {

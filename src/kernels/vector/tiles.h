@@ -63,10 +63,9 @@ INLINE void run_tile_row(tile_function *tile, const sl_panel_product *product, i
     }
 }
 
-INLINE void run_tiles(tile_function *tile, const sl_panel_product *shared, int accumulators,
+INLINE void run_tiles(tile_function *tile, const sl_panel_product *shared, int accumulators, int most,
                       sl_packing packing) {
     const sl_panel_product copy = *shared, *product = &copy; /* which no store can alias */
-    const int most = accumulators >= 2 * TILE_ROWS ? TILE_ROWS : accumulators / 2;
     size_t fetched = 0;
     /* Rows are shared evenly, since a last tile of one row would cost half as much as a full one. */
     for (int row = 0, tiles = (product->rows + most - 1) / most; tiles > 0; tiles--) {
@@ -75,7 +74,7 @@ INLINE void run_tiles(tile_function *tile, const sl_panel_product *shared, int a
             run_tile_row(tile, product, row, &fetched, 6, accumulators, packing);
         else if (rows == 5 && most >= 5)
             run_tile_row(tile, product, row, &fetched, 5, accumulators, packing);
-        else if (rows == 4)
+        else if (rows == 4 && most >= 4)
             run_tile_row(tile, product, row, &fetched, 4, accumulators, packing);
         else if (rows == 3)
             run_tile_row(tile, product, row, &fetched, 3, accumulators, packing);

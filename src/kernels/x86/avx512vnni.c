@@ -11,6 +11,8 @@ INLINE ivec v_dot(ivec sums, ivec weights, ivec inputs) {
     return sums;
 }
 
+#include "kernels/vector/sum_group.h"
+
 #include "kernels/vector/multiply_int8.h"
 
 void sl_kernels_avx512vnni(sl_kernels *table) {
