@@ -3,7 +3,7 @@
 const LONGEST = 60_000;
 const PAUSE_MS = 200; // Browsers limit how often the address may be replaced.
 
-/** @type {Map<string, string>} The fragment of each view as it was left. */
+/** @type {Map<string, string>} The fragment of each view as it was left, however long. */
 const fragments = new Map();
 let timer = 0;
 
@@ -13,7 +13,12 @@ export function viewInAddress() {
 
 /** @param {string} view */
 export function fragmentOf(view) {
-  return fragments.get(view) ?? `#${view}`;
+  return isTooLong(view) ? `#${view}` : (fragments.get(view) ?? `#${view}`);
+}
+
+/** @param {string} view */
+function isTooLong(view) {
+  return (fragments.get(view)?.length ?? 0) > LONGEST;
 }
 
 /** @param {string} text @param {unknown} fallback */
@@ -31,7 +36,9 @@ function parse(text, fallback) {
 /** The defaults, overlaid with what the address holds of the same type.
  * @template {Record<string, unknown>} S @param {S} defaults @returns {S} */
 export function readState(defaults) {
-  const given = new URLSearchParams(location.hash.replace(/^[^?]*/, ""));
+  const view = viewInAddress();
+  const leftOut = isTooLong(view) && location.hash === `#${view}` ? fragments.get(view) : undefined;
+  const given = new URLSearchParams((leftOut ?? location.hash).replace(/^[^?]*/, ""));
   const entries = Object.entries(defaults).map(([name, fallback]) => {
     const text = given.get(name);
     return [name, text === null ? fallback : parse(text, fallback)];
@@ -44,8 +51,7 @@ export function writeState(view, state) {
   const fields = Object.entries(state)
     .filter(([, value]) => !Array.isArray(value) || value.length > 0)
     .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
-  const fragment = `#${view}?${new URLSearchParams(fields)}`;
-  fragments.set(view, fragment.length <= LONGEST ? fragment : `#${view}`);
+  fragments.set(view, `#${view}?${new URLSearchParams(fields)}`);
   cancelWrite();
   timer = setTimeout(() => history.replaceState(null, "", fragmentOf(view)), PAUSE_MS);
 }
@@ -56,6 +62,5 @@ export function cancelWrite() {
 
 /** Null when the view's text is too long for an address. @param {string} view */
 export function linkTo(view) {
-  const fragment = fragmentOf(view);
-  return fragments.has(view) && !fragment.includes("?") ? null : new URL(fragment, location.href).href;
+  return isTooLong(view) ? null : new URL(fragmentOf(view), location.href).href;
 }

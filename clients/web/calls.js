@@ -2,12 +2,11 @@
 
 import { Searchlight, SearchlightError } from "../js/searchlight.js";
 import { byId } from "./dom.js";
+import { recall, remember } from "./storage.js";
 
 const KEY_ITEM = `searchlight-key:${location.pathname}`;
 
-export const daemon = new Searchlight(new URL("..", import.meta.url), {
-  apiKey: sessionStorage.getItem(KEY_ITEM) ?? undefined,
-});
+export const daemon = new Searchlight(new URL("..", import.meta.url), { apiKey: recall(KEY_ITEM) });
 
 /** @typedef {(signal: AbortSignal) => Promise<void>} Job */
 
@@ -31,6 +30,7 @@ export class Calls {
     this.#running.abort();
     this.#waiting = undefined;
     this.#setBusy(false);
+    if (problemOwner === this) clearProblem();
   }
 
   /** Cancels the job in flight. A delay lets typing pause first. @param {Job} job */
@@ -103,7 +103,7 @@ export function onKeyGiven(retry) {
     event.preventDefault();
     const form = /** @type {HTMLFormElement} */ (event.target);
     daemon.apiKey = String(new FormData(form).get("key")).trim();
-    sessionStorage.setItem(KEY_ITEM, daemon.apiKey);
+    remember(KEY_ITEM, daemon.apiKey);
     form.reset();
     dialog.close();
     retry();

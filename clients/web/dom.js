@@ -78,8 +78,14 @@ export function arrows(move) {
 /** Makes the items one tab stop, with the arrow keys moving among them.
  * @param {SVGElement[]} items @param {number} current @param {number} [perRow] */
 export function roving(items, current, perRow = 1) {
+  let stop = items[clamp(current, 0, items.length - 1)];
   items.forEach((item, index) => {
-    item.tabIndex = index === clamp(current, 0, items.length - 1) ? 0 : -1;
+    item.tabIndex = item === stop ? 0 : -1;
+    item.addEventListener("focus", () => {
+      stop.tabIndex = -1;
+      stop = item;
+      stop.tabIndex = 0;
+    });
     item.addEventListener(
       "keydown",
       arrows((right, down) => focus(items[index + right + down * perRow])),

@@ -8,7 +8,7 @@ import { headGrid } from "./headgrid.js";
 import { heatmap } from "./heatmap.js";
 import { bestAlignedHead, checkLength, inspection, NO_MODEL } from "./inspect.js";
 import { decimal, entropy, mean, range } from "./numbers.js";
-import { example, settle, subjectForm } from "./subject.js";
+import { example, isLoaded, settle, subjectForm } from "./subject.js";
 import { pieceTexts } from "./words.js";
 
 /** @import { AttentionKind, Edit, Inspection, InspectRequest, Model } from "../js/searchlight.js" */
@@ -108,12 +108,14 @@ class Heads {
       head: -1,
       off: /** @type {string[]} */ ([]),
     });
-    let { model } = this.state;
+    const fresh = { off: [], layer: -1, head: -1 };
+    if (!isLoaded(this.state, models)) Object.assign(this.state, fresh);
+    let model = settle(this.state, models).id;
     this.form = subjectForm(this.state, models, (delayMs) => {
-      const fresh = model === this.state.model ? {} : { off: [], layer: -1, head: -1 };
+      const changes = model === this.state.model ? {} : fresh;
       model = this.state.model;
       this.untouched = undefined;
-      this.load(fresh, delayMs);
+      this.load(changes, delayMs);
     });
     this.detail.body.before(this.switches);
     this.detail.caption.ariaLive = "polite";

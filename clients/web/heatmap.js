@@ -113,13 +113,17 @@ export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
     point(Math.floor((clientY - y - top) / cell), Math.floor((clientX - x - left) / cell));
   }
 
+  /** The map may be wider or taller than the screen. @param {number} right @param {number} down */
+  function walk(right, down) {
+    point(at[0] + down, at[1] + right);
+    marks.firstElementChild?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
   element.tabIndex = 0;
   element.dataset.key = "heatmap";
   element.addEventListener("pointermove", pointAt);
   element.addEventListener("pointerdown", pointAt);
-  element.addEventListener(
-    "keydown",
-    arrows((dx, dy) => point(at[0] + dy, at[1] + dx)),
-  );
+  element.addEventListener("keydown", arrows(walk));
+  element.addEventListener("keyup", ({ key }) => key === "Tab" && walk(0, 0));
   return { element, mark };
 }

@@ -18,7 +18,7 @@ import {
 } from "./inspect.js";
 import { dot, jointScore, percent, round, sum } from "./numbers.js";
 import { StagesPicture } from "./stages.js";
-import { example, settle, subjectForm } from "./subject.js";
+import { example, isLoaded, settle, subjectForm } from "./subject.js";
 import { pick, piecesOf, pieceText, wordsOf } from "./words.js";
 
 /** @import { Inspection, Model } from "../js/searchlight.js" */
@@ -76,6 +76,7 @@ class Highlighter {
       pieces: false,
       ...steering,
     });
+    if (!isLoaded(this.state, models)) Object.assign(this.state, { step: -1, head: "" }, steering);
     this.form = subjectForm(this.state, models, (delayMs) => this.restart({ step: -1 }, delayMs));
     this.table.show(this.stages.element);
   }

@@ -7,6 +7,7 @@ import { byId, html, show } from "./dom.js";
 import { mountHeads } from "./heads.js";
 import { mountHighlighter } from "./highlighter.js";
 import { mountPlane } from "./plane.js";
+import { recall, remember } from "./storage.js";
 import { mountTranslate } from "./translate.js";
 
 /** @import { Model } from "../js/searchlight.js" */
@@ -82,15 +83,12 @@ function open() {
 
 function applyTheme() {
   const system = systemIsDark.matches ? "dark" : "light";
-  document.documentElement.dataset.theme = sessionStorage.getItem("searchlight-theme") ?? system;
+  document.documentElement.dataset.theme = recall("searchlight-theme") ?? system;
   redraw();
 }
 
 byId("theme").addEventListener("click", () => {
-  sessionStorage.setItem(
-    "searchlight-theme",
-    document.documentElement.dataset.theme === "dark" ? "light" : "dark",
-  );
+  remember("searchlight-theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
   applyTheme();
 });
 

@@ -46,6 +46,12 @@ export function offers(model, { from, to }) {
   return model.directions.length === 0 ? to === "" : targetsOf(model, from).includes(to);
 }
 
+/** A link may name a model that this daemon lacks, whose heads and token ids mean nothing to another.
+ * @param {Subject} subject @param {Model[]} models */
+export function isLoaded(subject, models) {
+  return models.some(({ id }) => id === subject.model);
+}
+
 /** Brings the subject to a model and a direction that exist. @param {Subject} subject @param {Model[]} models */
 export function settle(subject, models) {
   const model = models.find(({ id }) => id === subject.model) ?? models[0];

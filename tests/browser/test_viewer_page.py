@@ -101,3 +101,27 @@ def test_it_works_under_a_proxys_path_prefix(new_viewer, daemon, serve):
     viewer = new_viewer(f"{serve(Proxy)}/tools/light").open()
     expected = daemon.post("translate", text=SENTENCE, target_lang="fr")["translation"]
     assert viewer.texts(".output:visible") == [expected]
+
+
+def test_a_link_for_a_model_that_is_not_loaded_leaves_its_steering_behind(viewer):
+    viewer.open("heads", model="gone", off='["cross.11.15"]')
+    assert viewer.page.locator("#problem").is_hidden()
+    assert viewer.texts(".outcome h2") == ["All heads on"]
+    viewer.open("highlighter", model="gone", prefix="[70, 71]", step=0)
+    assert viewer.page.locator(".word.picked").is_visible()
+    assert not any("prefix_ids" in request for request in viewer.sent("attention"))
+
+
+def test_it_works_where_storage_is_blocked(new_viewer, new_daemon):
+    daemon = new_daemon([LSTM], env={"SEARCHLIGHT_API_KEY": "open-sesame"})
+    viewer = new_viewer(daemon.url)
+    # What a browser does when it is set to block all cookies.
+    viewer.page.add_init_script(
+        "Object.defineProperty(window, 'sessionStorage',"
+        " { get() { throw new DOMException('Access is denied.', 'SecurityError'); } })"
+    )
+    viewer.open().page.locator("#key input").fill("open-sesame")
+    viewer.press("Continue")
+    viewer.expect_refusals(401)
+    viewer.press("Switch between light and dark")
+    assert viewer.page.locator("[data-theme=dark] .alignment svg").is_visible()

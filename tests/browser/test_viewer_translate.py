@@ -90,3 +90,46 @@ def test_nothing_to_translate_is_no_error(viewer, text):
         viewer.open(view, text=text, model=LSTM)
         assert viewer.page.locator("#problem").is_hidden()
         assert viewer.page.locator(".empty:visible, .picture svg:visible").count() > 0
+
+
+def test_a_second_models_refusal_leaves_with_it(viewer):
+    def refuse_the_lstm(route):
+        if route.request.post_data_json["model"] != LSTM:
+            return route.fallback()
+        route.fulfill(status=413, json={"status": 413, "detail": "Too long."})
+
+    viewer.open().page.route("**/v1/translate", refuse_the_lstm)
+    viewer.choose("Compare with", LSTM)
+    assert viewer.texts("#problem:visible") == ["Too long."]
+    viewer.expect_refusals(413)
+    viewer.choose("Compare with", "")
+    assert viewer.page.locator("#problem").is_hidden()
+
+
+def test_tab_leaves_the_words_from_wherever_the_arrows_went(viewer):
+    viewer.open("translate", model=LSTM)
+    viewer.page.locator(".word.target").first.focus()
+    for key in ("ArrowRight", "ArrowRight", "Shift+Tab"):
+        viewer.page.keyboard.press(key)
+    assert viewer.texts(".word.source:focus") == ["The"]
+
+
+def test_the_keyboard_starts_on_a_cell_and_keeps_it_in_sight(phone):
+    phone.open("translate", model=LSTM, text="We saw " + "the red car and " * 8 + "the dog.")
+    phone.page.locator(".alignment .save button").nth(1).press("Tab")
+    assert phone.texts(".alignment figcaption")[0].endswith("to “We”.")
+    for _ in range(36):
+        phone.page.keyboard.press("ArrowRight")
+    cell = phone.page.locator(".alignment .outline").bounding_box()
+    assert 0 < cell["x"] < 360 - cell["width"]
+
+
+def test_a_text_too_long_for_the_address_survives_a_visit_to_another_view(viewer):
+    text = "A dog." + "\u3000" * 7000  # nine characters each in an address
+    viewer.open("translate", model=LSTM).type(text)
+    for tab in ("Query and keys", "Translate"):
+        viewer.page.get_by_role("link", name=tab).click()
+        viewer.page.wait_for_selector(f"nav [aria-current]:text-is('{tab}')")
+        viewer.settle()
+    assert viewer.page.get_by_label("Text", exact=True).input_value() == text
+    assert viewer.page.url.endswith("#translate")

@@ -185,3 +185,9 @@ def test_a_pipe_is_answered_line_by_line_and_ctrl_c_ends_it(daemon):
         assert process.stdout.readline().decode() == f"{SOURIS}\n"
         process.send_signal(signal.SIGINT)
         assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
+
+
+def test_two_windows_files_can_be_pasted_into_pairs(daemon, client):
+    pasted = f"\ufeff{CAR}\r\t\ufeff{VOITURE}\r\n{MOUSE}\r\t{SOURIS}\r\n"
+    pairs = client.align_many([(CAR, VOITURE), (MOUSE, SOURIS)], target_lang="fr")
+    assert run(daemon, "align", "--tsv", stdin=pasted) == (0, [pair.alignment.pharaoh for pair in pairs], "")

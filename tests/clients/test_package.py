@@ -166,6 +166,20 @@ def test_what_is_missing_says_how_to_get_it(client):
         _ = client.attention(CAR, target_lang="fr").keys
     with pytest.raises(AttributeError, match="no attention"):
         _ = client.translate(CAR, model=NO_ATTENTION, max_tokens=4).pharaoh
+    copied = client.attention("12:30", target_lang="fr")
+    with pytest.raises(AttributeError, match="nothing to translate"):
+        _ = copied.weights
+    with pytest.raises(ValueError, match="nothing to translate"):
+        copied.to_bertviz()
+
+
+def test_pharaoh_ignores_tags_as_the_daemon_does(client):
+    text = 'The <a href="x" title="a > b">red</a> <b> car</b> is parked outside.'
+    fields = {"format": "html", "target_lang": "fr"}
+    [many], (*_, streamed) = client.translate_many([text], **fields), client.stream_translate(text, **fields)
+    for result in (client.translate(text, **fields), many, streamed):
+        [sentence] = result.sentences
+        assert result.pharaoh == sentence.alignment.pharaoh != ""
 
 
 def test_refusals(connect, daemon):

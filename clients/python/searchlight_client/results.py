@@ -10,6 +10,7 @@ from .drawing import Drawable, Panel, Picture, draw
 from .views import Field, Json, View, as_array, as_scores, as_span, each, optional
 
 _NO_MATRIX = "leave out matrix=False"
+_TAG = re.compile(r"""<!--.*?-->|<[A-Za-z/!?](?:"[^"]*"|'[^']*'|[^<>"'])*>""", re.DOTALL)
 
 
 class Reply(View):
@@ -113,9 +114,10 @@ class Translation(Reply, Drawable):
     translation = Field(str)
     sentences = Field(each(Sentence))
 
-    def __init__(self, json: Json, text: str) -> None:
+    def __init__(self, json: Json, text: str, format: str | None = None) -> None:
         super().__init__(json)
         self.text = text
+        self._is_html = format == "html"
 
     def __str__(self) -> str:
         return self.translation
@@ -131,7 +133,7 @@ class Translation(Reply, Drawable):
     @property
     def pharaoh(self) -> str:
         """The links of all sentences, counting the words between ASCII white space in the whole texts."""
-        source, target = _word_finder(self.text), _word_finder(self.translation)
+        source, target = (_word_finder(text, self._is_html) for text in (self.text, self.translation))
         pairs = {(source(link.source_span[0]), target(link.target_span[0])) for link in self.links}
         return " ".join(f"{i}-{j}" for i, j in sorted(pairs))
 
@@ -140,8 +142,11 @@ class Translation(Reply, Drawable):
         return draw(panels, len(self.sentences), more="draw one of `sentences`")
 
 
-def _word_finder(text: str) -> Callable[[int], int]:
-    starts = [word.start() for word in re.finditer(r"\S+", text, re.ASCII)]
+def _word_finder(text: str, is_html: bool) -> Callable[[int], int]:
+    pattern = r"\S+"
+    if is_html:  # a tag neither starts a word nor parts one
+        text, pattern = _TAG.sub(lambda tag: "\0" * len(tag[0]), text), r"[^\s\0]\S*"
+    starts = [word.start() for word in re.finditer(pattern, text, re.ASCII)]
     return lambda offset: bisect_right(starts, offset) - 1
 
 

@@ -47,7 +47,8 @@ def models() -> Call[list[Model]]:
 
 def translate(text: str, **options: Unpack[TranslateOptions]) -> Call[Translation]:
     """Translates a text of any number of sentences, with their alignments."""
-    return Call("translate", _fields(text, options), _from_json(lambda reply: Translation(reply, text)))
+    read = _from_json(lambda reply: Translation(reply, text, options.get("format")))
+    return Call("translate", _fields(text, options), read)
 
 
 def translate_many(
@@ -59,7 +60,10 @@ def translate_many(
     listed = list(texts)
 
     def read(items: list[Json]) -> list[Translation | Problem]:
-        return [_problem(item) or Translation(item, text) for item, text in zip(items, listed, strict=True)]
+        return [
+            _problem(item) or Translation(item, text, options.get("format"))
+            for item, text in zip(items, listed, strict=True)
+        ]
 
     return Call("translate", {"text": listed, **options}, _from_json(read))
 
@@ -109,7 +113,7 @@ def stream_translate(text: str, **options: Unpack[TranslateOptions]) -> Stream[S
 
     def read(name: str, event: Json) -> Sentence | Translation:
         if name == "done":
-            return Translation(event | {"sentences": sentences}, text)
+            return Translation(event | {"sentences": sentences}, text, options.get("format"))
         sentences.append(event)
         return Sentence(event)
 

@@ -14,6 +14,7 @@ from .results import Notice, Reply, Side, Target
 from .views import Array, Field, Json, View, as_array, as_scores, each
 
 _INCLUDE = 'add "{name}" to `include`'
+_NOT_RUN = "there was nothing to translate, so the model did not run; guards=False runs it"
 _ENDS_SCRIPT = re.compile(r"<(?=/script|!--)", re.IGNORECASE)
 
 
@@ -103,6 +104,9 @@ class Attention(Start, _StepArrays, Drawable):
     def _find(self, name: str) -> Any:
         return self.arrays.get(name, self.json.get(name))
 
+    def _why_absent(self, advice: str) -> str:
+        return _NOT_RUN if self.finish == "copied" else advice
+
     def _arrays_of_step(self, t: int) -> dict[str, Array]:
         found = {name: self.arrays[name][:, :, t] for name in _STEP_ARRAYS if name in self.arrays}
         if "decoder_weights" in found:
@@ -148,7 +152,8 @@ class Attention(Start, _StepArrays, Drawable):
             if name in self.arrays
         }
         if not arguments:
-            raise ValueError("the reply has no attention weights: ask with include=ALL_WEIGHTS")
+            reason = self._why_absent("ask with include=ALL_WEIGHTS")
+            raise ValueError(f"the reply has no attention weights: {reason}")
         return arguments | {
             "encoder_tokens": [_inert(token) for token in self.source.tokens],
             "decoder_tokens": [_inert(step.input) for step in self.steps],

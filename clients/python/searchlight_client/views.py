@@ -27,6 +27,9 @@ class View:
     def _find(self, name: str) -> Any:
         return self.json.get(name)
 
+    def _why_absent(self, advice: str) -> str:
+        return advice
+
 
 class Field(Generic[T]):
     """An attribute read from the field of the same name. `absent` says how to ask for one that is missing."""
@@ -46,7 +49,8 @@ class Field(Generic[T]):
             return self
         found = view._find(self._name)
         if found is None and self._absent:
-            raise AttributeError(f"the reply has no `{self._name}`: {self._absent.format(name=self._name)}")
+            reason = view._why_absent(self._absent.format(name=self._name))
+            raise AttributeError(f"the reply has no `{self._name}`: {reason}")
         value = vars(view)[self._name] = self._convert(found)
         return value
 

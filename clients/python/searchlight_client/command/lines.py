@@ -56,14 +56,16 @@ def _parse(number: int, raw: str, separator: str | None) -> Line:
         return Line(
             number, raw, fault="it holds a NUL character; if the file is UTF-16, add --encoding utf-16"
         )
-    if "\r" in raw.strip():
+    # `paste` leaves a Windows file's mark and carriage return beside the separator.
+    parts = [part.lstrip("\ufeff") for part in raw.split(separator)] if separator else [raw]
+    if any("\r" in part.strip() for part in parts):
         fault = (
             "it holds a carriage return, which may or may not end a line; change it to a line feed or a space"
         )
         return Line(number, raw, fault=fault)
     if separator is None or not raw.strip():
         return Line(number, raw, raw.strip())
-    sides = [side.strip(ASCII_SPACE) for side in raw.split(separator)]
+    sides = [side.strip(ASCII_SPACE) for side in parts]
     if len(sides) == 2:
         return Line(number, raw, *sides)
     name = "tab" if separator == "\t" else f"`{separator}`"
