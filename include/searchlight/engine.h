@@ -41,6 +41,8 @@ typedef struct {
 } sl_progress;
 
 SL_API sl_progress sl_job_progress(sl_job *job);
+/* The bytes of the budget that it holds now. */
+SL_API size_t sl_job_memory(const sl_job *job);
 /* Once done: the failure of the job as a whole (a deadline, cancellation, memory), or SL_OK. */
 SL_API const sl_error *sl_job_error(const sl_job *job);
 SL_API const sl_model_info *sl_job_model(const sl_job *job);

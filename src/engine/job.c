@@ -237,6 +237,10 @@ sl_progress sl_job_progress(sl_job *job) {
     return progress;
 }
 
+size_t sl_job_memory(const sl_job *job) {
+    return job->budget.used;
+}
+
 const sl_error *sl_job_error(const sl_job *job) {
     return &job->error;
 }

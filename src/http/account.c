@@ -4,9 +4,9 @@
 
 #include <inttypes.h>
 
-static sl_status refuse(sl_engine *engine, size_t bytes, sl_error *error) {
-    int64_t limit = sl_engine_count(engine).memory_limit;
-    if (bytes > (size_t)limit)
+static sl_status refuse(const sl_account *account, size_t bytes, sl_error *error) {
+    int64_t limit = sl_engine_count(account->engine).memory_limit;
+    if (bytes + account->result + (account->beside ? account->beside->held : 0) > (size_t)limit)
         return sl_fail(error, SL_TOO_LARGE,
                        "the request needs more than the whole memory budget of %" PRId64
                        " bytes; send or ask for less, or raise --max-memory",
@@ -21,7 +21,7 @@ sl_status sl_account_hold(sl_account *account, size_t bytes, sl_error *error) {
         sl_engine_release(account->engine, account->held - bytes);
     if (account->engine && bytes > account->held &&
         !sl_engine_reserve(account->engine, bytes - account->held))
-        return refuse(account->engine, bytes + (account->beside ? account->beside->held : 0), error);
+        return refuse(account, bytes, error);
     account->held = bytes;
     return SL_OK;
 }

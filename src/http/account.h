@@ -8,6 +8,7 @@ typedef struct sl_account {
     sl_engine *engine; /* NULL: there is no budget */
     size_t held;
     const struct sl_account *beside; /* another of the same request; may be NULL */
+    size_t result;                   /* what the request's finished job holds meanwhile */
 } sl_account;
 
 /* Holds exactly `bytes` from now on. SL_BUSY if they are not free now, SL_TOO_LARGE if they never will be. */

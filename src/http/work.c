@@ -160,8 +160,10 @@ static sl_status write_chunk(sl_work *work) {
 
 static sl_status write_next(sl_work *work) {
     sl_media media = work->call.media;
-    if (work->job && media != SL_MEDIA_EVENTS)
+    if (work->job && media != SL_MEDIA_EVENTS) {
         SL_TRY(job_failure(work));
+        work->buffers.result = sl_job_memory(work->job);
+    }
     work->chunk.length = 0;
     if (media == SL_MEDIA_SAFETENSORS && work->state == SL_WRITER_WAITING)
         SL_TRY(write_tensor_header(work));

@@ -124,3 +124,17 @@ def test_tensors_go_in_chunks_and_a_picture_needs_room_first(tmp_path):
         np.testing.assert_array_equal(weights[:, :, t], np.float32(step["weights"]))
         np.testing.assert_array_equal(square[:, :, t, : t + 1], np.float32(step["decoder_weights"]))
         assert not square[:, :, t, t + 1 :].any()
+
+
+@pytest.mark.parametrize(
+    ("media", "more", "lengths"),
+    [
+        ("image/svg+xml", {}, range(41, 65)),
+        ("application/x-safetensors", {"include": ["candidates"], "candidates": 20}, (9, 340)),
+    ],
+)
+def test_a_reply_that_cannot_stand_beside_its_result_is_not_worth_a_retry(media, more, lengths):
+    ask = {"text": "cow " * 20, "prompt": ""} | more
+    with Daemon([TOY_T5], "--max-memory", "1MiB") as daemon:
+        replies = [fetch(daemon, "attention", media, target_ids=[5] * n, **ask) for n in lengths]
+    assert {reply.status_code for reply in replies} == {200, 413}
