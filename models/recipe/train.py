@@ -27,7 +27,7 @@ import checkpoint
 
 STATE_FILE = "training-state.pt"
 BATCHES_PER_UPDATE = 2  # so that an update sees more than one sentence length
-FREE_TO_CHANGE = ("files", "dev", "output", "updates", "threads", "report_every", "save_every")
+FREE_TO_CHANGE = ("files", "new_text", "dev", "output", "updates", "threads", "report_every", "save_every")
 
 
 def positive(text: str) -> int:
@@ -57,6 +57,7 @@ def parse_options() -> argparse.Namespace:
     add("--dev", type=Path, action="append", default=[], help="held-out pairs; may be repeated")
     add("--score", choices=SCORES, default="dot", help="how the decoder scores the notes")
     add("--updates", type=positive, default=2000, help="the length of the run")
+    add("--new-text", action="store_true", help="go on with other files, keeping the vocabulary")
     add("--vocab-size", type=positive, default=8000, help="pieces, for both languages together")
     add("--width", type=positive, default=256, help="of embeddings, notes and states; even")
     add("--encoder-layers", type=positive, default=2, help="bidirectional LSTM layers")
@@ -85,6 +86,8 @@ def open_state(options: argparse.Namespace, pairs: list[Pair]) -> dict[str, Any]
     settings["training text"] = hashlib.sha256(repr(pairs).encode()).hexdigest()
     if (options.output / STATE_FILE).exists():
         state: dict[str, Any] = torch.load(options.output / STATE_FILE, weights_only=True)
+        if options.new_text:
+            state["settings"]["training text"] = settings["training text"]
         if changed := [name for name in settings if settings[name] != state["settings"].get(name)]:
             raise InputError(
                 f"{options.output} was begun with a different {' and '.join(changed)}; "

@@ -1,6 +1,7 @@
 """The training recipe as a student uses it, and the bundled models against PyTorch. Needs PyTorch."""
 
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -70,6 +71,18 @@ def test_an_interrupted_run_resumes_to_the_same_weights(pairs, trained, tmp_path
     progress = capsys.readouterr().out
     assert "update 4/6" in progress and "update 3/6" not in progress
     assert (tmp_path / WEIGHTS).read_bytes() == (trained / WEIGHTS).read_bytes()
+
+
+def test_a_run_goes_on_with_other_text_only_when_told(pairs, trained, tmp_path, capsys):
+    folder, other = shutil.copytree(trained, tmp_path / "model"), tmp_path / "other.tsv"
+    other.write_text("".join(pairs.read_text("utf-8").splitlines(keepends=True)[::2]), "utf-8")
+    with pytest.raises(SystemExit, match="different training text"):
+        toy.train(other, folder, "--updates", 8)
+    toy.train(other, folder, "--updates", 8, "--new-text", "--report-every", 1)
+    progress = capsys.readouterr().out
+    assert "update 7/8" in progress and "update 6/8" not in progress
+    assert (folder / "spiece.model").read_bytes() == (trained / "spiece.model").read_bytes()
+    assert (folder / WEIGHTS).read_bytes() != (trained / WEIGHTS).read_bytes()
 
 
 def test_another_run_never_overwrites_a_model(pairs, trained, tmp_path):
