@@ -115,6 +115,8 @@ static bool find_member(const sl_shard *shard, const char *folder, const char *n
     if (zip_stat(shard->archive, path.text, 0, &facts) != 0 || facts.comp_method != ZIP_CM_STORE ||
         facts.size > (uint64_t)shard->file.size)
         return false;
+    if (facts.comp_size != facts.size) /* libzip 1.7 crashes when it seeks in such a member */
+        return false;
     *extent = (sl_extent){shard, (int64_t)facts.index, 0, (int64_t)facts.size};
     return true;
 }

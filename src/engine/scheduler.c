@@ -79,6 +79,8 @@ sl_status sl_scheduler_add(sl_scheduler *scheduler, sl_job *job, sl_error *error
         job->scheduler = scheduler;
         job->number = scheduler->arrivals++;
         job->deadline = sl_now() + (double)scheduler->limits->compute_seconds;
+        if (!scheduler->line) /* an earlier job's stall is not this one's */
+            scheduler->stalled_since = 0;
         append(&scheduler->line, job);
         scheduler->counters.jobs_waiting++;
         pthread_cond_signal(&scheduler->work);
