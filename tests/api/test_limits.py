@@ -126,11 +126,22 @@ def test_a_request_that_cannot_fit_even_alone_is_not_told_to_try_again(padding):
         assert "2000000" in daemon.refusal(413, "translate", text=text, beam_size=1, max_tokens=2)
 
 
+def has_read_everything(daemon):
+    """sendall returns once the kernel has the bytes, so ask the kernel what is still on its way."""
+    with open("/proc/net/tcp") as table:
+        rows = [line.split() for line in table][1:]
+    port, established = f":{daemon.port:04X}", "01"
+    return all(
+        row[4] == "00000000:00000000" for row in rows if port in row[1] + row[2] and row[3] == established
+    )
+
+
 def test_unfinished_uploads_leave_room_for_others():
     with Daemon([TOY_MARIAN], "--max-memory", "4MiB") as daemon, contextlib.ExitStack() as stack:
         for _ in range(12):
             upload = stack.enter_context(wire.connect(daemon))
             upload.sendall(wire.head("translate", "Content-Length: 500001") + b" " * 500000)
+        wire.eventually(lambda: has_read_everything(daemon))
         assert daemon.post("translate", **TEXT)["translation"] == "Bonjour."
         assert daemon.metrics()["searchlight_memory_used_bytes"] < 1.5 * 2**20
         stack.close()
