@@ -35,27 +35,23 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENGINE REQUIRED IMPORTED_TARGET jansson sentencepiece libcurl icu-uc icu-i18n gumbo nettle libzip)
 set(ENGINE_LIBRARIES PkgConfig::ENGINE Threads::Threads m)
 
-# One target for a folder of src/, made of all the sources in it.
-function(searchlight_folder name)
+# One target for a wing of src/, made of all the sources in it but the kernels, which have flags of their own.
+function(searchlight_wing name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.c ${PROJECT_SOURCE_DIR}/src/${name}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/src/neural/kernels/")
   add_library(sl_${name} OBJECT ${sources})
   target_link_libraries(sl_${name} PRIVATE ${ENGINE_LIBRARIES})
 endfunction()
 
 include(cmake/kernels.cmake)
 set(ENGINE_OBJECTS $<TARGET_OBJECTS:sl_kernels>)
-foreach(folder base checkpoint text nn model search align engine)
-  file(GLOB present CONFIGURE_DEPENDS src/${folder}/*.c)
-  if(present)
-    searchlight_folder(${folder})
-    list(APPEND ENGINE_OBJECTS $<TARGET_OBJECTS:sl_${folder}>)
-  endif()
+foreach(wing base text neural translate engine)
+  searchlight_wing(${wing})
+  list(APPEND ENGINE_OBJECTS $<TARGET_OBJECTS:sl_${wing}>)
 endforeach()
 
-# Their plain loops over rows of weights are worth vectorising.
-foreach(target sl_nn sl_model)
-  target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
-endforeach()
+# Its plain loops over rows of weights are worth vectorising.
+target_compile_options(sl_neural PRIVATE $<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 add_library(searchlight_static STATIC ${ENGINE_OBJECTS})
 target_link_libraries(searchlight_static PUBLIC ${ENGINE_LIBRARIES})

@@ -34,4 +34,4 @@ foreach(file IN LISTS FILES)
   math(EXPR index "${index} + 1")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"http/routes.h\"\n\n${arrays}\nconst sl_asset sl_assets[] = {\n${entries}    {0},\n};\n")
+file(WRITE ${OUTPUT} "#include \"server/api/routes.h\"\n\n${arrays}\nconst sl_asset sl_assets[] = {\n${entries}    {0},\n};\n")

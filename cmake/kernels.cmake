@@ -1,5 +1,5 @@
 # Each instruction set's file has its own flags, so one binary runs on any processor of its kind.
-set(kernels ${CMAKE_CURRENT_LIST_DIR}/../src/kernels)
+set(kernels ${CMAKE_CURRENT_LIST_DIR}/../src/neural/kernels)
 set(KERNEL_SOURCES ${kernels}/dispatch.c ${kernels}/scalar.c)
 
 function(searchlight_kernel file)

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "cli/calibrate_sample.h"
+#include "calibrate/sample.h"
 #include "cli/progress.h"
 #include "cli/settings.h"
 

@@ -2,7 +2,7 @@
 #include "base/status.h"
 #include "cli/calibrate.h"
 #include "cli/commands.h"
-#include "http/tree.h"
+#include "server/api/tree.h"
 
 #include <curl/curl.h>
 #include <stdlib.h>

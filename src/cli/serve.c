@@ -3,9 +3,9 @@
 #include "base/machine.h"
 #include "base/numbers.h"
 #include "base/status.h"
-#include "checkpoint/files.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "neural/checkpoint/files.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 #include "cli/settings.h"
 
 #include "base/status.h"
+#include "cli/flags.h"
 #include "cli/folders.h"
-#include "cli/setting.h"
-#include "http/tree.h"
+#include "server/api/tree.h"
 
 #include <ctype.h>
 #include <errno.h>

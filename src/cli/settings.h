@@ -4,7 +4,7 @@
 #define SL_CLI_SETTINGS_H
 
 #include "base/arena.h"
-#include "http/server.h"
+#include "server/http/server.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef SL_ENGINE_CHOOSE_H
 #define SL_ENGINE_CHOOSE_H
 
-#include "model/model.h"
+#include "neural/model/model.h"
 #include "searchlight/request.h"
 
 /* The one that is named, else the first that offers the direction. */

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "engine/choose.h"
-#include "engine/worker.h"
+#include "engine/schedule/worker.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "engine/edits.h"
+#include "engine/request/edits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 sl_status sl_job_ticket(const sl_job *job, int item, int sentence, sl_ticket *ticket, sl_error *error) {
     *ticket = (sl_ticket){
         .item = item, .sentence = sentence, .plan = *sl_document_plan(job->items[item].document, sentence)};
-    SL_TRY(sl_order_search(&job->order, &ticket->plan, &ticket->search, error));
+    SL_TRY(sl_policy_search(&job->policy, &ticket->plan, &ticket->search, error));
     /* A translation is about as long as its source, and beams share all but their last few tokens. */
     const sl_search_options *search = &ticket->search;
     int expected = SL_MAX(ticket->plan.source.count, SL_MAX(search->forced.count, search->min_tokens));
@@ -22,7 +22,7 @@ static sl_status too_many_numbers(const sl_job *job, int64_t numbers, sl_error *
     return sl_fail(error, SL_TOO_LARGE,
                    "the reply would hold at least %" PRId64 " numbers, and the limit is %" PRId64
                    " (--max-reply-numbers); %s",
-                   numbers, job->order.text.limits->reply_numbers,
+                   numbers, job->policy.text.limits->reply_numbers,
                    job->request.task == SL_INSPECT
                        ? "name fewer in layers, heads or include, or send less text"
                        : "set matrix to false, or send less text");
@@ -30,7 +30,7 @@ static sl_status too_many_numbers(const sl_job *job, int64_t numbers, sl_error *
 
 sl_status sl_job_count_numbers(sl_job *job, int64_t added, sl_error *error) {
     int64_t numbers = atomic_fetch_add(&job->numbers, added) + added;
-    return numbers > job->order.text.limits->reply_numbers ? too_many_numbers(job, numbers, error) : SL_OK;
+    return numbers > job->policy.text.limits->reply_numbers ? too_many_numbers(job, numbers, error) : SL_OK;
 }
 
 static int64_t matrix_cells(const sl_output *output) {
@@ -60,7 +60,7 @@ sl_status sl_job_publish(sl_job *job, int index, sl_error *error) {
 /* Whether an item would fail like this in any request, at any time. */
 static bool is_own_fault(const sl_job *job, sl_status status) {
     return (status == SL_INVALID || status == SL_TOO_LARGE || status == SL_BAD_MODEL) &&
-           job->numbers <= job->order.text.limits->reply_numbers;
+           job->numbers <= job->policy.text.limits->reply_numbers;
 }
 
 /* Trying again is no use when it is the job itself that fills the budget. */
@@ -125,11 +125,12 @@ static sl_status blame_item(sl_job *job, int index, sl_status status, const sl_e
 }
 
 static sl_status create_documents(sl_job *job, int *sentence_count, sl_error *error) {
-    const sl_limits *limits = job->order.text.limits;
+    const sl_limits *limits = job->policy.text.limits;
     int64_t sentences = 0, tokens = 0;
     for (int index = 0; index < job->request.item_count; index++) {
         sl_job_item *item = &job->items[index];
-        sl_status status = sl_document_create(&job->order.text, index, &item->result, &item->document, error);
+        sl_status status =
+            sl_document_create(&job->policy.text, index, &item->result, &item->document, error);
         SL_TRY(blame_item(job, index, status, error));
         if (item->failed)
             continue;
@@ -157,12 +158,12 @@ static sl_status start_record(sl_job *job, sl_job_item *item, const sl_ticket *t
         int length = ticket->plan.source.count;
         int least_steps =
             SL_MIN(SL_MAX(SL_MAX(search->forced.count, search->min_tokens), 1), search->max_tokens);
-        int64_t numbers = sl_record_numbers(&job->order, length, least_steps);
-        SL_TRY(sl_edits_fit(job->order.edits, length, &job->arena, &item->edits, error));
-        if (numbers > job->order.text.limits->reply_numbers)
+        int64_t numbers = sl_record_numbers(&job->policy, length, least_steps);
+        SL_TRY(sl_edits_fit(job->policy.edits, length, &job->arena, &item->edits, error));
+        if (numbers > job->policy.text.limits->reply_numbers)
             return too_many_numbers(job, numbers, error);
     }
-    return sl_record_start(&item->record, &job->order, item->result.sentences,
+    return sl_record_start(&item->record, &job->policy, item->result.sentences,
                            ticket ? ticket->search.max_tokens : 0, error);
 }
 
@@ -182,8 +183,8 @@ static sl_status queue_sentences(sl_job *job, int index, sl_error *error) {
 
 static sl_status fill(sl_job *job, const sl_job_setting *setting, sl_error *error) {
     sl_arena *arena = &job->arena;
-    SL_TRY(sl_order_check(&job->request, setting->model, setting->profile, setting->limits, arena,
-                          &job->order, error));
+    SL_TRY(sl_policy_check(&job->request, setting->model, setting->profile, setting->limits, arena,
+                           &job->policy, error));
     if (!(job->items = SL_NEW(arena, sl_job_item, job->request.item_count)) ||
         !(job->shares = SL_NEW(arena, sl_share, setting->workers)))
         return sl_fail_allocation(arena, error);
@@ -246,7 +247,7 @@ const sl_error *sl_job_error(const sl_job *job) {
 }
 
 const sl_model_info *sl_job_model(const sl_job *job) {
-    return &job->order.text.model->info;
+    return &job->policy.text.model->info;
 }
 
 const sl_result *sl_job_result(const sl_job *job, int item) {

@@ -3,7 +3,7 @@
 #ifndef SL_ENGINE_JOB_H
 #define SL_ENGINE_JOB_H
 
-#include "engine/record.h"
+#include "engine/inspect/record.h"
 #include "searchlight/engine.h"
 
 #include <pthread.h>
@@ -34,7 +34,7 @@ typedef struct {
 
 struct sl_job {
     sl_request request;
-    sl_order order;
+    sl_policy policy;
     sl_budget budget; /* a part of the engine's */
     sl_arena arena;
     sl_job_item *items;

@@ -2,8 +2,8 @@
 #ifndef SL_TEXT_SENTENCES_H
 #define SL_TEXT_SENTENCES_H
 
-#include "text/guards/carried.h"
 #include "text/spans.h"
+#include "translate/guards/carried.h"
 
 typedef struct {
     sl_text text;

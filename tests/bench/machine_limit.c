@@ -1,9 +1,9 @@
 /* machine_limit THREADS MEGABYTES: prints, as JSON, how fast this machine multiplies with everything in
  * the nearest caches, and how fast it reads a block of that size again and again. */
 #include "base/clock.h"
-#include "kernels/kernels.h"
-#include "nn/store.h"
-#include "nn/team.h"
+#include "neural/kernels/kernels.h"
+#include "neural/nn/store.h"
+#include "neural/nn/team.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
  * It does without libcheck, whose own allocations would be wrapped too. */
 #include "allocator.h"
 #include "base/numbers.h"
-#include "http/server.h"
-#include "http/tree.h"
+#include "server/api/tree.h"
+#include "server/http/server.h"
 
 #include <curl/curl.h>
 #include <pthread.h>

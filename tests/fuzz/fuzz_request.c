@@ -1,7 +1,7 @@
 /* A request from its bytes to its reply, on a toy model. The first byte picks the route and the form.
  * Any JSON that comes out must parse, and every byte of the budget must come back. */
-#include "http/tree.h"
-#include "http/work.h"
+#include "server/api/answer.h"
+#include "server/api/tree.h"
 
 #include <semaphore.h>
 #include <stdio.h>
@@ -40,17 +40,17 @@ static void on_job(void *user, sl_job *job, bool done) {
         sem_post(&finished);
 }
 
-static void check_reply(sl_work *work) {
+static void check_reply(sl_answer *answer) {
     sl_buffer reply = {0};
-    while (work->error.status == SL_OK) {
-        sl_buffer_append(&reply, work->chunk.bytes, work->chunk.length);
-        if (work->state == SL_WRITER_DONE)
+    while (answer->error.status == SL_OK) {
+        sl_buffer_append(&reply, answer->chunk.bytes, answer->chunk.length);
+        if (answer->state == SL_WRITER_DONE)
             break;
-        sl_work_write(work);
+        sl_answer_write(answer);
     }
-    if (work->error.status != SL_OK) {
-        require(work->error.detail[0], "an error has no detail");
-    } else if (work->call.media == SL_MEDIA_JSON) {
+    if (answer->error.status != SL_OK) {
+        require(answer->error.detail[0], "an error has no detail");
+    } else if (answer->call.media == SL_MEDIA_JSON) {
         json_error_t fault;
         json_t *parsed =
             json_loadb(reply.bytes, reply.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
@@ -67,16 +67,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size)
         return 0;
     int choice = (uint8_t)(data[0] - 'a');
-    sl_work work;
-    sl_work_open(&work, engine, &limits, (sl_route)(choice % SL_ROUTE_MODELS),
-                 forms[choice / SL_ROUTE_MODELS % 3]);
-    sl_work_receive(&work, (const char *)data + 1, size - 1);
-    if (work.error.status == SL_OK)
-        sl_work_start(&work, on_job, NULL);
-    while (work.job && !work.job_done)
-        work.job_done = sem_wait(&finished) == 0;
-    check_reply(&work);
-    sl_work_close(&work);
+    sl_answer answer;
+    sl_answer_open(&answer, engine, &limits, (sl_route)(choice % SL_ROUTE_MODELS),
+                   forms[choice / SL_ROUTE_MODELS % 3]);
+    sl_answer_receive(&answer, (const char *)data + 1, size - 1);
+    if (answer.error.status == SL_OK)
+        sl_answer_start(&answer, on_job, NULL);
+    while (answer.job && !answer.job_done)
+        answer.job_done = sem_wait(&finished) == 0;
+    check_reply(&answer);
+    sl_answer_close(&answer);
     require(sl_engine_count(engine).memory_used == 0, "memory is still counted after the request");
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Takes any text through a document, with a stand-in for the model that echoes, drops and repeats tokens.
  * The first three bytes choose the request; a 0xff byte parts the text from a target or a string to keep. */
-#include "engine/document.h"
 #include "text/unicode.h"
+#include "translate/document/document.h"
 
 #include <stdio.h>
 #include <stdlib.h>

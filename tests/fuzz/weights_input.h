@@ -2,8 +2,8 @@
 #ifndef SL_TESTS_WEIGHTS_INPUT_H
 #define SL_TESTS_WEIGHTS_INPUT_H
 
-#include "checkpoint/files.h"
-#include "checkpoint/survey.h"
+#include "neural/checkpoint/files.h"
+#include "neural/checkpoint/survey.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

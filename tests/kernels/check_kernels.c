@@ -2,7 +2,7 @@
  * each tile. With --time it times them instead. It needs only libc, so that it runs under an emulator. */
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "kernels/kernels.h"
+#include "neural/kernels/kernels.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "support/scratch.h"
 
-#include "checkpoint/files.h"
+#include "neural/checkpoint/files.h"
 
 #include <check.h>
 #include <dirent.h>

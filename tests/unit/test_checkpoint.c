@@ -1,8 +1,8 @@
 /* The weight file forms. The sound files were written by PyTorch and safetensors (tests/fuzz/make_seeds.py).
  */
 #include "base/numbers.h"
-#include "checkpoint/files.h"
-#include "checkpoint/survey.h"
+#include "neural/checkpoint/files.h"
+#include "neural/checkpoint/survey.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "base/elements.h"
 #include "base/numbers.h"
-#include "http/json.h"
+#include "server/api/reply/json.h"
 #include "support/suite.h"
 
 #include <float.h>

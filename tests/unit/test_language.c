@@ -1,6 +1,6 @@
 #include "base/numbers.h"
-#include "model/language.h"
 #include "support/suite.h"
+#include "text/language.h"
 
 #include <stdio.h>
 #include <string.h>

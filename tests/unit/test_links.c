@@ -1,5 +1,5 @@
-#include "align/evidence.h"
 #include "support/suite.h"
+#include "translate/align/evidence.h"
 
 #include <math.h>
 #include <string.h>

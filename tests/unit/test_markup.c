@@ -1,9 +1,9 @@
 /* HTML through a stand-in translator, which reverses each sentence's words and makes them capitals. */
-#include "align/tags.h"
 #include "base/numbers.h"
 #include "support/suite.h"
 #include "text/unicode.h"
 #include "text/words.h"
+#include "translate/format/html/tags.h"
 
 #include <ctype.h>
 #include <stdlib.h>

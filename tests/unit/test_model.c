@@ -1,7 +1,7 @@
 /* Loading a folder: its description, settings, directions and refusals. */
 #include "base/numbers.h"
-#include "checkpoint/files.h"
-#include "model/model.h"
+#include "neural/checkpoint/files.h"
+#include "neural/model/model.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 

@@ -1,7 +1,7 @@
 /* The layers against sums in double precision, and their bits against batch and team. */
 #include "base/numbers.h"
-#include "nn/attention.h"
-#include "nn/pick.h"
+#include "neural/nn/attention.h"
+#include "neural/nn/pick.h"
 #include "support/suite.h"
 
 #include <math.h>

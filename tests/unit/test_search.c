@@ -1,7 +1,7 @@
 /* Search on a scripted model, against brute force and against a dense search that keeps every logit. */
 #include "base/numbers.h"
-#include "search/loops.h"
-#include "search/search.h"
+#include "neural/search/loops.h"
+#include "neural/search/search.h"
 #include "support/suite.h"
 
 #include <math.h>

@@ -23,7 +23,7 @@
 typedef struct {
     const char *text;
     int32_t id;
-} sl_entry;
+} sl_vocabulary_entry;
 
 typedef struct {
     const char *text;
@@ -40,7 +40,7 @@ struct sl_tokenizer {
     sl_tokenizer_kind kind;
     sl_piece *pieces; /* [size], by id */
     int size, capacity;
-    sl_buffer entries; /* sl_entry, sorted by text; several may share an id */
+    sl_buffer entries; /* sl_vocabulary_entry, sorted by text; several may share an id */
     sl_buffer added;   /* sl_added, sorted by text */
     sl_ints languages;
     int32_t unknown;

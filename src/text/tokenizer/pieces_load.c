@@ -82,7 +82,8 @@ static sl_status load_marian(sl_tokenizer_loading *loading) {
 
 static sl_status load_m2m100(sl_tokenizer_loading *loading) {
     SL_TRY(load_mapped(loading, "sentencepiece.bpe.model", "vocab.json"));
-    return sl_languages_put_standard(loading, (int)(loading->tokenizer->entries.length / sizeof(sl_entry)));
+    return sl_languages_put_standard(loading,
+                                     (int)(loading->tokenizer->entries.length / sizeof(sl_vocabulary_entry)));
 }
 
 /* fairseq puts four tokens where SentencePiece has three. */

@@ -42,7 +42,8 @@ sl_status sl_vocabulary_put(sl_tokenizer_loading *loading, const char *file, dou
     if (!(id >= 0 && id < SL_TOKENIZER_MAX_IDS && id == floor(id)))
         return sl_tokenizer_refuse(loading, file, "the id of \"%.80s\" must be a whole number from 0 to %d",
                                    piece.text.bytes, SL_TOKENIZER_MAX_IDS - 1);
-    sl_entry entry = {sl_arena_copy(&tokenizer->arena, piece.text.bytes, piece.text.length), (int32_t)id};
+    sl_vocabulary_entry entry = {sl_arena_copy(&tokenizer->arena, piece.text.bytes, piece.text.length),
+                                 (int32_t)id};
     if (!entry.text || !grow(tokenizer, entry.id + 1) ||
         !sl_buffer_append(&tokenizer->entries, &entry, sizeof entry))
         return sl_no_memory(loading->error);
@@ -75,19 +76,19 @@ sl_status sl_vocabulary_put_file(sl_tokenizer_loading *loading, const char *file
 }
 
 static int by_text(const void *left, const void *right) {
-    return strcmp(((const sl_entry *)left)->text, ((const sl_entry *)right)->text);
+    return strcmp(((const sl_vocabulary_entry *)left)->text, ((const sl_vocabulary_entry *)right)->text);
 }
 
 void sl_vocabulary_sort(sl_tokenizer *tokenizer) {
     if (tokenizer->entries.length)
-        qsort(tokenizer->entries.bytes, tokenizer->entries.length / sizeof(sl_entry), sizeof(sl_entry),
-              by_text);
+        qsort(tokenizer->entries.bytes, tokenizer->entries.length / sizeof(sl_vocabulary_entry),
+              sizeof(sl_vocabulary_entry), by_text);
 }
 
 int32_t sl_tokenizer_id(const sl_tokenizer *tokenizer, const char *piece) {
-    sl_entry wanted = {piece, 0};
-    const sl_entry *found = bsearch(&wanted, tokenizer->entries.bytes,
-                                    tokenizer->entries.length / sizeof wanted, sizeof wanted, by_text);
+    sl_vocabulary_entry wanted = {piece, 0};
+    const sl_vocabulary_entry *found = bsearch(
+        &wanted, tokenizer->entries.bytes, tokenizer->entries.length / sizeof wanted, sizeof wanted, by_text);
     return found ? found->id : -1;
 }
 

@@ -1,0 +1,309 @@
+#include "engine/request/policy.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+#include "engine/request/edits.h"
+#include "engine/request/indices.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    DEFAULT_CANDIDATES = 5,
+    MOST_LENGTH_PENALTY = 10, /* beyond it, length to that power leaves float32 */
+};
+
+#define SEQUENCE_LIMIT "the model's own, or --max-sequence-tokens"
+
+const char *const sl_capture_names[] = {[SL_WEIGHTS] = "weights",
+                                        [SL_SCORES] = "scores",
+                                        [SL_ENTROPY] = "entropy",
+                                        [SL_QUERY] = "query",
+                                        [SL_CONTEXT] = "context",
+                                        [SL_CONTRIBUTIONS] = "contributions",
+                                        [SL_DECODER_WEIGHTS] = "decoder_weights",
+                                        [SL_CANDIDATES] = "candidates",
+                                        [SL_KEYS] = "keys",
+                                        [SL_VALUES] = "values",
+                                        [SL_ENCODER_WEIGHTS] = "encoder_weights",
+                                        [SL_ENCODER_QUERIES] = "encoder_queries",
+                                        [SL_ENCODER_KEYS] = "encoder_keys",
+                                        [SL_ENCODER_VALUES] = "encoder_values",
+                                        [SL_ENCODER_STATES] = "encoder_states",
+                                        [SL_CAPTURE_COUNT] = NULL};
+
+sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error) {
+    if (arena->over_budget)
+        return sl_fail(error, SL_BUSY,
+                       "the memory budget of %zu bytes is full; try again, or send less at once",
+                       arena->budget->limit);
+    return sl_no_memory(error);
+}
+
+static sl_status check_count(const char *field, int count, int64_t limit, const char *setting,
+                             sl_error *error) {
+    if (count < 0)
+        return sl_fail(error, SL_INVALID, "%s is %d; give a positive number, or leave it out", field, count);
+    if (count > limit)
+        return sl_fail(error, SL_TOO_LARGE, "%s is %d, and the limit is %" PRId64 " (%s); ask for fewer",
+                       field, count, limit, setting);
+    return SL_OK;
+}
+
+static sl_status check_list(const char *field, const void *list, int count, int64_t limit,
+                            const char *setting, sl_error *error) {
+    if (count < 0 || (count > 0 && !list))
+        return sl_fail(error, SL_INVALID, "%s: the list is missing or its length is negative", field);
+    if (count > limit)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "%s has %d entries, and the limit is %" PRId64 " (%s); send fewer at once", field,
+                       count, limit, setting);
+    return SL_OK;
+}
+
+static sl_status check_item(const sl_item *item, sl_task task, sl_error *error) {
+    bool target = item->target.bytes || item->target_ids.values;
+    bool prefix = item->prefix.bytes || item->prefix_ids.values;
+    if (!item->text.bytes)
+        return sl_fail(error, SL_INVALID, "text is missing; give the text to read");
+    if (item->target.bytes && item->target_ids.values)
+        return sl_fail(error, SL_INVALID, "target and target_ids are both given; keep one");
+    if (item->prefix.bytes && item->prefix_ids.values)
+        return sl_fail(error, SL_INVALID, "prefix and prefix_ids are both given; keep one");
+    if (target && prefix)
+        return sl_fail(error, SL_INVALID, "prefix: target already fixes the whole output; keep one of them");
+    if (item->target_ids.count < 0 || item->prefix_ids.count < 0)
+        return sl_fail(error, SL_INVALID, "target_ids, prefix_ids: a list's length is negative");
+    if (task == SL_ALIGN && !target)
+        return sl_fail(error, SL_INVALID, "target is missing; give the translation to align, or target_ids");
+    if (task == SL_TRANSLATE && target)
+        return sl_fail(error, SL_INVALID,
+                       "target: a translation takes none; name a language with target_lang, or align a pair "
+                       "with /v1/align");
+    return SL_OK;
+}
+
+static sl_status check_form(const sl_request *request, const sl_limits *limits, sl_error *error) {
+    if ((unsigned)request->task > SL_TOKENIZE || (unsigned)request->guards > SL_OFF ||
+        (unsigned)request->alignment > SL_OFF || (unsigned)request->matrix > SL_OFF ||
+        (unsigned)request->offsets > SL_UTF16 || (unsigned)request->split > SL_SPLIT_NONE ||
+        (unsigned)request->format > SL_FORMAT_HTML || request->include >= SL_INCLUDE(SL_CAPTURE_COUNT))
+        return sl_fail(
+            error, SL_INVALID,
+            "task, guards, alignment, matrix, offsets, split or include is none of its type's values");
+    SL_TRY(check_list("text", request->items, request->item_count, limits->items, "--max-items", error));
+    SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, "--max-edits", error));
+    SL_TRY(check_list("keep", request->keep, request->keep_count, INT32_MAX, "", error));
+    SL_TRY(check_list("alignment_heads", request->alignment_heads, request->alignment_head_count, INT32_MAX,
+                      "", error));
+    if (request->stream && request->item_count != 1)
+        return sl_fail(error, SL_INVALID, "stream takes one text, and there are %d; send each alone",
+                       request->item_count);
+    if (request->task != SL_INSPECT &&
+        (request->include || request->edit_count || request->layers.values || request->heads.values))
+        return sl_fail(error, SL_INVALID,
+                       "include, layers, heads and edits are of use only to /v1/attention and /v1/context");
+    for (int at = 0; at < request->keep_count; at++)
+        if (!request->keep[at].bytes || !request->keep[at].length)
+            return sl_fail(error, SL_INVALID, "keep[%d] is empty; give the text to carry across", at);
+    for (int at = 0; at < request->item_count; at++)
+        if (check_item(&request->items[at], request->task, error) != SL_OK)
+            return request->item_count > 1 ? sl_fail(error, SL_INVALID, "for text[%d]: %s", at, error->detail)
+                                           : SL_INVALID;
+    return SL_OK;
+}
+
+static sl_status settle_search(sl_policy *policy, sl_error *error) {
+    const sl_request *request = policy->text.request;
+    const sl_limits *limits = policy->text.limits;
+    const sl_model_info *info = &policy->text.model->info;
+    policy->most_source_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_source_tokens);
+    policy->most_target_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_target_tokens);
+    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, "--max-beam", error));
+    SL_TRY(check_count("n_best", request->n_best, limits->beam, "--max-beam", error));
+    SL_TRY(check_count("min_tokens", request->min_tokens, policy->most_target_tokens, SEQUENCE_LIMIT, error));
+    SL_TRY(check_count("max_tokens", request->max_tokens, policy->most_target_tokens, SEQUENCE_LIMIT, error));
+    if (request->max_tokens && request->min_tokens > request->max_tokens)
+        return sl_fail(error, SL_INVALID,
+                       "min_tokens is %d, above max_tokens, which is %d; change one of them",
+                       request->min_tokens, request->max_tokens);
+    if (request->beam_size && request->n_best > request->beam_size)
+        return sl_fail(error, SL_INVALID,
+                       "n_best is %d, above beam_size, which is %d; widen the beam or ask for fewer",
+                       request->n_best, request->beam_size);
+    if (request->n_best > 1 && request->task != SL_TRANSLATE)
+        return sl_fail(error, SL_INVALID, "n_best is of use only to /v1/translate; leave it out");
+    if (request->has_length_penalty && !(fabsf(request->length_penalty) <= MOST_LENGTH_PENALTY))
+        return sl_fail(error, SL_INVALID, "length_penalty is %g; give a number from %d to %d",
+                       request->length_penalty, -MOST_LENGTH_PENALTY, MOST_LENGTH_PENALTY);
+    int own_beam = (int)SL_MIN(info->beam_size, limits->beam);
+    policy->n_best = SL_MAX(request->n_best, 1);
+    policy->beam = request->beam_size ? request->beam_size : SL_MAX(own_beam, policy->n_best);
+    policy->length_penalty = request->has_length_penalty ? request->length_penalty : info->length_penalty;
+    return SL_OK;
+}
+
+static sl_status settle_include(sl_policy *policy, sl_error *error) {
+    const sl_request *request = policy->text.request;
+    const sl_model_info *info = &policy->text.model->info;
+    policy->include = request->include;
+    unsigned cross = info->has_attention ? 0 : policy->include & SL_CROSS_CAPTURES;
+    if (cross)
+        return sl_fail(
+            error, SL_INVALID,
+            "include: %s has no attention, so it has no %s; choose another model, or use /v1/translate",
+            info->id, sl_capture_names[__builtin_ctz(cross)]);
+    unsigned self = info->encoder_heads
+                        ? 0
+                        : policy->include & (SL_ENCODER_HEAD_CAPTURES | SL_INCLUDE(SL_DECODER_WEIGHTS));
+    if (self)
+        return sl_fail(error, SL_INVALID,
+                       "include: %s has no self-attention, so it has no %s; leave that out", info->id,
+                       sl_capture_names[__builtin_ctz(self)]);
+    if (!info->has_attention && (request->edit_count || request->alignment_head_count))
+        return sl_fail(error, SL_INVALID, "%s: %s has no attention; choose another model",
+                       request->edit_count ? "edits" : "alignment_heads", info->id);
+    SL_TRY(check_count("candidates", request->candidates, policy->text.limits->candidates, "--max-candidates",
+                       error));
+    if (request->candidates && !(policy->include & SL_INCLUDE(SL_CANDIDATES)))
+        return sl_fail(error, SL_INVALID,
+                       "candidates is of use only when include names candidates; add it there");
+    int most = (int)SL_MIN(policy->text.limits->candidates, info->vocabulary);
+    if (policy->include & SL_INCLUDE(SL_CANDIDATES))
+        policy->candidates = SL_MIN(request->candidates ? request->candidates : DEFAULT_CANDIDATES, most);
+    return SL_OK;
+}
+
+static sl_status select_indices(sl_ints given, int size, const char *field, const char *things,
+                                sl_arena *arena, sl_ints *selected, sl_error *error) {
+    if (given.values)
+        return sl_indices_check(given, size, field, things, arena, selected, error);
+    int32_t *all = SL_NEW(arena, int32_t, size);
+    if (!all)
+        return sl_fail_allocation(arena, error);
+    for (int at = 0; at < size; at++)
+        all[at] = at;
+    *selected = (sl_ints){all, size};
+    return SL_OK;
+}
+
+/* The two stacks may differ in size, so the lists are read against each that is reported. */
+static sl_status settle_selections(sl_policy *policy, sl_arena *arena, sl_error *error) {
+    const sl_request *request = policy->text.request;
+    const sl_model_info *info = &policy->text.model->info;
+    if (policy->include & SL_ENCODER_HEAD_CAPTURES) {
+        SL_TRY(select_indices(request->layers, info->encoder_layers, "layers", "encoder layers", arena,
+                              &policy->encoder.layers, error));
+        SL_TRY(select_indices(request->heads, info->encoder_heads, "heads", "encoder heads", arena,
+                              &policy->encoder.heads, error));
+        policy->decoder = policy->encoder;
+        if (!(policy->include & (SL_CROSS_CAPTURES | SL_INCLUDE(SL_DECODER_WEIGHTS))))
+            return SL_OK;
+    }
+    SL_TRY(select_indices(request->layers, info->layers, "layers", "layers", arena, &policy->decoder.layers,
+                          error));
+    return select_indices(request->heads, info->heads, "heads", "heads", arena, &policy->decoder.heads,
+                          error);
+}
+
+static bool guards_are_on(const sl_request *request) {
+    if (request->guards != SL_DEFAULT)
+        return request->guards == SL_ON;
+    for (int at = 0; at < request->item_count; at++)
+        if (request->items[at].target_ids.values)
+            return false;
+    return !request->edit_count;
+}
+
+sl_status sl_policy_check(const sl_request *request, const sl_model *model, const sl_profile *profile,
+                          const sl_limits *limits, sl_arena *arena, sl_policy *policy, sl_error *error) {
+    *policy = (sl_policy){.text = {.request = request,
+                                   .limits = limits,
+                                   .model = model,
+                                   .profile = profile,
+                                   .own_profile = profile,
+                                   .budget = arena->budget}};
+    SL_TRY(check_form(request, limits, error));
+    policy->text.guards = guards_are_on(request);
+    SL_TRY(sl_model_frame(model, request->source_lang, request->target_lang, request->prompt,
+                          &policy->text.frame, error));
+    SL_TRY(settle_search(policy, error));
+    SL_TRY(settle_include(policy, error));
+    if (request->alignment_head_count) {
+        SL_TRY(sl_profile_from_heads(model, request->alignment_heads, request->alignment_head_count, arena,
+                                     &policy->requested_profile, error));
+        policy->text.profile = &policy->requested_profile;
+    }
+    if (request->task != SL_INSPECT)
+        return SL_OK;
+    SL_TRY(settle_selections(policy, arena, error));
+    return sl_edits_check(request, &model->info, arena, &policy->edits, error);
+}
+
+static sl_status check_plan(const sl_policy *policy, const sl_sequence_plan *plan, sl_error *error) {
+    const char *field = plan->whole ? "target" : "prefix";
+    int vocabulary = policy->text.model->info.vocabulary;
+    if (plan->source.count > policy->most_source_tokens)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has %d tokens in one sequence, and the limit is %d (" SEQUENCE_LIMIT
+                       "); split it",
+                       plan->source.count, policy->most_source_tokens);
+    if (plan->forced.count > policy->most_target_tokens)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "%s has %d tokens, and the limit is %d (" SEQUENCE_LIMIT "); shorten it", field,
+                       plan->forced.count, policy->most_target_tokens);
+    if (plan->whole && !plan->forced.count)
+        return sl_fail(error, SL_INVALID, "target_ids is empty; give at least one id");
+    for (int at = 0; at < plan->forced.count; at++)
+        if (plan->forced.values[at] < 0 || plan->forced.values[at] >= vocabulary)
+            return sl_fail(error, SL_INVALID, "%s_ids holds %d; the model's ids run from 0 to %d", field,
+                           plan->forced.values[at], vocabulary - 1);
+    return SL_OK;
+}
+
+/* The request counts tokens after a prefix, as max_new_tokens does; the model counts them all. */
+static void settle_lengths(const sl_policy *policy, const sl_sequence_plan *plan,
+                           sl_search_options *options) {
+    const sl_request *request = policy->text.request;
+    const sl_model_info *info = &policy->text.model->info;
+    bool has_min = request->has_min_tokens || request->min_tokens;
+    int ample = options->prompt + 3 * plan->source.count + 32;
+    int most = info->max_tokens ? info->max_tokens : ample;
+    if (plan->max_tokens)
+        most = SL_MIN(most, options->prompt + plan->max_tokens);
+    options->min_tokens = has_min ? options->prompt + request->min_tokens : info->min_tokens;
+    if (request->max_tokens)
+        most = options->prompt + request->max_tokens;
+    else
+        most = SL_MAX(most, SL_MAX(options->min_tokens, plan->forced.count + 1));
+    options->max_tokens = SL_MIN(most, policy->most_target_tokens);
+}
+
+sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan, sl_search_options *options,
+                           sl_error *error) {
+    SL_TRY(check_plan(policy, plan, error));
+    const sl_generation *generation = &policy->text.model->generation;
+    sl_ints forced = plan->forced;
+    bool has_prefix = forced.count > (policy->text.frame.forced_first >= 0);
+    bool whole = plan->whole || (has_prefix && forced.values[forced.count - 1] == generation->end);
+    *options = (sl_search_options){.start = policy->text.frame.start,
+                                   .forced = forced,
+                                   .whole = whole,
+                                   .prompt = has_prefix ? forced.count : 0,
+                                   .beam = whole ? 1 : policy->beam,
+                                   .n_best = whole ? 1 : policy->n_best,
+                                   .max_tokens = forced.count,
+                                   .length_penalty = policy->length_penalty,
+                                   .banned = plan->banned,
+                                   .stop_loops = plan->stop_loops && !whole,
+                                   .candidates = policy->candidates,
+                                   .keep_positions =
+                                       plan->needs_attention || policy->text.request->task == SL_INSPECT};
+    if (whole)
+        return SL_OK;
+    settle_lengths(policy, plan, options);
+    /* With room for one token, a forced end wins over a forced beginning. */
+    if (options->max_tokens == 1 && !has_prefix && generation->forced_last >= 0)
+        options->forced.count = 0;
+    return SL_OK;
+}

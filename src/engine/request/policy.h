@@ -1,0 +1,42 @@
+/* A request that has been checked against its model and the limits, with its defaults settled.
+ * It does not change once made. */
+#ifndef SL_ENGINE_REQUEST_POLICY_H
+#define SL_ENGINE_REQUEST_POLICY_H
+
+#include "neural/search/search.h"
+#include "translate/document/document.h"
+
+#define SL_STEP_CAPTURES (SL_INCLUDE(SL_KEYS) - 1)
+#define SL_ENCODER_HEAD_CAPTURES                                                                             \
+    (SL_INCLUDE(SL_ENCODER_WEIGHTS) | SL_INCLUDE(SL_ENCODER_QUERIES) | SL_INCLUDE(SL_ENCODER_KEYS) |         \
+     SL_INCLUDE(SL_ENCODER_VALUES))
+#define SL_CROSS_CAPTURES (SL_INCLUDE(SL_DECODER_WEIGHTS) - 1 + SL_INCLUDE(SL_KEYS) + SL_INCLUDE(SL_VALUES))
+
+/* Counted from 0. */
+typedef struct {
+    sl_ints layers, heads;
+} sl_selection;
+
+typedef struct {
+    sl_document_options text;
+    sl_profile requested_profile;
+    int beam, n_best, candidates;
+    float length_penalty;
+    int most_source_tokens, most_target_tokens; /* in one sequence */
+    unsigned include;
+    sl_selection decoder, encoder;
+    sl_edits edits; /* their masks and sizes are yet to be fitted to a source */
+} sl_policy;
+
+/* `profile` is the model's own, or NULL. What it makes lives in `arena`, and points into `order`. */
+sl_status sl_policy_check(const sl_request *request, const sl_model *model, const sl_profile *profile,
+                          const sl_limits *limits, sl_arena *arena, sl_policy *policy, sl_error *error);
+
+/* Checks a sentence's lengths and ids, and says how to search it. */
+sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan, sl_search_options *options,
+                           sl_error *error);
+
+/* Says whether the system or the budget refused the arena's last allocation. */
+sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error);
+
+#endif

@@ -1,0 +1,178 @@
+#include "engine/schedule/worker.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+#include "neural/model/batch.h"
+
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct sl_worker {
+    sl_scheduler *scheduler;
+    pthread_t thread;
+    sem_t ready;
+    sl_workspace *workspace;
+    sl_batch batch;
+    /* The sequences in hand, and their sources or rows. */
+    sl_sequence *chosen[SL_STEP_ROWS];
+    sl_source *sources[SL_STEP_ROWS];
+    sl_row *rows;
+    int row_capacity;
+};
+
+static const sl_model *model_of(const sl_sequence *sequence) {
+    return sequence->job->policy.text.model;
+}
+
+static bool runs_on(const sl_sequence *sequence, const sl_model *model) {
+    return sequence->state == SL_SEQUENCE_RUNNING && model_of(sequence) == model;
+}
+
+static void fail_chosen(sl_worker *worker, int count) {
+    for (int at = 0; at < count; at++)
+        sl_sequence_run_out_of_memory(worker->chosen[at]);
+}
+
+static void encode(sl_worker *worker, const sl_model *model) {
+    sl_batch *batch = &worker->batch;
+    int count = 0;
+    for (sl_sequence *sequence = batch->sequences; sequence < batch->sequences + batch->count; sequence++) {
+        if (!runs_on(sequence, model) || sequence->source)
+            continue;
+        sl_sequence_start(sequence);
+        if (sequence->state != SL_SEQUENCE_RUNNING)
+            continue;
+        batch->source_tokens += sequence->source->length;
+        worker->chosen[count] = sequence;
+        worker->sources[count++] = sequence->source;
+    }
+    if (count && !sl_model_encode(model, worker->workspace, worker->sources, count))
+        fail_chosen(worker, count);
+}
+
+/* A job that has more rows than its allowance steps its oldest sequences, and the others pause. */
+static int gather_rows(sl_worker *worker, const sl_model *model, int *row_count) {
+    sl_batch *batch = &worker->batch;
+    int count = 0;
+    for (sl_sequence *sequence = batch->sequences; sequence < batch->sequences + batch->count; sequence++) {
+        if (!runs_on(sequence, model))
+            continue;
+        sl_share *share = &sequence->job->shares[batch->worker];
+        int room = SL_MIN(share->allowance - share->step_rows, SL_STEP_ROWS - *row_count);
+        int rows = sl_search_row_count(sequence->search, room);
+        if ((share->step_rows && rows > room) || *row_count + rows > worker->row_capacity)
+            continue;
+        sl_sequence_prepare(sequence, worker->rows + *row_count, rows);
+        if (sequence->state != SL_SEQUENCE_RUNNING) {
+            sl_sequence_release(sequence); /* at once, so that the next one can grow */
+            continue;
+        }
+        share->step_rows += rows;
+        *row_count += rows;
+        worker->chosen[count++] = sequence;
+    }
+    return count;
+}
+
+static void deliver(void *context, int task, int member) {
+    (void)member;
+    sl_worker *worker = context;
+    sl_sequence_deliver(worker->chosen[task]);
+}
+
+static void step(sl_worker *worker, const sl_model *model) {
+    int row_count = 0, count = gather_rows(worker, model, &row_count), finished = 0;
+    if (!count)
+        return;
+    if (!sl_model_step(model, worker->workspace, worker->rows, row_count)) {
+        fail_chosen(worker, count);
+        return;
+    }
+    worker->batch.steps++;
+    worker->batch.rows += row_count;
+    for (int at = 0; at < count; at++) {
+        sl_sequence *sequence = worker->chosen[at];
+        sl_sequence_advance(sequence, worker->workspace);
+        if (sequence->state == SL_SEQUENCE_RUNNING && sl_search_done(sequence->search))
+            worker->chosen[finished++] = sequence;
+    }
+    if (finished)
+        sl_team_run(worker->workspace->team, deliver, worker, finished);
+}
+
+static bool is_first_of_its_model(const sl_batch *batch, int index) {
+    for (int at = index - 1; at >= 0; at--)
+        if (model_of(&batch->sequences[at]) == model_of(&batch->sequences[index]))
+            return false;
+    return true;
+}
+
+static void drop_ended(sl_batch *batch) {
+    for (int at = 0; at < batch->count; at++) {
+        sl_sequence_heed_failure(&batch->sequences[at]);
+        if (batch->sequences[at].state != SL_SEQUENCE_RUNNING)
+            sl_sequence_release(&batch->sequences[at]);
+    }
+}
+
+static void *work(void *context) {
+    sl_worker *worker = context;
+    sl_batch *batch = &worker->batch;
+    sl_workspace *workspace = worker->workspace = sl_workspace_create(batch->threads);
+    sem_post(&worker->ready);
+    while (workspace && sl_scheduler_turn(worker->scheduler, batch)) {
+        drop_ended(batch);
+        for (int at = 0; at < batch->count; at++)
+            if (is_first_of_its_model(batch, at)) {
+                encode(worker, model_of(&batch->sequences[at]));
+                step(worker, model_of(&batch->sequences[at]));
+            }
+        drop_ended(batch);
+    }
+    sl_workspace_free(workspace);
+    return NULL;
+}
+
+static void free_memory(sl_worker *worker) {
+    sem_destroy(&worker->ready);
+    free(worker->rows);
+    free(worker);
+}
+
+sl_status sl_worker_start(sl_scheduler *scheduler, int index, int threads, sl_worker **started,
+                          sl_error *error) {
+    sl_worker *worker = calloc(1, sizeof *worker);
+    if (!worker)
+        return sl_no_memory(error);
+    sem_init(&worker->ready, 0, 0);
+    worker->scheduler = scheduler;
+    worker->batch.worker = index;
+    worker->batch.threads = threads;
+    worker->row_capacity = 2 * SL_STEP_ROWS + (int)scheduler->limits->beam;
+    worker->rows = calloc((size_t)worker->row_capacity, sizeof *worker->rows);
+    if (!worker->rows) {
+        free_memory(worker);
+        return sl_no_memory(error);
+    }
+    int refusal = pthread_create(&worker->thread, NULL, work, worker);
+    if (refusal) {
+        free_memory(worker);
+        return sl_fail(error, SL_IO, "cannot start a thread: %s; ask for fewer threads", strerror(refusal));
+    }
+    while (sem_wait(&worker->ready) != 0)
+        continue;
+    if (!worker->workspace) {
+        sl_worker_free(worker);
+        return sl_fail(error, SL_NO_MEMORY, "out of memory or threads for a team of %d", threads);
+    }
+    *started = worker;
+    return SL_OK;
+}
+
+void sl_worker_free(sl_worker *worker) {
+    if (!worker)
+        return;
+    pthread_join(worker->thread, NULL);
+    free_memory(worker);
+}

@@ -1,0 +1,15 @@
+/* A thread that leads one team: it encodes what is new, steps every live row of a model together,
+ * and delivers what has finished. */
+#ifndef SL_ENGINE_SCHEDULE_WORKER_H
+#define SL_ENGINE_SCHEDULE_WORKER_H
+
+#include "engine/schedule/scheduler.h"
+
+typedef struct sl_worker sl_worker;
+
+sl_status sl_worker_start(sl_scheduler *scheduler, int index, int threads, sl_worker **worker,
+                          sl_error *error);
+/* Waits for it to end, which it does once the scheduler is closed. */
+void sl_worker_free(sl_worker *worker);
+
+#endif

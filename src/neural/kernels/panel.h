@@ -1,0 +1,81 @@
+/* How weights and quantised inputs lie in memory. It is the same for every instruction set. */
+#ifndef SL_NEURAL_KERNELS_PANEL_H
+#define SL_NEURAL_KERNELS_PANEL_H
+
+#include "base/elements.h"
+#include "searchlight/types.h"
+
+/* A panel holds the weights of this many outputs, input by input, so that it is read as one stream. */
+enum {
+    SL_PANEL = 64
+};
+
+typedef enum {
+    SL_PACK_F32,
+    SL_PACK_F16,
+    SL_PACK_BF16, /* two inputs share a 32-bit lane: a shift or a mask widens either */
+    SL_PACK_INT8, /* four inputs share one, as dot-product instructions take them */
+    SL_PACKING_COUNT,
+} sl_packing;
+
+static inline int sl_inputs_per_lane(sl_packing packing) {
+    return packing == SL_PACK_INT8 ? 4 : packing == SL_PACK_BF16 ? 2 : 1;
+}
+
+static inline size_t sl_weight_size(sl_packing packing) {
+    return packing == SL_PACK_F32 ? 4 : packing == SL_PACK_INT8 ? 1 : 2;
+}
+
+static inline size_t sl_weight_index(sl_packing packing, int column, int input) {
+    size_t lane = (size_t)sl_inputs_per_lane(packing);
+    return ((size_t)input / lane * SL_PANEL + (size_t)column) * lane + (size_t)input % lane;
+}
+
+/* An int8 weight comes without its scale. */
+static inline float sl_weight_at(const void *panel, sl_packing packing, int column, int input) {
+    size_t index = sl_weight_index(packing, column, input);
+    switch (packing) {
+    case SL_PACK_F32:
+        return ((const float *)panel)[index];
+    case SL_PACK_F16:
+        return sl_float_from_f16(((const uint16_t *)panel)[index]);
+    case SL_PACK_BF16:
+        return sl_float_from_bf16(((const uint16_t *)panel)[index]);
+    default:
+        return ((const int8_t *)panel)[index];
+    }
+}
+
+/* A row is scaled group by group, because T5 has a few inputs thousands of times the size of the rest. */
+enum {
+    SL_GROUP = 128
+};
+
+typedef struct {
+    int8_t values[SL_GROUP]; /* within ±127; zero past the row's end */
+    float scale;
+    int32_t offset;    /* -128 times their sum: it cancels a kernel's shift of the weights to unsigned */
+    int32_t negatives; /* the size of the negative ones' sum: for a kernel that flips bits to negate */
+} sl_quantised_group;
+
+static inline int sl_group_count(int inputs) {
+    return (inputs + SL_GROUP - 1) / SL_GROUP;
+}
+
+/* out[rows][SL_PANEL] = in * panel + bias. Each output is one sum, in the order of the inputs. */
+typedef struct {
+    const void *panel;
+    size_t panel_bytes; /* the next panel follows, and is fetched ahead */
+    int inputs;         /* even for bf16; whole groups for int8 */
+    int rows;
+    const float *in; /* [rows][in_stride] */
+    size_t in_stride;
+    const sl_quantised_group *groups; /* [rows][inputs / SL_GROUP]: int8's input */
+    const float *scales;              /* [SL_PANEL], of int8 weights */
+    const float *bias;                /* [SL_PANEL] or NULL */
+    float *out;                       /* [rows][out_stride] */
+    size_t out_stride;
+    bool accumulate, relu;
+} sl_panel_product;
+
+#endif

@@ -1,0 +1,158 @@
+/* The reference kernels: plain C that says what the vector ones must compute. */
+#include "neural/kernels/tables.h"
+
+#include <math.h>
+
+static void finish_row(const sl_panel_product *product, int row, const float *sums) {
+    float *out = product->out + (size_t)row * product->out_stride;
+    for (int column = 0; column < SL_PANEL; column++) {
+        float value = sums[column] + (product->bias ? product->bias[column] : 0);
+        if (product->accumulate)
+            value += out[column];
+        out[column] = product->relu && value < 0 ? 0 : value;
+    }
+}
+
+static inline void multiply_floats(const sl_panel_product *product, sl_packing packing) {
+    for (int row = 0; row < product->rows; row++) {
+        const float *in = product->in + (size_t)row * product->in_stride;
+        float sums[SL_PANEL] = {0};
+        for (int input = 0; input < product->inputs; input++)
+            for (int column = 0; column < SL_PANEL; column++)
+                sums[column] += in[input] * sl_weight_at(product->panel, packing, column, input);
+        finish_row(product, row, sums);
+    }
+}
+
+static void multiply_f32(const sl_panel_product *product) {
+    multiply_floats(product, SL_PACK_F32);
+}
+
+static void multiply_f16(const sl_panel_product *product) {
+    multiply_floats(product, SL_PACK_F16);
+}
+
+static void multiply_bf16(const sl_panel_product *product) {
+    multiply_floats(product, SL_PACK_BF16);
+}
+
+static void multiply_int8(const sl_panel_product *product) {
+    const int8_t *weights = product->panel;
+    int group_count = product->inputs / SL_GROUP;
+    for (int row = 0; row < product->rows; row++) {
+        float sums[SL_PANEL] = {0};
+        for (int column = 0; column < SL_PANEL; column++) {
+            for (int g = 0; g < group_count; g++) {
+                const sl_quantised_group *group = &product->groups[row * group_count + g];
+                int32_t sum = 0;
+                for (int i = 0; i < SL_GROUP; i++)
+                    sum +=
+                        group->values[i] * weights[sl_weight_index(SL_PACK_INT8, column, g * SL_GROUP + i)];
+                sums[column] += (float)sum * group->scale;
+            }
+            sums[column] *= product->scales[column];
+        }
+        finish_row(product, row, sums);
+    }
+}
+
+static void quantise(const float *in, int count, sl_quantised_group *out) {
+    for (; count > 0; count -= SL_GROUP, in += SL_GROUP, out++) {
+        int size = count < SL_GROUP ? count : SL_GROUP;
+        float largest = 1e-30F;
+        for (int i = 0; i < size; i++)
+            largest = fmaxf(largest, fabsf(in[i]));
+        *out = (sl_quantised_group){.scale = largest / 127};
+        for (int i = 0; i < size; i++) {
+            out->values[i] = (int8_t)lrintf(in[i] * (127 / largest));
+            out->offset -= 128 * out->values[i];
+            out->negatives -= out->values[i] < 0 ? out->values[i] : 0;
+        }
+    }
+}
+
+static float sum_exp(const float *values, int count, float *largest) {
+    *largest = -INFINITY;
+    for (int i = 0; i < count; i++)
+        *largest = fmaxf(*largest, values[i]);
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += expf(values[i] - *largest);
+    return (float)sum;
+}
+
+static float activated(float x, sl_activation activation) {
+    switch (activation) {
+    case SL_RELU:
+        return x < 0 ? 0 : x;
+    case SL_GELU:
+        return 0.5F * x * (1 + erff(x * (float)M_SQRT1_2));
+    case SL_GELU_TANH:
+        return 0.5F * x * (1 + tanhf(0.7978845608F * (x + 0.044715F * x * x * x)));
+    case SL_SWISH:
+        return x / (1 + expf(-x));
+    case SL_SIGMOID:
+        return 1 / (1 + expf(-x));
+    case SL_TANH:
+        return tanhf(x);
+    default:
+        return x;
+    }
+}
+
+static void activate(float *values, int count, sl_activation activation) {
+    for (int i = 0; i < count; i++)
+        values[i] = activated(values[i], activation);
+}
+
+static void norm(const float *in, const float *gain, const float *bias, float epsilon, int count,
+                 float *out) {
+    double mean = 0, squares = 0;
+    for (int i = 0; bias && i < count; i++)
+        mean += in[i];
+    mean /= count;
+    for (int i = 0; i < count; i++)
+        squares += (in[i] - mean) * (in[i] - mean);
+    double scale = 1 / sqrt(squares / count + epsilon);
+    for (int i = 0; i < count; i++)
+        out[i] = (float)((in[i] - mean) * scale) * gain[i] + (bias ? bias[i] : 0);
+}
+
+static void score(const float *query, const sl_vectors *keys, int count, float scale, float *scores) {
+    for (int i = 0; i < count; i++) {
+        const float *key = sl_vector_at(keys, i);
+        double sum = 0;
+        for (int j = 0; j < keys->width; j++)
+            sum += query[j] * key[j];
+        scores[i] = (float)sum * scale;
+    }
+}
+
+static void softmax(float *values, int count) {
+    float largest, sum = sum_exp(values, count, &largest);
+    for (int i = 0; i < count; i++)
+        values[i] = expf(values[i] - largest) / sum;
+}
+
+static void blend(const float *weights, const sl_vectors *values, int count, float *context) {
+    memset(context, 0, (size_t)values->width * sizeof *context);
+    for (int i = 0; i < count; i++) {
+        const float *value = sl_vector_at(values, i);
+        for (int j = 0; j < values->width; j++)
+            context[j] += weights[i] * value[j];
+    }
+}
+
+void sl_kernels_scalar(sl_kernels *table) {
+    *table = (sl_kernels){
+        .name = table->name,
+        .multiply = {multiply_f32, multiply_f16, multiply_bf16, multiply_int8},
+        .quantise = quantise,
+        .sum_exp = sum_exp,
+        .activate = activate,
+        .norm = norm,
+        .score = score,
+        .softmax = softmax,
+        .blend = blend,
+    };
+}

@@ -1,0 +1,22 @@
+/* Puts every float kernel of this folder into a table. */
+#ifndef SL_NEURAL_KERNELS_VECTOR_FLOAT_KERNELS_H
+#define SL_NEURAL_KERNELS_VECTOR_FLOAT_KERNELS_H
+
+#include "neural/kernels/vector/attention.h"
+#include "neural/kernels/vector/multiply_float.h"
+#include "neural/kernels/vector/rows.h"
+
+static void use_float_kernels(sl_kernels *table) {
+    table->multiply[SL_PACK_F32] = multiply_f32;
+    table->multiply[SL_PACK_F16] = multiply_f16;
+    table->multiply[SL_PACK_BF16] = multiply_bf16;
+    table->quantise = quantise;
+    table->sum_exp = sum_exp;
+    table->activate = activate;
+    table->norm = norm;
+    table->score = score;
+    table->softmax = softmax;
+    table->blend = blend;
+}
+
+#endif

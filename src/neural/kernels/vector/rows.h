@@ -1,0 +1,129 @@
+/* Kernels over one row: activations, norms, quantising and the parts of softmax. */
+#ifndef SL_NEURAL_KERNELS_VECTOR_ROWS_H
+#define SL_NEURAL_KERNELS_VECTOR_ROWS_H
+
+#include "neural/kernels/vector/simd.h"
+
+#include <math.h>
+
+INLINE vec v_sigmoid(vec x) {
+    vec e = v_exp(-v_abs(x));
+    return v_select(x < 0, e, v_all(1)) / (e + 1);
+}
+
+INLINE vec v_tanh(vec x) {
+    vec e = v_exp(v_abs(x) * -2), size = (1 - e) / (1 + e);
+    return v_select(x < 0, -size, size);
+}
+
+/* By Abramowitz and Stegun's formula 7.1.26 for erf, which is within 1.5e-7. */
+INLINE vec v_gelu(vec x) {
+    vec z = v_abs(x) * (float)M_SQRT1_2, t = 1 / v_fma(z, v_all(0.3275911F), v_all(1));
+    vec series = v_fma(t, v_all(1.061405429F), v_all(-1.453152027F));
+    series = v_fma(t, series, v_all(1.421413741F));
+    series = v_fma(t, series, v_all(-0.284496736F));
+    series = v_fma(t, series, v_all(0.254829592F));
+    vec tail = t * series * v_exp(-z * z) * 0.5F;
+    return x * v_select(x < 0, tail, 1 - tail);
+}
+
+INLINE vec v_activated(vec x, sl_activation activation) {
+    switch (activation) {
+    case SL_RELU:
+        return v_max(v_all(0), x);
+    case SL_GELU:
+        return v_gelu(x);
+    case SL_GELU_TANH:
+        return x * v_sigmoid(v_fma(x * x * 0.044715F, x, x) * (2 * 0.7978845608F));
+    case SL_SWISH:
+        return x * v_sigmoid(x);
+    case SL_SIGMOID:
+        return v_sigmoid(x);
+    case SL_TANH:
+        return v_tanh(x);
+    default:
+        return x;
+    }
+}
+
+static void activate(float *values, int count, sl_activation activation) {
+    for (int i = 0; i < count; i += LANES)
+        v_store_some(values + i, count - i, v_activated(v_load_some(values + i, count - i, 0), activation));
+}
+
+static void norm(const float *in, const float *gain, const float *bias, float epsilon, int count,
+                 float *out) {
+    vec sums = v_all(0), squares = v_all(0);
+    for (int i = 0; bias && i < count; i += LANES)
+        sums += v_load_some(in + i, count - i, 0);
+    float mean = v_sum(sums) / (float)count;
+    for (int i = 0; i < count; i += LANES) {
+        vec x = v_load_some(in + i, count - i, mean) - mean;
+        squares = v_fma(x, x, squares);
+    }
+    float scale = 1 / sqrtf(v_sum(squares) / (float)count + epsilon);
+    for (int i = 0; i < count; i += LANES) {
+        int left = count - i;
+        vec x = (v_load_some(in + i, left, 0) - mean) * scale * v_load_some(gain + i, left, 0);
+        v_store_some(out + i, left, bias ? x + v_load_some(bias + i, left, 0) : x);
+    }
+}
+
+INLINE void quantise_group(const float *in, sl_quantised_group *out) {
+    vec largest = v_all(1e-30F), sums = v_all(0), negatives = v_all(0);
+    for (int i = 0; i < SL_GROUP; i += LANES)
+        largest = v_max(largest, v_abs(v_load(in + i)));
+    float size = v_largest(largest), factor = 127 / size;
+    for (int i = 0; i < SL_GROUP; i += LANES) {
+        vec whole = v_load(in + i) * factor + 0x1.8p23F - 0x1.8p23F;
+        v_store_bytes(out->values + i, whole);
+        sums += whole;
+        negatives += v_max(v_all(0), -whole);
+    }
+    float sum = v_sum(sums);
+    out->scale = size / 127;
+    out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
+    out->negatives = isnan(sum) ? 0 : (int32_t)v_sum(negatives);
+}
+
+static void quantise(const float *in, int count, sl_quantised_group *out) {
+    for (; count >= SL_GROUP; count -= SL_GROUP, in += SL_GROUP)
+        quantise_group(in, out++);
+    if (count) {
+        float padded[SL_GROUP] = {0};
+        quantise_group(memcpy(padded, in, (size_t)count * sizeof *in), out);
+    }
+}
+
+INLINE float largest_of(const float *values, int count) {
+    vec largest = v_all(-INFINITY);
+    for (int i = 0; i < count; i += LANES)
+        largest = v_max(largest, v_load_some(values + i, count - i, -INFINITY));
+    return v_largest(largest);
+}
+
+static float sum_exp(const float *values, int count, float *largest) {
+    float top = *largest = largest_of(values, count);
+    vec sums = v_all(0);
+    for (int i = 0; i < count; i += LANES)
+        sums += v_exp(v_load_some(values + i, count - i, -INFINITY) - top);
+    return v_sum(sums);
+}
+
+static void softmax(float *values, int count) {
+    float top = largest_of(values, count);
+    int whole = count / LANES * LANES;
+    /* The last lanes wait in a register: a load just after a masked store stalls. */
+    vec last = v_exp(v_load_first(values + whole, count - whole, -INFINITY) - top), sums = last;
+    for (int i = 0; i < whole; i += LANES) {
+        vec e = v_exp(v_load(values + i) - top);
+        v_store(values + i, e);
+        sums += e;
+    }
+    float share = 1 / v_sum(sums);
+    for (int i = 0; i < whole; i += LANES)
+        v_store(values + i, v_load(values + i) * share);
+    v_store_first(values + whole, count - whole, last * share);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* One group's integer sums, for a processor that multiplies signed bytes. The including file gives
+ *   DOT_SHIFTS_WEIGHTS, whether v_dot takes the weights as unsigned, with 128 added;
+ *   v_dot(sums, weights, inputs), which adds to each lane the products of its four bytes. */
+#ifndef SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
+#define SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
+
+#include "neural/kernels/vector/tiles.h"
+
+enum {
+    DOT_ROWS = TILE_ROWS
+};
+
+INLINE void sum_group(const char *lanes, const sl_quantised_group *group, size_t stride, lookahead *ahead,
+                      int rows, int vectors, ivec *sums) {
+    UNROLLED
+    for (int r = 0; r < rows; r++) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[r * vectors + v] = (ivec){0} + (DOT_SHIFTS_WEIGHTS ? group[r * stride].offset : 0);
+    }
+    for (int input = 0; input < SL_GROUP; input += 4, lanes += SL_PANEL * 4) {
+        fetch_ahead(ahead, lanes, vectors * (int)sizeof(vec));
+        UNROLLED
+        for (int r = 0; r < rows; r++) {
+            int32_t four;
+            memcpy(&four, &group[r * stride].values[input], sizeof four);
+            UNROLLED
+            for (int v = 0; v < vectors; v++) {
+                uvec weights = (uvec)v_load(lanes + v * sizeof(vec)) ^ (DOT_SHIFTS_WEIGHTS ? 0x80808080 : 0);
+                sums[r * vectors + v] = v_dot(sums[r * vectors + v], (ivec)weights, (ivec){0} + four);
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,156 @@
+/* Reads a transformer's tensors by the names that its family gives. */
+#include "neural/model/transformer/network.h"
+
+#include "base/status.h"
+
+#include <stdio.h>
+
+enum {
+    NAME_SIZE = 200,
+    MOST_STACKED = 3,
+    LARGEST_SIZE = 1 << 20
+};
+
+typedef struct {
+    const sl_transformer_config *config;
+    sl_loading *loading;
+    char prefix[NAME_SIZE]; /* of the layer in hand */
+} reader;
+
+typedef struct {
+    char text[MOST_STACKED][NAME_SIZE];
+    const char *list[MOST_STACKED];
+} names;
+
+static const char *const *spell(const reader *from, const char *const *stems, int count, const char *ending,
+                                names *spelt) {
+    for (int i = 0; i < count; i++) {
+        snprintf(spelt->text[i], NAME_SIZE, "%s%s.%s", from->prefix, stems[i], ending);
+        spelt->list[i] = spelt->text[i];
+    }
+    return spelt->list;
+}
+
+static const float *load_bias(const reader *from, const char *const *stems, int count, int size) {
+    names spelt;
+    if (!from->config->biases)
+        return NULL;
+    return sl_load_floats(from->loading, spell(from, stems, count, "bias", &spelt), count, (size_t)size);
+}
+
+static sl_linear load_linear(const reader *from, const char *const *stems, int count, int outputs,
+                             int inputs) {
+    names spelt;
+    const sl_matrix *weights =
+        sl_load_matrix(from->loading, spell(from, stems, count, "weight", &spelt), count, outputs, inputs);
+    return (sl_linear){weights, load_bias(from, stems, count, outputs)};
+}
+
+static sl_norm load_norm(const reader *from, const char *stem) {
+    names spelt;
+    int width = from->config->width;
+    if (!stem)
+        return (sl_norm){0};
+    const float *gain =
+        sl_load_floats(from->loading, spell(from, &stem, 1, "weight", &spelt), 1, (size_t)width);
+    return (sl_norm){gain, load_bias(from, &stem, 1, width)};
+}
+
+/* In the order of use, so that a step reads the store from end to end. */
+static void load_layer(const reader *from, const sl_stack_config *config, bool decoder, sl_layer *layer) {
+    int width = from->config->width, inner = config->heads * config->head_size;
+    const sl_attention_names *self = &config->self, *cross = &config->cross;
+    layer->self_norm = load_norm(from, self->norm);
+    layer->self_in =
+        load_linear(from, (const char *[]){self->query, self->key, self->value}, 3, inner, width);
+    layer->self_out = load_linear(from, &self->output, 1, width, inner);
+    if (decoder) {
+        layer->cross_norm = load_norm(from, cross->norm);
+        layer->cross_query = load_linear(from, &cross->query, 1, inner, width);
+        layer->cross_out = load_linear(from, &cross->output, 1, width, inner);
+    }
+    const char *feed[] = {config->feed_in, config->feed_gate};
+    layer->feed_norm = load_norm(from, config->feed_norm);
+    layer->feed_in = load_linear(from, feed, config->feed_gate ? 2 : 1, config->hidden_size, width);
+    layer->feed_out = load_linear(from, &config->feed_out, 1, width, config->hidden_size);
+    if (decoder)
+        layer->cross_memory = load_linear(from, (const char *[]){cross->key, cross->value}, 2, inner, width);
+}
+
+static void load_stack(const sl_transformer_config *whole, bool decoder, sl_loading *loading,
+                       sl_stack *stack) {
+    const sl_stack_config *config = decoder ? &whole->decoder : &whole->encoder;
+    reader from = {.config = whole, .loading = loading};
+    *stack = (sl_stack){.layer_count = config->layers,
+                        .heads = config->heads,
+                        .head_size = config->head_size,
+                        .hidden_size = config->hidden_size,
+                        .inner = config->heads * config->head_size,
+                        .gated = config->feed_gate != NULL};
+    stack->embedding_norm = load_norm(&from, config->embedding_norm);
+    stack->final_norm = load_norm(&from, config->final_norm);
+    stack->layers = sl_load_room(loading, (size_t)config->layers, sizeof(sl_layer));
+    for (int i = 0; i < config->layers && loading->status == SL_OK; i++) {
+        snprintf(from.prefix, sizeof from.prefix, "%s.%d.", config->layer, i);
+        load_layer(&from, config, decoder, &stack->layers[i]);
+    }
+    sl_load_positions(whole, decoder, loading, stack);
+}
+
+static void load_embeddings(const sl_transformer_config *config, sl_loading *loading, sl_transformer *net) {
+    const sl_stack_config *encoder = &config->encoder, *decoder = &config->decoder;
+    bool shared =
+        strcmp(encoder->embedding, decoder->embedding) == 0 && encoder->vocabulary == decoder->vocabulary;
+    bool tied = strcmp(config->output, decoder->embedding) == 0 && loading->precision == SL_FLOAT32;
+    net->decoder.embedding = sl_load_table(loading, decoder->embedding, decoder->vocabulary, config->width);
+    net->encoder.embedding =
+        shared ? net->decoder.embedding
+               : sl_load_table(loading, encoder->embedding, encoder->vocabulary, config->width);
+    net->output.weights =
+        tied ? net->decoder.embedding
+             : sl_load_matrix(loading, &config->output, 1, decoder->vocabulary, config->width);
+    if (config->output_bias)
+        net->output.bias = sl_load_floats(loading, &config->output_bias, 1, (size_t)decoder->vocabulary);
+}
+
+static bool heads_fit(const sl_stack_config *stack) {
+    return (int64_t)stack->layers * stack->heads * stack->head_size < 16 * (int64_t)LARGEST_SIZE;
+}
+
+sl_status sl_transformer_load(const sl_transformer_config *config, sl_loading *loading, sl_model *model) {
+    if (!heads_fit(&config->encoder) || !heads_fit(&config->decoder))
+        return sl_fail(loading->error, SL_BAD_MODEL,
+                       "config.json: layers times heads times their size is too large");
+    sl_transformer *net = sl_load_room(loading, 1, sizeof *net);
+    if (!net)
+        return loading->status;
+    *net = (sl_transformer){
+        .width = config->width,
+        .max_positions = config->max_positions,
+        .norm_before = config->norm_before,
+        .activation = config->activation,
+        .epsilon = config->epsilon,
+        .embedding_scale = config->embedding_scale,
+        .score_scale = config->score_scale,
+        .output_scale = config->output_scale,
+    };
+    load_stack(config, false, loading, &net->encoder);
+    load_stack(config, true, loading, &net->decoder);
+    load_embeddings(config, loading, net);
+
+    model->architecture = &sl_transformer_architecture;
+    model->network = net;
+    sl_model_info *info = &model->info;
+    info->architecture = "transformer";
+    info->has_attention = true;
+    info->layers = config->decoder.layers;
+    info->heads = config->decoder.heads;
+    info->head_size = config->decoder.head_size;
+    info->encoder_layers = config->encoder.layers;
+    info->encoder_heads = config->encoder.heads;
+    info->encoder_head_size = config->encoder.head_size;
+    info->width = config->width;
+    info->vocabulary = config->decoder.vocabulary;
+    info->score_scale = config->score_scale;
+    return loading->status;
+}

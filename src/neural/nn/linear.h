@@ -1,0 +1,25 @@
+/* out = activation(in * weightsᵀ + bias). A row's bits never depend on the other rows or the team. */
+#ifndef SL_NEURAL_NN_LINEAR_H
+#define SL_NEURAL_NN_LINEAR_H
+
+#include "neural/kernels/kernels.h"
+#include "neural/nn/matrix.h"
+#include "neural/nn/workspace.h"
+
+typedef struct {
+    const sl_matrix *weights; /* [outputs][inputs] */
+    const float *bias;        /* [outputs] or NULL */
+} sl_linear;
+
+typedef struct {
+    const float *in; /* [rows][in_stride] */
+    float *out;      /* [rows][out_stride] */
+    int rows, in_stride, out_stride;
+    sl_activation activation;
+    bool accumulate; /* add to `out`, as to a residual; not with an activation */
+} sl_product;
+
+/* False when scratch memory runs out. */
+bool sl_linear_apply(sl_workspace *workspace, const sl_linear *linear, sl_product product);
+
+#endif

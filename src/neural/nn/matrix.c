@@ -1,0 +1,142 @@
+#include "neural/nn/packed.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Right for every value that float16 holds; any other comes back changed when widened. */
+static uint16_t truncate_to_f16(float value) {
+    uint32_t bits = sl_float_bits(value), sign = bits >> 16 & 0x8000;
+    float size = fabsf(value);
+    if (size < 0x1p-14F)
+        return (uint16_t)(sign | (uint32_t)(size * 0x1p24F));
+    return (uint16_t)(sign | (((bits & 0x7fffffff) - (112U << 23)) >> 13 & 0x7fff));
+}
+
+static bool holds_exactly(sl_packing packing, const float *values, size_t count) {
+    uint32_t lost = 0;
+    if (packing == SL_PACK_BF16)
+        for (size_t i = 0; i < count; i++)
+            lost |= sl_float_bits(values[i]) & 0xffff;
+    else
+        for (size_t i = 0; i < count; i++)
+            lost |= sl_float_bits(sl_float_from_f16(truncate_to_f16(values[i]))) ^ sl_float_bits(values[i]);
+    return lost == 0;
+}
+
+typedef struct {
+    sl_row_reader *read;
+    void *context;
+    float *rows; /* [SL_PANEL][inputs] */
+} reader;
+
+/* A packing that does not fit nearly always fails on the first panel, so trying one costs little. */
+static sl_status choose_exact_packing(sl_matrix *matrix, const reader *from, sl_error *error) {
+    matrix->packing = matrix->inputs % 2 ? SL_PACK_F16 : SL_PACK_BF16;
+    for (int first = 0; first < matrix->outputs && matrix->packing != SL_PACK_F32;) {
+        int count = SL_MIN(SL_PANEL, matrix->outputs - first);
+        SL_TRY(from->read(from->context, first, count, from->rows, error));
+        if (holds_exactly(matrix->packing, from->rows, (size_t)count * (size_t)matrix->inputs)) {
+            first += count;
+        } else {
+            matrix->packing = matrix->packing == SL_PACK_BF16 ? SL_PACK_F16 : SL_PACK_F32;
+            first = 0;
+        }
+    }
+    return SL_OK;
+}
+
+static float pack_int8_row(const float *row, int inputs, int column, int8_t *panel) {
+    float largest = 1e-30F;
+    for (int i = 0; i < inputs; i++)
+        largest = SL_MAX(largest, fabsf(row[i]));
+    float factor = 127 / largest;
+    for (int i = 0; i < inputs; i++) /* adding 1.5 * 2^23 leaves the rounded value in the lowest bits */
+        panel[sl_weight_index(SL_PACK_INT8, column, i)] = (int8_t)sl_float_bits(row[i] * factor + 0x1.8p23F);
+    return largest / 127;
+}
+
+static void pack_row(sl_matrix *matrix, int output, const float *row) {
+    void *panel = matrix->panels + (size_t)(output / SL_PANEL) * matrix->panel_bytes;
+    int column = output % SL_PANEL, inputs = matrix->inputs;
+    if (matrix->packing == SL_PACK_F32)
+        for (int i = 0; i < inputs; i++)
+            ((float *)panel)[sl_weight_index(SL_PACK_F32, column, i)] = row[i];
+    else if (matrix->packing == SL_PACK_F16)
+        for (int i = 0; i < inputs; i++)
+            ((uint16_t *)panel)[sl_weight_index(SL_PACK_F16, column, i)] = truncate_to_f16(row[i]);
+    else if (matrix->packing == SL_PACK_BF16)
+        for (int i = 0; i < inputs; i++)
+            ((uint16_t *)panel)[sl_weight_index(SL_PACK_BF16, column, i)] =
+                (uint16_t)(sl_float_bits(row[i]) >> 16);
+    else
+        matrix->scales[output] = pack_int8_row(row, inputs, column, panel);
+}
+
+static sl_status fill(sl_store *store, sl_matrix *matrix, sl_precision precision, const reader *from,
+                      sl_error *error) {
+    size_t panels = SL_DIVIDE_UP((size_t)matrix->outputs, SL_PANEL);
+    if (precision == SL_INT8) {
+        matrix->packing = SL_PACK_INT8;
+        matrix->padded_inputs = SL_ROUND_UP(matrix->inputs, SL_GROUP);
+        matrix->scales = sl_store_alloc(store, panels * SL_PANEL * sizeof(float));
+        if (!matrix->scales)
+            return sl_no_memory(error);
+    } else {
+        SL_TRY(choose_exact_packing(matrix, from, error));
+    }
+    matrix->panel_bytes = (size_t)matrix->padded_inputs * SL_PANEL * sl_weight_size(matrix->packing);
+    matrix->panels = sl_store_alloc(store, panels * matrix->panel_bytes);
+    if (!matrix->panels)
+        return sl_no_memory(error);
+    for (int first = 0; first < matrix->outputs; first += SL_PANEL) {
+        int count = SL_MIN(SL_PANEL, matrix->outputs - first);
+        SL_TRY(from->read(from->context, first, count, from->rows, error));
+        for (int i = 0; i < count; i++)
+            pack_row(matrix, first + i, from->rows + (size_t)i * (size_t)matrix->inputs);
+    }
+    return SL_OK;
+}
+
+sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision precision,
+                         sl_row_reader *read, void *context, const sl_matrix **matrix, sl_error *error) {
+    SL_TRY(sl_kernels_check(error));
+    sl_matrix *packed = sl_store_alloc(store, sizeof *packed);
+    reader from = {read, context, packed ? malloc((size_t)inputs * SL_PANEL * sizeof(float)) : NULL};
+    if (!from.rows)
+        return sl_no_memory(error);
+    *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .padded_inputs = inputs};
+    sl_status status = fill(store, packed, precision, &from, error);
+    free(from.rows);
+    *matrix = status == SL_OK ? packed : NULL;
+    return status;
+}
+
+int sl_matrix_outputs(const sl_matrix *matrix) {
+    return matrix->outputs;
+}
+
+int sl_matrix_inputs(const sl_matrix *matrix) {
+    return matrix->inputs;
+}
+
+static inline __attribute__((always_inline)) void unpack_row(const sl_matrix *matrix, sl_packing packing,
+                                                             int row, float *out) {
+    const char *panel = matrix->panels + (size_t)(row / SL_PANEL) * matrix->panel_bytes;
+    float scale = packing == SL_PACK_INT8 ? matrix->scales[row] : 1;
+    for (int i = 0; i < matrix->inputs; i++)
+        out[i] = sl_weight_at(panel, packing, row % SL_PANEL, i) * scale;
+}
+
+void sl_matrix_row(const sl_matrix *matrix, int row, float *out) {
+    if (matrix->packing == SL_PACK_BF16) /* a constant packing spares a division for each weight */
+        unpack_row(matrix, SL_PACK_BF16, row, out);
+    else if (matrix->packing == SL_PACK_F32)
+        unpack_row(matrix, SL_PACK_F32, row, out);
+    else if (matrix->packing == SL_PACK_F16)
+        unpack_row(matrix, SL_PACK_F16, row, out);
+    else
+        unpack_row(matrix, SL_PACK_INT8, row, out);
+}

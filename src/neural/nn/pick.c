@@ -1,0 +1,157 @@
+/* The vocabulary is cut into segments of a fixed size. Each gives a row its largest logit and its sum of
+ * exponentials, which are joined in order, so the normaliser is the same however the team shared them. */
+#include "neural/nn/pick.h"
+
+#include "base/numbers.h"
+#include "neural/nn/packed.h"
+
+#include <math.h>
+
+enum {
+    SEGMENT = 4 * SL_PANEL,
+    BLOCK_ROWS = 96,
+    JOINED_TOGETHER = 8
+};
+
+typedef struct {
+    float largest, sum;
+} partial;
+
+typedef struct {
+    sl_prepared prepared;
+    int rows, segments, members, vocabulary;
+    sl_pick **picks;   /* [rows]: those that want anything */
+    size_t *best_at;   /* [rows + 1]: where a row's list starts among a member's */
+    sl_choice *best;   /* [members][best_at[rows]], holding logits */
+    partial *partials; /* [segments][rows] */
+    float *logits;     /* [members][BLOCK_ROWS][SEGMENT] */
+} picking;
+
+static bool beats(sl_choice a, sl_choice b) {
+    return a.logprob > b.logprob || (a.logprob == b.logprob && a.id < b.id);
+}
+
+static void offer(sl_choice *best, int count, sl_choice choice) {
+    int at = count - 1;
+    if (!beats(choice, best[at]))
+        return;
+    for (; at > 0 && beats(choice, best[at - 1]); at--)
+        best[at] = best[at - 1];
+    best[at] = choice;
+}
+
+static sl_choice *best_of(const picking *work, int member, int row) {
+    return work->best + (size_t)member * work->best_at[work->rows] + work->best_at[row];
+}
+
+static void read_segment(const picking *work, int member, int row, int segment, const float *logits) {
+    int first = segment * SEGMENT, count = SL_MIN(SEGMENT, work->vocabulary - first);
+    const sl_pick *pick = work->picks[row];
+    partial *part = &work->partials[(size_t)segment * (size_t)work->rows + (size_t)row];
+    part->sum = work->prepared.kernels->sum_exp(logits, count, &part->largest);
+    for (int i = 0; i < pick->wanted_count; i++)
+        if (pick->wanted[i] >= first && pick->wanted[i] < first + count)
+            pick->wanted_logprobs[i] = logits[pick->wanted[i] - first];
+    sl_choice *best = best_of(work, member, row);
+    if (!pick->top_count || part->largest < best[pick->top_count - 1].logprob)
+        return;
+    for (int i = 0; i < count; i++)
+        if (logits[i] >= best[pick->top_count - 1].logprob)
+            offer(best, pick->top_count, (sl_choice){first + i, logits[i]});
+}
+
+static void sweep_segments(void *context, int first, int end, int member) {
+    const picking *work = context;
+    float *logits = work->logits + (size_t)member * BLOCK_ROWS * SEGMENT;
+    int blocks = SL_DIVIDE_UP(work->rows, BLOCK_ROWS), block_rows = SL_DIVIDE_UP(work->rows, blocks);
+    for (int segment = first; segment < end; segment++) {
+        int column = segment * SEGMENT;
+        for (int row = 0; row < work->rows; row += block_rows) {
+            int rows = SL_MIN(block_rows, work->rows - row);
+            sl_linear_block(&work->prepared, row, rows, column, SL_MIN(column + SEGMENT, work->vocabulary),
+                            logits, SEGMENT);
+            for (int r = 0; r < rows; r++)
+                read_segment(work, member, row + r, segment, logits + r * SEGMENT);
+        }
+    }
+}
+
+static void join_row(const picking *work, int row) {
+    sl_pick *pick = work->picks[row];
+    const partial *parts = work->partials + row;
+    size_t stride = (size_t)work->rows, end = (size_t)work->segments * stride;
+    float largest = -INFINITY;
+    double sum = 0;
+    for (size_t i = 0; i < end; i += stride)
+        largest = SL_MAX(largest, parts[i].largest);
+    for (size_t i = 0; i < end; i += stride)
+        sum += parts[i].sum * expf(parts[i].largest - largest);
+    float log_sum = (float)log(sum);
+    pick->normaliser = largest + log_sum;
+
+    sl_choice *best = best_of(work, 0, row);
+    for (int member = 1; member < work->members; member++)
+        for (int i = 0; i < pick->top_count; i++)
+            offer(best, pick->top_count, best_of(work, member, row)[i]);
+    /* Logits that are not numbers leave places unfilled; the id is still one that exists. */
+    for (int i = 0; i < pick->top_count; i++)
+        pick->top[i] =
+            (sl_choice){SL_MIN(best[i].id, work->vocabulary - 1), best[i].logprob - largest - log_sum};
+    for (int i = 0; i < pick->wanted_count; i++)
+        pick->wanted_logprobs[i] = pick->wanted_logprobs[i] - largest - log_sum;
+}
+
+static void join_rows(void *context, int first, int end, int member) {
+    (void)member;
+    for (int row = first; row < end; row++)
+        join_row(context, row);
+}
+
+static void lay_out(picking *work, sl_layout *layout, size_t rows, size_t choices) {
+    work->picks = sl_layout_take(layout, rows, sizeof(sl_pick *));
+    work->best_at = sl_layout_take(layout, rows + 1, sizeof(size_t));
+    work->best = sl_layout_take(layout, (size_t)work->members * choices, sizeof(sl_choice));
+    work->partials = sl_layout_take(layout, (size_t)work->segments * rows, sizeof(partial));
+    work->logits = sl_layout_take(layout, (size_t)work->members * BLOCK_ROWS * SEGMENT, sizeof(float));
+}
+
+/* Moves the rows that want anything to the front. */
+static void gather_rows(picking *work, float *in, size_t width, sl_pick *const *picks, int rows) {
+    work->best_at[0] = 0;
+    for (int row = 0; row < rows; row++) {
+        if (!picks[row]->top_count && !picks[row]->wanted_count)
+            continue;
+        int kept = work->rows++;
+        if (kept != row)
+            memcpy(in + (size_t)kept * width, in + (size_t)row * width, width * sizeof *in);
+        work->picks[kept] = picks[row];
+        work->best_at[kept + 1] = work->best_at[kept] + (size_t)picks[row]->top_count;
+    }
+}
+
+bool sl_pick_tokens(sl_workspace *workspace, const sl_linear *head, float *in, sl_pick *const *picks,
+                    int rows) {
+    int width = head->weights->inputs, vocabulary = head->weights->outputs;
+    picking work = {.segments = SL_DIVIDE_UP(vocabulary, SEGMENT),
+                    .members = sl_team_size(workspace->team),
+                    .vocabulary = vocabulary};
+    size_t choices = 0;
+    for (int row = 0; row < rows; row++)
+        choices += (size_t)picks[row]->top_count;
+    sl_layout layout = {0};
+    lay_out(&work, &layout, (size_t)rows, choices);
+    if (!sl_layout_place(&layout, &workspace->picks))
+        return false;
+    lay_out(&work, &layout, (size_t)rows, choices);
+    gather_rows(&work, in, (size_t)width, picks, rows);
+    if (!work.rows)
+        return true;
+    for (size_t i = 0; i < (size_t)work.members * choices; i++)
+        work.best[i] = (sl_choice){INT32_MAX, -INFINITY};
+    if (!sl_linear_prepare(workspace, head, (sl_product){.in = in, .rows = work.rows, .in_stride = width},
+                           &work.prepared))
+        return false;
+    sl_team_split(workspace->team, sweep_segments, &work, work.segments, 1);
+    sl_team_split(workspace->team, join_rows, &work, work.rows, JOINED_TOGETHER);
+    return true;
+}

@@ -1,0 +1,46 @@
+#include "neural/nn/workspace.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+static bool add_lone_workspaces(sl_workspace *workspace, int threads) {
+    workspace->alone = calloc((size_t)threads, sizeof(sl_workspace *));
+    for (int i = 0; workspace->alone && i < threads; i++)
+        if (!(workspace->alone[i] = sl_workspace_create(1)))
+            return false;
+    return workspace->alone != NULL;
+}
+
+sl_workspace *sl_workspace_create(int threads) {
+    sl_workspace *workspace = calloc(1, sizeof *workspace);
+    if (!workspace)
+        return NULL;
+    workspace->team = sl_team_create(threads);
+    if (workspace->team && (threads == 1 || add_lone_workspaces(workspace, threads)))
+        return workspace;
+    sl_workspace_free(workspace);
+    return NULL;
+}
+
+void sl_workspace_free(sl_workspace *workspace) {
+    if (!workspace)
+        return;
+    for (int i = 0; workspace->alone && i < sl_team_size(workspace->team); i++)
+        sl_workspace_free(workspace->alone[i]);
+    free(workspace->alone);
+    sl_team_free(workspace->team);
+    free(workspace->activations.bytes);
+    free(workspace->quantised.bytes);
+    free(workspace->picks.bytes);
+    free(workspace);
+}
+
+void *sl_scratch_get(sl_scratch *scratch, size_t size) {
+    if (scratch->bytes && size <= scratch->size)
+        return scratch->bytes;
+    free(scratch->bytes);
+    scratch->size = SL_ROUND_UP(size + size / 4 + 1, 64);
+    scratch->bytes = aligned_alloc(64, scratch->size);
+    return scratch->bytes;
+}

@@ -1,0 +1,71 @@
+/* Beam search as transformers 4.57 does it. Greedy search is width one, and a forced target is a run of
+ * rows that leaves no choice. It hands out rows and reads their picks, and knows no architecture.
+ * One thread at a time. */
+#ifndef SL_NEURAL_SEARCH_SEARCH_H
+#define SL_NEURAL_SEARCH_SEARCH_H
+
+#include "neural/model/model.h"
+#include "searchlight/result.h"
+
+/* The most forced tokens that go through in one step. */
+enum {
+    SL_FORCED_CHUNK = 128
+};
+
+typedef struct {
+    int32_t start;
+    sl_ints forced; /* the first tokens to write; borrowed */
+    bool whole;     /* they are all of them */
+    int prompt;     /* how many of them the length penalty leaves out, as it does decoder_input_ids */
+    int beam, n_best;
+    int min_tokens, max_tokens; /* of the whole output, with the forced tokens and the end */
+    float length_penalty;
+    sl_ints banned; /* borrowed */
+    bool stop_loops;
+    int candidates;      /* how many of the best tokens to keep at each position */
+    bool keep_positions; /* of finished hypotheses, for `recall` */
+} sl_search_options;
+
+typedef struct {
+    int32_t *ids;    /* [count]; ids[-1] is the start token */
+    float *logprobs; /* [count]: the model's own, before bans and penalties */
+    int count;
+    sl_position *last; /* the one that wrote the last token; its note holds the candidates */
+    float score;       /* what the search ranks by */
+    int loops;         /* how many times it was steered out of one */
+    bool diverted;     /* at some step a token of `banned` was the most probable */
+    sl_finish finish;
+} sl_hypothesis;
+
+typedef struct sl_search sl_search;
+
+/* The source is borrowed. NULL when memory runs out. */
+sl_search *sl_search_create(const sl_model *model, const sl_source *source, const sl_search_options *options);
+void sl_search_free(sl_search *search);
+
+/* What a search holds at the start, and for each of its positions. */
+size_t sl_search_bytes(const sl_model *model, const sl_search_options *options);
+size_t sl_search_position_bytes(const sl_model *model, const sl_probe *probe,
+                                const sl_search_options *options);
+int sl_search_positions(const sl_search *search);
+
+/* How many rows the next step has. Forced tokens fill `room`; beams go together, whatever the room. */
+int sl_search_row_count(const sl_search *search, int room);
+/* Fills that many rows, for the architecture to step. False when memory runs out. */
+bool sl_search_prepare(sl_search *search, sl_row *rows, int count);
+/* Reads what the step wrote. After a failure the search can only be freed. */
+sl_status sl_search_advance(sl_search *search, sl_error *error);
+
+bool sl_search_done(const sl_search *search);
+/* Once done: how many hypotheses there are, and each, best first. */
+int sl_search_result_count(const sl_search *search);
+const sl_hypothesis *sl_search_result(const sl_search *search, int rank);
+/* Whether a loop was cut on the way to a result, or in the beam that was leading at the time. */
+bool sl_search_looped(const sl_search *search, int rank);
+/* A hypothesis whose first `*count` tokens will be those of the best result. */
+const sl_hypothesis *sl_search_settled(const sl_search *search, int *count);
+
+/* Says that the model's numbers are not finite, and blames the edits if there are any. */
+sl_status sl_fail_overflow(const sl_probe *probe, sl_error *error);
+
+#endif

@@ -1,0 +1,185 @@
+#include "server/api/answer.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+#include "server/api/reply/objects.h"
+#include "server/api/reply/safetensors.h"
+#include "server/api/reply/svg.h"
+#include "server/api/tree.h"
+
+#include <inttypes.h>
+
+void sl_answer_open(sl_answer *answer, sl_engine *engine, const sl_limits *limits, sl_route route,
+                    sl_media media) {
+    *answer = (sl_answer){.limits = limits,
+                          .call = {.route = route, .media = media},
+                          .body.ceiling = (size_t)limits->body_bytes,
+                          .buffers = {.engine = engine, .beside = &answer->parsed},
+                          .parsed = {.engine = engine, .beside = &answer->buffers},
+                          .state = SL_WRITER_WAITING};
+    sl_account_hold(&answer->buffers, SL_ANSWER_ALLOWANCE, &answer->error);
+}
+
+void sl_answer_check_length(sl_answer *answer, uint64_t body_bytes) {
+    if (body_bytes > (uint64_t)answer->limits->body_bytes)
+        sl_error_set(&answer->error, SL_TOO_LARGE,
+                     "the body is larger than the limit of %" PRId64
+                     " bytes; send it in parts, or raise --max-body-bytes",
+                     answer->limits->body_bytes);
+}
+
+void sl_answer_receive(sl_answer *answer, const char *bytes, size_t length) {
+    size_t total = answer->body.length + length;
+    sl_answer_check_length(answer, total);
+    if (answer->error.status != SL_OK ||
+        sl_account_hold(&answer->buffers, SL_MAX(total, (size_t)SL_ANSWER_ALLOWANCE), &answer->error) !=
+            SL_OK)
+        return;
+    if (!sl_buffer_append(&answer->body, bytes, length))
+        (void)sl_no_memory(&answer->error);
+}
+
+void sl_answer_drop_body(sl_answer *answer) {
+    sl_buffer_free(&answer->body);
+    sl_account_hold(&answer->buffers, SL_MIN(answer->buffers.held, (size_t)SL_ANSWER_ALLOWANCE),
+                    &answer->error);
+}
+
+static sl_status parse(sl_answer *answer) {
+    json_t *root = NULL;
+    SL_TRY(sl_tree_parse((sl_text){answer->body.bytes, answer->body.length}, "the body",
+                         answer->limits->tree_bytes, &answer->arena, &answer->parsed, &root, &answer->error));
+    SL_TRY(sl_parse_call(root, answer->limits, &answer->arena, &answer->call, &answer->error));
+    return sl_account_hold(&answer->parsed, answer->arena.bytes, &answer->error);
+}
+
+/* The projected keys are the one part of the result that can be larger than the request. */
+static size_t attend_bytes(const sl_attend_request *request, const sl_limits *limits) {
+    int64_t keys = (int64_t)request->keys.shape[0] * request->key_projection.shape[0];
+    return (size_t)SL_MIN(keys, limits->reply_numbers) * sizeof(float);
+}
+
+static sl_status attend(sl_answer *answer) {
+    size_t bytes = answer->arena.bytes + attend_bytes(&answer->call.attend, answer->limits);
+    SL_TRY(sl_account_hold(&answer->parsed, bytes, &answer->error));
+    SL_TRY(sl_attend(&answer->call.attend, answer->limits, &answer->attended, &answer->error));
+    sl_draft_attend(&answer->writer.draft, &answer->attended);
+    sl_draft_between(&answer->writer.draft, "\n");
+    sl_answer_write(answer);
+    return answer->error.status;
+}
+
+static sl_status job_failure(sl_answer *answer) {
+    const sl_error *failure = sl_job_error(answer->job);
+    if (failure->status == SL_OK && !answer->call.many)
+        failure = &sl_job_result(answer->job, 0)->error;
+    if (failure->status != SL_OK)
+        answer->error = *failure;
+    return failure->status;
+}
+
+static sl_status start(sl_answer *answer, sl_job_callback *callback, void *user) {
+    answer->writer = (sl_writer){.call = &answer->call, .draft.decimals = answer->call.decimals};
+    if (answer->call.route == SL_ROUTE_ATTEND)
+        return attend(answer);
+    answer->call.request.reserved = answer->buffers.held + answer->parsed.held;
+    SL_TRY(sl_engine_submit(answer->buffers.engine, &answer->call.request, callback, user, &answer->job,
+                            &answer->error));
+    answer->writer.job = answer->job;
+    answer->model = sl_job_model(answer->job)->id;
+    /* A stream that has failed before it began gets a status, not an event. */
+    return answer->call.request.stream && sl_job_progress(answer->job).done ? job_failure(answer) : SL_OK;
+}
+
+void sl_answer_start(sl_answer *answer, sl_job_callback *callback, void *user) {
+    sl_status status = parse(answer);
+    sl_answer_drop_body(answer);
+    answer->error.status = status == SL_OK ? start(answer, callback, user) : status;
+}
+
+/* All but the chunk. */
+static void release_results(sl_answer *answer) {
+    if (answer->job)
+        sl_job_free(answer->job);
+    answer->job = answer->writer.job = NULL;
+    sl_attend_result_free(&answer->attended);
+    answer->attended = (sl_attend_result){0};
+    sl_draft_free(&answer->writer.draft);
+    sl_arena_free(&answer->arena);
+    sl_account_close(&answer->parsed);
+}
+
+/* A picture is made in one go, and then takes the place of the result in the budget. */
+static sl_status write_picture(sl_answer *answer) {
+    const sl_model_info *model = sl_job_model(answer->job);
+    if (!model->has_attention)
+        return sl_fail(&answer->error, SL_INVALID, "%s has no attention to draw; choose another `model`",
+                       model->id);
+    const sl_result *result = sl_job_result(answer->job, 0);
+    SL_TRY(sl_svg_measure(result->sentences, result->sentence_count, answer->limits->picture_cells,
+                          &answer->chunk.ceiling, &answer->error));
+    SL_TRY(sl_account_hold(&answer->buffers, answer->chunk.ceiling + 1, &answer->error));
+    SL_TRY(sl_svg_write(result->sentences, result->sentence_count, &answer->chunk, &answer->error));
+    answer->state = SL_WRITER_DONE;
+    release_results(answer);
+    return SL_OK;
+}
+
+/* It states its own length first, so it cannot go in parts. */
+static sl_status write_tensor_header(sl_answer *answer) {
+    sl_buffer json = {0};
+    sl_writer_fill(&answer->writer, &json, SIZE_MAX);
+    answer->chunk.failed = json.failed;
+    if (!json.failed)
+        sl_safetensors_write_header(sl_job_result(answer->job, 0)->sentences,
+                                    (sl_text){json.bytes, json.length - 1}, &answer->chunk);
+    sl_buffer_free(&json);
+    return sl_account_hold(&answer->buffers, SL_MAX(answer->chunk.capacity, (size_t)SL_ANSWER_ALLOWANCE),
+                           &answer->error);
+}
+
+static sl_writer_state fill(sl_answer *answer) {
+    sl_buffer *chunk = &answer->chunk;
+    if (answer->call.media != SL_MEDIA_SAFETENSORS)
+        return sl_writer_fill(&answer->writer, chunk, chunk->ceiling - SL_DRAFT_OVERSHOOT);
+    bool ended = sl_safetensors_write_data(sl_job_result(answer->job, 0)->sentences, &answer->tensor_bytes,
+                                           chunk->ceiling - chunk->length, chunk);
+    return ended ? SL_WRITER_DONE : SL_WRITER_FULL;
+}
+
+/* A full budget makes the chunks smaller; it never costs a reply that has been computed. */
+static sl_status write_chunk(sl_answer *answer) {
+    sl_error ignored;
+    sl_account_hold(&answer->buffers, SL_MAX(answer->chunk.capacity, (size_t)SL_ANSWER_CHUNK), &ignored);
+    answer->chunk.ceiling = answer->buffers.held - 1;
+    answer->state = fill(answer);
+    sl_account_hold(&answer->buffers, SL_MAX(answer->chunk.capacity, (size_t)SL_ANSWER_ALLOWANCE), &ignored);
+    if (answer->chunk.failed)
+        return sl_no_memory(&answer->error);
+    if (answer->state == SL_WRITER_DONE && (!answer->job || answer->job_done))
+        release_results(answer);
+    return SL_OK;
+}
+
+static sl_status write_next(sl_answer *answer) {
+    sl_media media = answer->call.media;
+    if (answer->job && media != SL_MEDIA_EVENTS) {
+        SL_TRY(job_failure(answer));
+        answer->buffers.result = sl_job_memory(answer->job);
+    }
+    answer->chunk.length = 0;
+    if (media == SL_MEDIA_SAFETENSORS && answer->state == SL_WRITER_WAITING)
+        SL_TRY(write_tensor_header(answer));
+    return media == SL_MEDIA_SVG ? write_picture(answer) : write_chunk(answer);
+}
+
+void sl_answer_write(sl_answer *answer) {
+    answer->error.status = write_next(answer);
+}
+
+void sl_answer_close(sl_answer *answer) {
+    release_results(answer);
+    sl_buffer_free(&answer->body);
+    sl_buffer_free(&answer->chunk);
+    sl_account_close(&answer->buffers);
+}

@@ -1,0 +1,15 @@
+/* Floats as JSON. With printf, writing attention weights would cost a good part of computing them. */
+#ifndef SL_SERVER_API_REPLY_NUMBER_H
+#define SL_SERVER_API_REPLY_NUMBER_H
+
+enum {
+    SL_NUMBER_ROOM = 32, /* bytes that a call may write on; the number itself takes at most 16 */
+    SL_EXACT = -1,       /* as `decimals`: do not round */
+    SL_MAX_DECIMALS = 12 /* up to here a float times the power of ten is exact in a double */
+};
+
+/* Writes few digits, at most nine, that read back as the same float, directly or by way of a double; or the
+ * value rounded to `decimals` places. Infinities and NaN become null. Gives the end; adds no NUL. */
+char *sl_print_number(char *out, float value, int decimals);
+
+#endif

@@ -1,0 +1,287 @@
+#include "server/api/reply/objects.h"
+
+#include "base/numbers.h"
+#include "server/api/parse.h"
+
+static void draft_span(sl_draft *draft, const char *key, sl_span span) {
+    if (span.start < 0) {
+        sl_draft_literal(draft, key, "null");
+        return;
+    }
+    sl_draft_open(draft, key, '[');
+    sl_draft_integer(draft, NULL, span.start);
+    sl_draft_integer(draft, NULL, span.end);
+    sl_draft_close(draft, ']');
+}
+
+static void draft_ints(sl_draft *draft, const char *key, sl_ints list) {
+    sl_draft_open(draft, key, '[');
+    for (int i = 0; i < list.count; i++)
+        sl_draft_integer(draft, NULL, list.values[i]);
+    sl_draft_close(draft, ']');
+}
+
+static void draft_strings(sl_draft *draft, const char *key, const char *const *strings, int count) {
+    sl_draft_open(draft, key, '[');
+    for (int i = 0; i < count; i++)
+        sl_draft_string(draft, NULL, strings[i]);
+    sl_draft_close(draft, ']');
+}
+
+static void draft_if_present(sl_draft *draft, const char *key, const sl_tensor *tensor) {
+    if (tensor->values)
+        sl_draft_tensor(draft, key, tensor);
+}
+
+void sl_draft_identity_fields(sl_draft *draft, const sl_model_info *model) {
+    sl_draft_string(draft, "model", model->id);
+    sl_draft_string(draft, "revision", model->revision);
+    sl_draft_string(draft, "precision", model->precision == SL_INT8 ? "int8" : "float32");
+}
+
+void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool target) {
+    sl_draft_open(draft, key, '{');
+    sl_draft_text(draft, "text", side->text);
+    draft_span(draft, "span", side->span);
+    draft_strings(draft, "tokens", side->tokens, side->count);
+    draft_ints(draft, "ids", (sl_ints){side->ids, side->count});
+    sl_draft_open(draft, "spans", '[');
+    for (int i = 0; i < side->count; i++)
+        draft_span(draft, NULL, side->spans[i]);
+    sl_draft_close(draft, ']');
+    if (target)
+        sl_draft_tensor(draft, "logprobs", &(sl_tensor){side->logprobs, 1, {side->count}});
+    sl_draft_close(draft, '}');
+}
+
+static void draft_method(sl_draft *draft, const sl_alignment_method *method) {
+    int decimals = draft->decimals;
+    draft->decimals = SL_EXACT; /* so that the heads can be sent back as `alignment_heads` */
+    sl_draft_open(draft, "method", '{');
+    sl_draft_string(draft, "origin", method->origin);
+    sl_draft_open(draft, "heads", '[');
+    for (int i = 0; i < method->head_count; i++) {
+        const sl_alignment_head *head = &method->heads[i];
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_integer(draft, "layer", head->layer);
+        sl_draft_integer(draft, "head", head->head);
+        sl_draft_bool(draft, "shift", head->shift);
+        sl_draft_number(draft, "weight", head->weight);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+    sl_draft_close(draft, '}');
+    draft->decimals = decimals;
+}
+
+static void draft_words(sl_draft *draft, const char *key, const sl_word *words, int count) {
+    sl_draft_open(draft, key, '[');
+    for (int i = 0; i < count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_text(draft, "text", words[i].text);
+        draft_span(draft, "span", words[i].span);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
+static void draft_links(sl_draft *draft, const sl_alignment *alignment) {
+    sl_draft_open(draft, "links", '[');
+    for (int i = 0; i < alignment->link_count; i++) {
+        const sl_link *link = &alignment->links[i];
+        const sl_word *source = &alignment->source_words[link->source];
+        const sl_word *target = &alignment->target_words[link->target];
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_text(draft, "source", source->text);
+        sl_draft_text(draft, "target", target->text);
+        sl_draft_integer(draft, "source_index", link->source);
+        sl_draft_integer(draft, "target_index", link->target);
+        draft_span(draft, "source_span", source->span);
+        draft_span(draft, "target_span", target->span);
+        sl_draft_number(draft, "weight", link->weight);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
+static void draft_alignment(sl_draft *draft, const sl_alignment *alignment, const sl_request *request) {
+    if (request->alignment == SL_OFF)
+        return;
+    if (!alignment) {
+        sl_draft_literal(draft, "alignment", "null");
+        return;
+    }
+    sl_draft_open(draft, "alignment", '{');
+    draft_method(draft, &alignment->method);
+    if (request->matrix != SL_OFF)
+        sl_draft_tensor(draft, "matrix", &alignment->matrix);
+    draft_words(draft, "source_words", alignment->source_words, alignment->source_word_count);
+    draft_words(draft, "target_words", alignment->target_words, alignment->target_word_count);
+    if (request->matrix != SL_OFF)
+        sl_draft_tensor(draft, "word_matrix", &alignment->word_matrix);
+    draft_links(draft, alignment);
+    sl_draft_string(draft, "pharaoh", alignment->pharaoh ? alignment->pharaoh : "");
+    sl_draft_close(draft, '}');
+}
+
+static void draft_output_fields(sl_draft *draft, const sl_output *output) {
+    static const char *const finishes[] = {"end", "length", "copied"};
+    sl_draft_side(draft, "target", &output->target, true);
+    sl_draft_number(draft, "score", output->score);
+    sl_draft_string(draft, "finish", finishes[output->finish]);
+}
+
+void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence) {
+    sl_draft_open(draft, "warnings", '[');
+    for (int i = 0; i < sentence->warning_count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_string(draft, "code", sentence->warnings[i].code);
+        sl_draft_string(draft, "detail", sentence->warnings[i].detail);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
+void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence) {
+    draft_output_fields(draft, &sentence->best);
+    sl_draft_warnings(draft, sentence);
+}
+
+void sl_draft_sentence_fields(sl_draft *draft, const sl_sentence *sentence, const sl_request *request) {
+    sl_draft_side(draft, "source", &sentence->source, false);
+    sl_draft_closing_fields(draft, sentence);
+    draft_alignment(draft, sentence->best.alignment, request);
+    sl_draft_open(draft, "alternatives", '[');
+    for (int i = 0; i < sentence->alternative_count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        draft_output_fields(draft, &sentence->alternatives[i]);
+        draft_alignment(draft, sentence->alternatives[i].alignment, request);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
+void sl_draft_opening_fields(sl_draft *draft, const sl_sentence *sentence, bool tensors) {
+    sl_draft_side(draft, "source", &sentence->source, false);
+    draft_ints(draft, "layers", sentence->layers);
+    draft_ints(draft, "heads", sentence->heads);
+    for (int capture = SL_KEYS; tensors && capture < SL_CAPTURE_COUNT; capture++)
+        draft_if_present(draft, sl_capture_names[capture], &sentence->tensors[capture]);
+}
+
+static void draft_token_fields(sl_draft *draft, sl_candidate token) {
+    sl_draft_string(draft, "token", token.token);
+    sl_draft_integer(draft, "id", token.id);
+    sl_draft_number(draft, "logprob", token.logprob);
+}
+
+void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors) {
+    sl_draft_open(draft, NULL, '{');
+    sl_draft_integer(draft, "step", step->step);
+    sl_draft_string(draft, "input", step->input);
+    draft_token_fields(draft, (sl_candidate){step->token, step->id, step->logprob});
+    for (int capture = 0; tensors && capture < SL_CANDIDATES; capture++)
+        draft_if_present(draft, sl_capture_names[capture], &step->tensors[capture]);
+    if (step->candidates) {
+        sl_draft_open(draft, "candidates", '[');
+        for (int i = 0; i < step->candidate_count; i++) {
+            sl_draft_open(draft, NULL, '{');
+            draft_token_fields(draft, step->candidates[i]);
+            sl_draft_close(draft, '}');
+        }
+        sl_draft_close(draft, ']');
+    }
+    sl_draft_close(draft, '}');
+}
+
+void sl_draft_attend(sl_draft *draft, const sl_attend_result *result) {
+    sl_draft_open(draft, NULL, '{');
+    draft_if_present(draft, "query", &result->query);
+    draft_if_present(draft, "keys", &result->keys);
+    sl_draft_number(draft, "scale", result->scale);
+    draft_if_present(draft, "scores", &result->scores);
+    draft_if_present(draft, "weights", &result->weights);
+    sl_draft_number(draft, "entropy", result->entropy);
+    if (result->context.values)
+        sl_draft_tensor(draft, "context", &result->context);
+    else
+        sl_draft_literal(draft, "context", "null");
+    sl_draft_close(draft, '}');
+}
+
+static void draft_directions(sl_draft *draft, const sl_model_info *model) {
+    sl_draft_open(draft, "directions", '[');
+    for (int i = 0; i < model->direction_count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_string(draft, "source", model->directions[i].source);
+        sl_draft_string(draft, "target", model->directions[i].target);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+    draft_strings(draft, "languages", model->languages, model->language_count);
+}
+
+static void draft_shape(sl_draft *draft, const sl_model_info *model) {
+    sl_draft_integer(draft, "layers", model->layers);
+    sl_draft_integer(draft, "heads", model->heads);
+    sl_draft_integer(draft, "head_size", model->head_size);
+    if (model->score_scale != 0)
+        sl_draft_number(draft, "score_scale", model->score_scale);
+    else
+        sl_draft_literal(draft, "score_scale", "null");
+    sl_draft_integer(draft, "encoder_layers", model->encoder_layers);
+    sl_draft_integer(draft, "encoder_heads", model->encoder_heads);
+    sl_draft_integer(draft, "encoder_head_size", model->encoder_head_size);
+    sl_draft_integer(draft, "width", model->width);
+    sl_draft_integer(draft, "vocabulary", model->vocabulary);
+}
+
+static void draft_limits(sl_draft *draft, const sl_model_info *model, const sl_limits *limits) {
+    sl_draft_open(draft, "limits", '{');
+    sl_draft_integer(draft, "source_tokens", SL_MIN(model->max_source_tokens, limits->sequence_tokens));
+    sl_draft_integer(draft, "target_tokens", SL_MIN(model->max_target_tokens, limits->sequence_tokens));
+    sl_draft_integer(draft, "items", limits->items);
+    sl_draft_integer(draft, "sentences", limits->sentences);
+    sl_draft_integer(draft, "request_tokens", limits->request_tokens);
+    sl_draft_integer(draft, "beam", limits->beam);
+    sl_draft_integer(draft, "candidates", limits->candidates);
+    sl_draft_integer(draft, "edits", limits->edits);
+    sl_draft_integer(draft, "body_bytes", limits->body_bytes);
+    sl_draft_integer(draft, "reply_numbers", limits->reply_numbers);
+    sl_draft_close(draft, '}');
+}
+
+static void draft_defaults(sl_draft *draft, const sl_model_info *model, const sl_limits *limits) {
+    sl_draft_open(draft, "defaults", '{');
+    sl_draft_integer(draft, "beam_size", SL_MIN(model->beam_size, limits->beam));
+    sl_draft_number(draft, "length_penalty", model->length_penalty);
+    sl_draft_integer(draft, "min_tokens", SL_MIN(model->min_tokens, limits->sequence_tokens));
+    if (model->max_tokens)
+        sl_draft_integer(draft, "max_tokens", SL_MIN(model->max_tokens, limits->sequence_tokens));
+    else
+        sl_draft_literal(draft, "max_tokens", "null");
+    sl_draft_close(draft, '}');
+}
+
+void sl_draft_models(sl_draft *draft, sl_model *const *models, int count, const sl_limits *limits) {
+    sl_draft_open(draft, NULL, '{');
+    sl_draft_open(draft, "models", '[');
+    for (int i = 0; i < count; i++) {
+        const sl_model_info *model = sl_model_describe(models[i]);
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_string(draft, "id", model->id);
+        sl_draft_string(draft, "revision", model->revision);
+        sl_draft_string(draft, "architecture", model->architecture);
+        sl_draft_string(draft, "family", model->family);
+        sl_draft_string(draft, "precision", model->precision == SL_INT8 ? "int8" : "float32");
+        sl_draft_bool(draft, "translates", model->translates);
+        sl_draft_bool(draft, "has_attention", model->has_attention);
+        draft_directions(draft, model);
+        draft_shape(draft, model);
+        draft_limits(draft, model, limits);
+        draft_defaults(draft, model, limits);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+    sl_draft_close(draft, '}');
+}

@@ -1,0 +1,21 @@
+/* The objects that replies are made of. Those called `fields` go inside an object that is already open. */
+#ifndef SL_SERVER_API_REPLY_OBJECTS_H
+#define SL_SERVER_API_REPLY_OBJECTS_H
+
+#include "searchlight/searchlight.h"
+#include "server/api/reply/json.h"
+
+void sl_draft_identity_fields(sl_draft *draft, const sl_model_info *model);
+void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool target);
+void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence);
+void sl_draft_sentence_fields(sl_draft *draft, const sl_sentence *sentence, const sl_request *request);
+
+/* An inspected sentence: what is known before decoding, each step, and what is known after. */
+void sl_draft_opening_fields(sl_draft *draft, const sl_sentence *sentence, bool tensors);
+void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors);
+void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence);
+
+void sl_draft_attend(sl_draft *draft, const sl_attend_result *result);
+void sl_draft_models(sl_draft *draft, sl_model *const *models, int count, const sl_limits *limits);
+
+#endif

@@ -1,0 +1,143 @@
+#include "text/language.h"
+
+#include "base/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unicode/uloc.h>
+#include <unicode/ures.h>
+#include <unicode/ustring.h>
+
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+/* CLDR's aliases give the code in common use for a bibliographic one (fre), a retired one (iw), and the
+ * main member of a macrolanguage (arb, cmn). Twi and Tagalog stay, being told apart by models. */
+static bool apply_alias(char *iso, int32_t size) {
+    if (!strcmp(iso, "tw") || !strcmp(iso, "tl"))
+        return false;
+    UErrorCode status = U_ZERO_ERROR;
+    char key[64];
+    int32_t length = 0;
+    snprintf(key, sizeof key, "alias/language/%s/replacement", iso);
+    UResourceBundle *bundle = ures_openDirect(NULL, "metadata", &status);
+    for (char *rest = key, *part; (part = strsep(&rest, "/"));)
+        bundle = ures_getByKey(bundle, part, bundle, &status);
+    const UChar *alias = ures_getString(bundle, &length, &status);
+    bool found = U_SUCCESS(status) && length <= 3;
+    if (found)
+        u_austrncpy(iso, alias, size);
+    ures_close(bundle);
+    return found;
+}
+
+/* Codes that OPUS-MT and M2M100 made up, and NLLB's one member of a macrolanguage where CLDR names another.
+ */
+static bool apply_custom(sl_language *language) {
+    static const struct {
+        const char *code, *iso, *region;
+    } customs[] = {
+        {"pob", "pt", "BR"}, {"ns", "nso", ""}, {"pbt", "ps", ""}, {"quy", "qu", ""}, {"fuv", "ff", ""}};
+    for (int i = 0; i < SL_COUNT(customs); i++) {
+        if (strcmp(language->iso, customs[i].code) != 0)
+            continue;
+        snprintf(language->iso, sizeof language->iso, "%s", customs[i].iso);
+        snprintf(language->region, sizeof language->region, "%s", customs[i].region);
+        return true;
+    }
+    return false;
+}
+
+static bool take_own(const char *code, sl_language *language) {
+    code += strspn(code, " \t");
+    size_t length = strlen(code);
+    while (length && strchr(" \t\r\n", code[length - 1]))
+        length--;
+    if (length > 4 && (!strncmp(code, ">>", 2) || !strncmp(code, "__", 2))) {
+        if (strncmp(code + length - 2, *code == '>' ? "<<" : "__", 2) != 0)
+            return false;
+        code += 2;
+        length -= 4;
+    }
+    if (length >= sizeof language->own)
+        return false;
+    for (size_t i = 0; i < length; i++)
+        language->own[i] = code[i] == '-' ? '_' : code[i];
+    return length > 0 && strspn(language->own, LOWER UPPER "0123456789_") == length;
+}
+
+bool sl_language_parse(const char *code, sl_language *language) {
+    *language = (sl_language){.id = -1};
+    if (!take_own(code, language))
+        return false;
+    UErrorCode status = U_ZERO_ERROR;
+    uloc_getLanguage(language->own, language->iso, sizeof language->iso - 1, &status);
+    uloc_getScript(language->own, language->script, sizeof language->script - 1, &status);
+    uloc_getCountry(language->own, language->region, sizeof language->region - 1, &status);
+    if (!*language->iso)
+        snprintf(language->iso, sizeof language->iso, "und");
+    language->aliased = apply_custom(language) || apply_alias(language->iso, sizeof language->iso - 1);
+    return true;
+}
+
+static bool usually_written_in(const sl_language *language, const char *script) {
+    char locale[32], likely[64] = "", usual[8] = "";
+    UErrorCode status = U_ZERO_ERROR;
+    snprintf(locale, sizeof locale, "%s_%s", language->iso, language->region);
+    uloc_addLikelySubtags(locale, likely, sizeof likely - 1, &status);
+    uloc_getScript(likely, usual, sizeof usual - 1, &status);
+    return !strcmp(usual, script);
+}
+
+static int script_fit(const sl_language *wanted, const sl_language *offered) {
+    if (!*offered->script)
+        return 2;
+    if (*wanted->script)
+        return strcmp(wanted->script, offered->script) == 0 ? 3 : 0;
+    return usually_written_in(wanted, offered->script) ? 3 : 1;
+}
+
+/* Models say "no" and "nb" for the same written Norwegian, and "tl" and "fil" for the same Filipino. */
+static bool are_twins(const char *a, const char *b) {
+    return (!strcmp(a, "no") && !strcmp(b, "nb")) || (!strcmp(a, "tl") && !strcmp(b, "fil"));
+}
+
+int sl_language_fit(const sl_language *wanted, const sl_language *offered) {
+    if (!strcasecmp(wanted->own, offered->own))
+        return strcmp(wanted->own, offered->own) == 0 ? 101 : 100;
+    bool same = !strcmp(wanted->iso, offered->iso);
+    if (!same && !are_twins(wanted->iso, offered->iso) && !are_twins(offered->iso, wanted->iso))
+        return 0;
+    int script = script_fit(wanted, offered);
+    int region = !strcmp(wanted->region, offered->region) ? 2 : !*offered->region;
+    return script ? 40 * same + 6 * script + 2 * region + !offered->aliased : 0;
+}
+
+const sl_language *sl_language_choose(const char *code, const sl_language *offered, int count) {
+    sl_language wanted;
+    const sl_language *chosen = NULL;
+    if (!sl_language_parse(code, &wanted))
+        return NULL;
+    for (int i = 0, best = 0; i < count; i++) {
+        int fit = sl_language_fit(&wanted, &offered[i]);
+        if (fit >= best)
+            chosen = fit > best ? &offered[i] : NULL;
+        best = fit > best ? fit : best;
+    }
+    return chosen;
+}
+
+bool sl_language_is_group(const char *code) {
+    /* The ISO 639-5 codes that OPUS-MT uses, and those for "several" and "unknown". */
+    static const char groups[] =
+        "aav afa alv art bat bnt cau ccs cel cpe cpf cpp cus dra euq fiu gem gme gmq gmw grk iir inc ine "
+        "ira itc map mkh mul nic phi poz pqe pqw qwe roa sal sem sit sla smi tai taw trk tut und urj zhx "
+        "zle zls zlw";
+    size_t letters = strspn(code, LOWER);
+    if (letters < 2 || letters > 3 || !strcmp(code, "sh") || !strcmp(code, "hbs")) /* Serbo-Croatian */
+        return true;
+    if (code[letters]) /* a script or a region may follow, but not a second language */
+        return !strchr("_-", code[letters]) || !strspn(code + letters + 1, UPPER) || strchr(code, '+');
+    return letters == 3 && strstr(groups, code);
+}

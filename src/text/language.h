@@ -1,0 +1,25 @@
+/* Language codes: ISO 639 in any of its forms, with a script or a region, or a model's own. */
+#ifndef SL_TEXT_LANGUAGE_H
+#define SL_TEXT_LANGUAGE_H
+
+#include "searchlight/types.h"
+
+typedef struct {
+    char own[32];   /* as given, without a token's brackets: "zho_Hant" */
+    char iso[12];   /* the shortest ISO 639 code: "zh" */
+    char script[8]; /* "Hant", or empty */
+    char region[8]; /* "TW", or empty */
+    bool aliased;   /* `iso` is not the short form of `own`: "ar" for "arb" */
+    int32_t id;     /* of its token, where it has one */
+} sl_language;
+
+/* False when `code` cannot be one. */
+bool sl_language_parse(const char *code, sl_language *language);
+/* How well `offered` serves one who asked for `wanted`: higher is better, and 0 is not at all. */
+int sl_language_fit(const sl_language *wanted, const sl_language *offered);
+/* The one that serves best; NULL when none does, or when several do equally. */
+const sl_language *sl_language_choose(const char *code, const sl_language *offered, int count);
+/* True for the name of a group of languages, such as "roa", "mul" or "ROMANCE". */
+bool sl_language_is_group(const char *code);
+
+#endif

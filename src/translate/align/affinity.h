@@ -1,0 +1,27 @@
+/* Which words of a translation a run of source words became. */
+#ifndef SL_TRANSLATE_ALIGN_AFFINITY_H
+#define SL_TRANSLATE_ALIGN_AFFINITY_H
+
+#include "translate/align/grid.h"
+
+typedef struct {
+    sl_text source_text, target_text;
+    sl_words source, target;
+    float *sums; /* [target][source + 1]: running sums along each row; NULL: words keep their order */
+    int *best;   /* [source]: each word's likeliest target word */
+} sl_affinity;
+
+/* `alignment` may be NULL. */
+sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment *alignment, sl_arena *arena,
+                             sl_affinity *affinity, sl_error *error);
+
+/* Ties the target's words to one source word more strongly than any attention could. */
+void sl_affinity_pin(sl_affinity *affinity, int source, sl_span targets);
+
+/* Above 0 when a target word comes more from the `sources` than from all other words. */
+float sl_affinity_score(const sl_affinity *affinity, int target, sl_span sources);
+
+/* The byte of the target that answers to a byte of the source, at or in source word `word`. */
+int32_t sl_affinity_carry(const sl_affinity *affinity, int word, int32_t at);
+
+#endif

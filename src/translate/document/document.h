@@ -1,0 +1,70 @@
+/* One item of a request on its way from text to sequences and back. It knows text, guards and
+ * alignment; the scheduler that calls it knows only ids. */
+#ifndef SL_TRANSLATE_DOCUMENT_DOCUMENT_H
+#define SL_TRANSLATE_DOCUMENT_DOCUMENT_H
+
+#include "neural/model/model.h"
+#include "searchlight/limits.h"
+#include "searchlight/result.h"
+#include "translate/align/profile.h"
+
+typedef struct sl_document sl_document;
+
+/* A checked request, with its defaults settled. It outlives the documents of its job. */
+typedef struct {
+    const sl_request *request;
+    const sl_limits *limits;
+    const sl_model *model;
+    sl_frame frame;
+    bool guards;
+    const sl_profile *profile;     /* the request's heads or the model's; NULL without attention */
+    const sl_profile *own_profile; /* the model's, whatever the request says; it steers the guards */
+    sl_budget *budget;
+} sl_document_options;
+
+/* What to run for one sentence. */
+typedef struct {
+    sl_ints source;       /* with all that the frame adds; not given: there is nothing to run */
+    sl_ints forced;       /* the first tokens to write, with the frame's forced token; may be empty */
+    bool whole;           /* `forced` is the whole target */
+    int max_tokens;       /* a guard's bound, for a request that sets none; 0: none */
+    sl_ints banned;       /* tokens that a guard keeps from being written */
+    bool stop_loops;      /* see sl_decoded.looped */
+    bool needs_attention; /* fill sl_decoded.attention */
+} sl_sequence_plan;
+
+/* One hypothesis that the search returned. */
+typedef struct {
+    const int32_t *ids;    /* [count] */
+    const float *logprobs; /* [count] */
+    int count;
+    sl_finish finish;
+    bool looped; /* the search kept it from repeating a phrase more often than the source repeats any */
+    const float *attention;     /* [count][source]: the profile's heads, mixed; rows sum to 1 */
+    const float *own_attention; /* the same by `own_profile`; NULL when that is `profile` */
+    bool diverted;              /* at some step a token of `banned` was the most probable */
+} sl_decoded;
+
+/* Splits, guards and tokenises item `item`, and sizes `result->sentences`. For SL_INSPECT and
+ * SL_TOKENIZE, sentences[0].source is final on return. */
+sl_status sl_document_create(const sl_document_options *options, int item, sl_result *result,
+                             sl_document **document, sl_error *error);
+/* Frees all that it put in the result. */
+void sl_document_free(sl_document *document);
+
+/* The source and forced tokens of all its sentences. */
+int64_t sl_document_tokens(const sl_document *document);
+
+const sl_sequence_plan *sl_document_plan(const sl_document *document, int sentence);
+
+/* Hands over a sentence's hypotheses, best first; they are copied. Sentences come in any order, one call
+ * at a time. With `*again` set, a guard has changed the plan and the sentence is to be run once more. */
+sl_status sl_document_accept(sl_document *document, int sentence, const sl_decoded *hypotheses, int count,
+                             bool *again, sl_error *error);
+
+/* Makes final, in order, every sentence that can be, and counts those that are. When all are, so is the
+ * translation, and `sentence_count` may have grown: a guard can cut a sentence that lost text. It leaves a
+ * sentence's layers, heads, steps and tensors to the engine. */
+sl_status sl_document_publish(sl_document *document, int *final_count, sl_error *error);
+
+#endif

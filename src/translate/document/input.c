@@ -1,0 +1,318 @@
+/* From the caller's texts to sentences that fit the model. */
+#include "base/numbers.h"
+#include "base/status.h"
+#include "text/normalise.h"
+#include "text/sentences.h"
+#include "text/unicode.h"
+#include "translate/document/parts.h"
+
+enum {
+    LONGEST_SENTENCE = 128, /* tokens; models that were trained on sentences drop clauses from longer ones */
+    PIECE_TOKENS = 48,
+    SHORTEST_HALVED = 24, /* tokens; a shorter sentence would lose more by a cut than it gains */
+    LONGEST_TOKEN =
+        16, /* bytes, on average over a text; a longer text is not tokenised to learn that it is long */
+    USUAL_TOKEN = 4,
+};
+
+static sl_spacing spacing_for(const sl_document *document) {
+    if (document->split == SL_SPLIT_PARAGRAPHS)
+        return SL_SPACES_IN_PARAGRAPHS;
+    if (!document->options.guards || !document->translates)
+        return SL_SPACES_KEPT;
+    return document->split == SL_SPLIT_NONE ? SL_SPACES_IN_ONE_LINE : SL_SPACES_IN_LINES;
+}
+
+static sl_status find_carried(sl_document *document, sl_input *input, bool quotes, sl_error *error) {
+    const sl_request *request = document->options.request;
+    sl_carried_list *list = &input->masker.carried;
+    for (int i = 0; input->is_html && i < input->markup.kept_count; i++) {
+        sl_span span = sl_trim(input->normal.text, sl_rewrite_forward(&input->normal, input->markup.kept[i]));
+        if (span.start < span.end &&
+            !sl_carried_add(list, &document->arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME}))
+            return sl_no_memory(error);
+    }
+    if (request->keep_count)
+        SL_TRY(sl_carried_add_kept(list, &document->arena, input->normal.text, request->keep,
+                                   request->keep_count, quotes, error));
+    if (document->options.guards && !sl_carried_add_patterns(list, &document->arena, input->normal.text))
+        return sl_no_memory(error);
+    sl_carried_sort(list);
+    return SL_OK;
+}
+
+static sl_status read_input(sl_document *document, sl_side_name side, sl_input *input, sl_error *error) {
+    const sl_document_options *options = &document->options;
+    if (input->raw.length > INT32_MAX / 16)
+        return sl_fail(error, SL_TOO_LARGE, "%s is longer than %d bytes; send it in parts", input->field,
+                       INT32_MAX / 16);
+    if (!sl_is_utf8(input->raw))
+        return sl_fail(error, SL_INVALID, "%s is not valid UTF-8", input->field);
+    if (input->is_html)
+        SL_TRY(sl_markup_strip(input->raw, &document->arena, &input->markup, error));
+    /* Models write curly quotes themselves, so a forced target keeps its own. */
+    sl_normal_form form = {options->guards, side == SL_SOURCE, spacing_for(document)};
+    if (!sl_normalise(input->is_html ? input->markup.text : input->raw, form, &document->arena,
+                      &input->normal) ||
+        !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))
+        return sl_no_memory(error);
+    sl_tokenizer *const *tokenizers = options->model->tokenizers;
+    input->masker = (sl_masker){.vocabulary = {tokenizers[side], tokenizers[!side]},
+                                .normal = &input->normal,
+                                .spelling = options->guards};
+    return find_carried(document, input, form.quotes, error);
+}
+
+/* The bare model reads even the spaces around a text. */
+static sl_span readable(const sl_document *document, const sl_input *input) {
+    sl_text text = input->normal.text;
+    return document->options.guards ? sl_trim(text, sl_whole(text)) : sl_whole(text);
+}
+
+/* Bytes that the model will have to read. */
+static int64_t uncarried_length(const sl_input *input, sl_span span) {
+    sl_carried_list carried = sl_carried_within(input->masker.carried, span);
+    int64_t length = span.end - span.start;
+    for (int i = 0; i < carried.count; i++)
+        length -= SL_MAX(SL_MIN(carried.items[i].span.end, span.end) -
+                             SL_MAX(carried.items[i].span.start, span.start) - 2,
+                         0);
+    return length;
+}
+
+static sl_status refuse_unread(const sl_input *input, int limit, sl_error *error) {
+    return sl_fail(
+        error, SL_TOO_LARGE,
+        "%s has %zu bytes, far more than the limit of %d tokens in one sequence; shorten it, or let "
+        "/v1/translate split it",
+        input->field, input->raw.length, limit);
+}
+
+sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
+    const sl_item *item = document->item;
+    const sl_request *request = document->options.request;
+    bool is_html = request->format == SL_FORMAT_HTML;
+    if (request->prompt.length && !sl_is_utf8(request->prompt))
+        return sl_fail(error, SL_INVALID, "prompt is not valid UTF-8");
+    document->source =
+        (sl_input){.field = "text", .raw = item->text.bytes ? item->text : SL_TEXT(""), .is_html = is_html};
+    SL_TRY(read_input(document, SL_SOURCE, &document->source, error));
+    document->source.masker.may_adapt = document->options.guards && document->translates &&
+                                        !document->is_forced && !item->prefix.bytes &&
+                                        !item->prefix_ids.values;
+    if (!item->target.bytes && !item->prefix.bytes)
+        return SL_OK;
+    sl_input *forced = &document->forced;
+    *forced = item->target.bytes ? (sl_input){.field = "target", .raw = item->target, .is_html = is_html}
+                                 : (sl_input){.field = "prefix", .raw = item->prefix};
+    SL_TRY(read_input(document, SL_TARGET, forced, error));
+    document->forced_span = readable(document, forced);
+    if (uncarried_length(forced, document->forced_span) > (int64_t)LONGEST_TOKEN * document->target_limit)
+        return refuse_unread(forced, document->target_limit, error);
+    return SL_OK;
+}
+
+static sl_status refuse_sentences(const sl_document *document, sl_error *error) {
+    return sl_fail(error, SL_TOO_LARGE,
+                   "text has more than the limit of %lld sentences (--max-sentences); send it in parts",
+                   (long long)document->options.limits->sentences);
+}
+
+/* What the model does not read still costs a word and a link each in the reply, so it counts as tokens. */
+static int64_t count_tokens(const sl_document *document, const sl_segment *segment) {
+    const sl_attempt *attempt = segment->next;
+    int64_t words = 0;
+    sl_text plain = sl_slice(document->source.normal.origin, segment->plain);
+    bool hides_words = !attempt->source.count || attempt->mask.count || attempt->mask.lead.length ||
+                       attempt->mask.tail.length;
+    UChar32 before = ' ';
+    for (int32_t at = 0; hides_words && at < (int32_t)plain.length;) {
+        UChar32 c = sl_char_next(plain, &at);
+        words += !sl_is_space(c) && !(sl_is_in_word(c) && sl_is_in_word(before));
+        before = c;
+    }
+    return SL_MAX(words, attempt->source.count) + attempt->forced.count;
+}
+
+/* Takes over the segment's attempt. */
+static sl_status keep_segment(sl_document *document, sl_segment segment, sl_error *error) {
+    const sl_limits *limits = document->options.limits;
+    sl_segment *segments = sl_grow(&document->arena, document->segments, document->count, sizeof segment);
+    if (!segments) {
+        sl_attempt_free(document, segment.next);
+        return sl_no_memory(error);
+    }
+    segment.settled = !segment.next->plan.source.values;
+    if (document->source.masker.may_adapt && document->may_cut &&
+        (document->split != SL_SPLIT_NONE || segment.is_piece))
+        segment.spare = segment.next->text_tokens / SHORTEST_HALVED;
+    document->segments = segments;
+    segments[document->count++] = segment;
+    document->tokens += count_tokens(document, &segment);
+    if (document->count > limits->sentences)
+        return refuse_sentences(document, error);
+    if (document->tokens > limits->request_tokens)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has more than the limit of %lld tokens in a request (--max-request-tokens); "
+                       "send it in parts",
+                       (long long)limits->request_tokens);
+    return SL_OK;
+}
+
+static sl_splitter splitter_of(const sl_document *document) {
+    return (sl_splitter){document->source.normal.text, document->source.masker.carried,
+                         document->options.frame.source_lang};
+}
+
+static bool is_dropped(UChar32 c) {
+    return c != 0xfeff && c != 0x1b && !sl_is_space(c) && (sl_is_invisible(c) || c < ' ');
+}
+
+/* Invisible characters that touch a sentence are its own, and go with those inside it. */
+static sl_span with_dropped_edges(sl_text plain, sl_span span) {
+    int32_t start = sl_skip_back(plain, span.start, is_dropped);
+    bool is_free = start == 0 || sl_is_space(sl_char_before(plain, start));
+    return (sl_span){is_free ? start : span.start, sl_skip(plain, span.end, is_dropped)};
+}
+
+static sl_segment segment_at(const sl_input *source, sl_span span, bool is_piece) {
+    sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
+    if (source->masker.may_adapt && !source->is_html)
+        plain = with_dropped_edges(source->normal.origin, plain);
+    return (sl_segment){.span = span, .plain = plain, .is_piece = is_piece};
+}
+
+static sl_status start_half(sl_document *document, sl_span span, sl_segment *half, sl_error *error) {
+    *half = segment_at(&document->source, sl_trim(document->source.normal.text, span), true);
+    SL_TRY(sl_attempt_create(document, half, (sl_reading){0}, error));
+    half->settled = !half->next->plan.source.values;
+    return SL_OK;
+}
+
+sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *halved, sl_error *error) {
+    sl_splitter splitter = splitter_of(document);
+    sl_span span = segment->span;
+    int32_t cut =
+        sl_split_clause(&splitter, span, (int32_t)(uncarried_length(&document->source, span) * 2 / 3));
+    if (segment->best->text_tokens < SHORTEST_HALVED || cut == span.end)
+        return SL_OK;
+    sl_segment first = {0}, *second = SL_NEW(&document->arena, sl_segment, 1);
+    if (!second)
+        return sl_no_memory(error);
+    sl_status status = start_half(document, (sl_span){span.start, cut}, &first, error);
+    if (status == SL_OK)
+        status = start_half(document, (sl_span){cut, span.end}, second, error);
+    *halved = status == SL_OK &&
+              SL_MAX(first.next->source.count, second->next->source.count) <= document->source_limit;
+    if (!*halved) {
+        sl_segment_release(document, &first);
+        sl_segment_release(document, second);
+        return status;
+    }
+    second->rest = segment->rest;
+    first.rest = second;
+    first.spare = segment->spare;
+    sl_segment_release(document, segment);
+    *segment = first;
+    return SL_OK;
+}
+
+static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error);
+
+static sl_status add_pieces(sl_document *document, sl_span span, int64_t length, sl_error *error) {
+    sl_splitter splitter = splitter_of(document);
+    for (sl_span rest = sl_trim(splitter.text, span); rest.start < rest.end;) {
+        sl_span piece = rest;
+        if (rest.end - rest.start > length || rest.start == span.start)
+            piece.end = sl_split_clause(&splitter, rest, (int32_t)length);
+        if (piece.start == span.start && piece.end == span.end)
+            return sl_fail(
+                error, SL_TOO_LARGE,
+                "text cannot be cut to fit the limit of %d tokens in one sequence beside its prompt",
+                document->source_limit);
+        SL_TRY(add_sentence(document, sl_trim(splitter.text, piece), true, error));
+        rest = sl_trim(splitter.text, (sl_span){piece.end, rest.end});
+    }
+    return SL_OK;
+}
+
+/* The most tokens of its own that a sentence may have. Guards leave room for a longer translation. */
+static int room_for(const sl_document *document, const sl_attempt *attempt) {
+    int room = document->source_limit - (attempt->source.count - attempt->text_tokens);
+    if (!document->options.guards || !document->translates || document->split == SL_SPLIT_NONE)
+        return room;
+    return SL_MIN(room, SL_MIN(LONGEST_SENTENCE, SL_MAX(document->target_limit * 2 / 3, 8)));
+}
+
+static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error) {
+    const sl_input *source = &document->source;
+    int64_t length = uncarried_length(source, span);
+    int usual_piece = USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit);
+    if (length > (int64_t)LONGEST_TOKEN * document->source_limit)
+        return document->may_cut ? add_pieces(document, span, usual_piece, error)
+                                 : refuse_unread(source, document->source_limit, error);
+    sl_segment segment = segment_at(source, span, is_piece);
+    sl_status status = sl_attempt_create(document, &segment, (sl_reading){0}, error);
+    int room = status == SL_OK ? room_for(document, segment.next) : 0;
+    if (status == SL_OK && segment.next->text_tokens <= room)
+        return keep_segment(document, segment, error);
+    int tokens = status == SL_OK ? segment.next->text_tokens : 0,
+        all = status == SL_OK ? segment.next->source.count : 0;
+    sl_attempt_free(document, segment.next);
+    if (status == SL_TOO_LARGE && document->may_cut) /* it has too many strings to carry */
+        return add_pieces(document, span, usual_piece, error);
+    SL_TRY(status);
+    if (document->may_cut && room > 0)
+        return add_pieces(document, span, length * SL_MIN(PIECE_TOKENS, SL_DIVIDE_UP(room, 2)) / tokens,
+                          error);
+    return sl_fail(
+        error, SL_TOO_LARGE,
+        "text has %d tokens with its prompt, and the limit is %d in one sequence; shorten it, or let "
+        "/v1/translate split it",
+        all, document->source_limit);
+}
+
+static sl_status find_sentences(sl_document *document, sl_arena *scratch, sl_spans *sentences,
+                                sl_error *error) {
+    const sl_input *source = &document->source;
+    sl_splitter splitter = splitter_of(document);
+    int most = (int)SL_MIN(document->options.limits->sentences, INT32_MAX - 1) + 1;
+    for (int i = 0; i < (source->is_html ? source->markup.block_count : 1) && sentences->count < most; i++) {
+        sl_span block = source->is_html ? sl_rewrite_forward(&source->normal, source->markup.blocks[i])
+                                        : sl_whole(splitter.text);
+        block = sl_trim(splitter.text, block);
+        if (block.start < block.end &&
+            !(document->split == SL_SPLIT_NONE
+                  ? sl_spans_add(sentences, scratch, block)
+                  : sl_split_sentences(&splitter, block, most, scratch, sentences)))
+            return sl_no_memory(error);
+    }
+    return sentences->count == most ? refuse_sentences(document, error) : SL_OK;
+}
+
+static bool is_one_sequence(const sl_document *document) {
+    const sl_item *item = document->item;
+    return document->options.request->task != SL_TRANSLATE || document->is_forced || item->prefix.bytes ||
+           item->prefix_ids.values ||
+           (document->split == SL_SPLIT_NONE && !document->options.guards && !document->source.is_html);
+}
+
+sl_status sl_document_split(sl_document *document, sl_error *error) {
+    const sl_input *source = &document->source;
+    if (is_one_sequence(document)) {
+        bool writes_tags =
+            source->is_html && !document->is_forced && document->options.request->task != SL_TOKENIZE;
+        if (writes_tags && source->markup.block_count != 1)
+            return sl_fail(error, SL_INVALID,
+                           "text has %d blocks of HTML but is to be one sequence; send one block",
+                           source->markup.block_count);
+        return add_sentence(document, readable(document, source), false, error);
+    }
+    sl_arena scratch = {0};
+    sl_spans sentences = {0};
+    sl_status status = find_sentences(document, &scratch, &sentences, error);
+    for (int i = 0; status == SL_OK && i < sentences.count; i++)
+        status = add_sentence(document, sentences.spans[i], false, error);
+    sl_arena_free(&scratch);
+    return status;
+}

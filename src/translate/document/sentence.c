@@ -1,0 +1,281 @@
+/* Writes a settled sentence into the result: its sides and alignments, with spans in the caller's terms. */
+#include "base/numbers.h"
+#include "base/status.h"
+#include "text/unicode.h"
+#include "translate/align/links.h"
+#include "translate/document/parts.h"
+#include "translate/format/html/tags.h"
+
+/* One side as plain text, and how its spans become the caller's. */
+typedef struct {
+    sl_spelled spelled;
+    const int32_t *ids;
+    const sl_input *input; /* the caller's text, in whose plain form it starts at `start`; or NULL */
+    int32_t start;
+    const sl_tagged *tagged; /* its HTML, if the model wrote it and it has any */
+    sl_ruler ruler;
+} placed;
+
+static sl_span raw_span(const placed *side, sl_span span) {
+    if (span.start < 0 || !side->input)
+        return side->tagged ? sl_tagged_span(side->tagged, span) : span;
+    span = (sl_span){span.start + side->start, span.end + side->start};
+    return side->input->is_html ? sl_markup_raw_span(&side->input->markup, span) : span;
+}
+
+static sl_word locate(const placed *side, sl_span raw) {
+    return (sl_word){sl_slice(side->ruler.text, raw), sl_ruler_measure(&side->ruler, raw)};
+}
+
+/* A span of `text`, trimmed and counted from the start of `whole`. */
+static sl_span inside(sl_text text, sl_span whole, sl_span span) {
+    span = sl_trim(text, span);
+    return (sl_span){SL_MIN(SL_MAX(span.start, whole.start), whole.end) - whole.start,
+                     SL_MIN(SL_MAX(span.end, whole.start), whole.end) - whole.start};
+}
+
+/* `tokens` has spans in `sentence`, a span of the input's normal form that is `whole` in its plain form. */
+static sl_status place_input(sl_document *document, const sl_input *input, sl_span sentence, sl_span whole,
+                             const sl_tokens *tokens, placed *side, sl_error *error) {
+    sl_text plain = input->normal.origin;
+
+    sl_span *spans = SL_NEW(&document->arena, sl_span, tokens->count);
+    if (!spans)
+        return sl_no_memory(error);
+    for (int i = 0; i < tokens->count; i++) {
+        sl_span span = spans[i] = tokens->spans[i];
+        if (span.start < 0)
+            continue;
+        span = sl_rewrite_back(&input->normal,
+                               (sl_span){sentence.start + span.start, sentence.start + span.end});
+        spans[i] = inside(plain, whole, span);
+    }
+    *side = (placed){.spelled = {.text = sl_slice(plain, whole), .spans = spans, .count = tokens->count},
+                     .ids = tokens->ids,
+                     .input = input,
+                     .start = whole.start,
+                     .ruler = input->ruler};
+    return SL_OK;
+}
+
+/* A span of the input's `sentence` in the normal form, counted from the start of `whole` in the plain. */
+static sl_span to_plain(const sl_input *input, sl_span sentence, sl_span whole, sl_span span) {
+    span = (sl_span){sentence.start + span.start, sentence.start + span.end};
+    return inside(input->normal.origin, whole, sl_rewrite_back(&input->normal, span));
+}
+
+/* What was carried across, with the two edges first, so that its words link without attention. */
+static sl_status pin_carried(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
+                             placed *source, placed *target, sl_error *error) {
+    const sl_mask *mask = &segment->best->mask;
+    sl_text written = rendering->restored.rewrite.text;
+    int count = mask->count + 2;
+    sl_span *from = SL_NEW(&document->arena, sl_span, count), *to = SL_NEW(&document->arena, sl_span, count);
+    if (!from || !to)
+        return sl_no_memory(error);
+    from[0] = (sl_span){0, mask->body.start};
+    from[1] = (sl_span){mask->body.end, segment->span.end - segment->span.start};
+    to[0] = (sl_span){0, (int32_t)mask->lead.length};
+    to[1] = (sl_span){(int32_t)(written.length - mask->tail.length), (int32_t)written.length};
+    for (int i = 0; i < mask->count; i++) {
+        from[i + 2] = mask->stand_ins[i].carried.span;
+        to[i + 2] = rendering->restored.places[i];
+    }
+    sl_span whole = sl_trim(written, sl_whole(written));
+    for (int i = 0; i < count; i++) {
+        from[i] = to_plain(&document->source, segment->span, segment->plain, from[i]);
+        to[i] = to[i].start < to[i].end ? inside(written, whole, to[i]) : SL_NO_SPAN;
+    }
+    source->spelled.carried = from;
+    target->spelled.carried = to;
+    source->spelled.carried_count = target->spelled.carried_count = count;
+    return SL_OK;
+}
+
+/* The same for a given target, `whole` in its plain form: a string that both sides hold has one stand-in. */
+static sl_status pin_shared(sl_document *document, const sl_segment *segment, sl_span whole, placed *source,
+                            placed *target, sl_error *error) {
+    const sl_mask *mask = &segment->best->forced_mask;
+    sl_span *from = SL_NEW(&document->arena, sl_span, mask->count),
+            *to = SL_NEW(&document->arena, sl_span, mask->count);
+    if (!from || !to)
+        return sl_no_memory(error);
+    int count = 0;
+    for (const sl_stand_in *own = mask->stand_ins; own < mask->stand_ins + mask->count; own++) {
+        if (!own->twin)
+            continue;
+        from[count] = to_plain(&document->source, segment->span, segment->plain, own->twin->span);
+        to[count++] = to_plain(&document->forced, document->forced_span, whole, own->carried.span);
+    }
+    source->spelled.carried = from;
+    target->spelled.carried = to;
+    source->spelled.carried_count = target->spelled.carried_count = count;
+    return SL_OK;
+}
+
+static sl_status place_source(sl_document *document, const sl_segment *segment, placed *side,
+                              sl_error *error) {
+    const sl_attempt *attempt = segment->best ? segment->best : segment->next;
+    const sl_tokens *tokens = sl_segment_is_abandoned(document, segment) ? &(sl_tokens){0} : &attempt->source;
+    return place_input(document, &document->source, segment->span, segment->plain, tokens, side, error);
+}
+
+static sl_status place_written(sl_document *document, const sl_rendering *rendering, placed *side,
+                               sl_error *error) {
+    const sl_tokens *tokens = &rendering->written.tokens;
+    const sl_rewrite *rewrite = &rendering->restored.rewrite;
+    sl_span whole = sl_trim(rewrite->text, sl_whole(rewrite->text));
+    sl_text text = sl_slice(rewrite->text, whole);
+    sl_span *spans = SL_NEW(&document->arena, sl_span, tokens->count);
+    text.bytes = sl_arena_copy(&document->arena, text.bytes, text.length);
+    if (!spans || !text.bytes)
+        return sl_no_memory(error);
+    for (int i = 0; i < tokens->count; i++) {
+        sl_span span = spans[i] = sl_rewrite_forward(rewrite, tokens->spans[i]);
+        if (span.start < 0)
+            continue;
+        spans[i] = inside(rewrite->text, whole, span);
+    }
+    *side = (placed){.spelled = {.text = text, .spans = spans, .count = tokens->count}, .ids = tokens->ids};
+    return SL_OK;
+}
+
+static sl_status write_side(sl_document *document, sl_side_name name, const placed *from, sl_side *side,
+                            sl_error *error) {
+    int count = from->spelled.count;
+    sl_span raw = from->input ? raw_span(from, sl_whole(from->spelled.text)) : sl_whole(from->ruler.text);
+    sl_word whole = locate(from, raw);
+    *side = (sl_side){.text = whole.text,
+                      .span = whole.span,
+                      .count = count,
+                      .tokens = SL_NEW(&document->arena, const char *, count),
+                      .ids = SL_NEW(&document->arena, int32_t, count),
+                      .spans = SL_NEW(&document->arena, sl_span, count),
+                      .logprobs = name == SL_TARGET ? SL_NEW(&document->arena, float, count) : NULL};
+    if (!side->tokens || !side->ids || !side->spans || (name == SL_TARGET && !side->logprobs))
+        return sl_no_memory(error);
+    for (int i = 0; i < count; i++) {
+        side->ids[i] = from->ids[i];
+        side->tokens[i] = sl_tokenizer_piece(document->options.model->tokenizers[name], from->ids[i]);
+        sl_span span = raw_span(from, from->spelled.spans[i]);
+        if (span.start > raw.end) /* an empty one at the end, which a closing tag has pushed out */
+            span = (sl_span){raw.end, raw.end};
+        side->spans[i] = sl_ruler_measure(&from->ruler, span);
+    }
+    return SL_OK;
+}
+
+sl_status sl_segment_write_source(sl_document *document, const sl_segment *segment, sl_side *side,
+                                  sl_error *error) {
+    placed source;
+    SL_TRY(place_source(document, segment, &source, error));
+    return write_side(document, SL_SOURCE, &source, side, error);
+}
+
+static sl_status align(const sl_profile *profile, const float *matrix, const placed *source,
+                       const placed *target, sl_arena *arena, sl_alignment **alignment, sl_error *error) {
+    *alignment = SL_NEW(arena, sl_alignment, 1);
+    if (!*alignment)
+        return sl_no_memory(error);
+    return sl_align_words(profile, matrix, source->spelled, target->spelled, arena, *alignment, error);
+}
+
+/* Tags follow the model's own heads, so that no request for an alignment can move them. */
+static sl_status add_tags(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
+                          const placed *source, placed *target, sl_error *error) {
+    const sl_document_options *options = &document->options;
+    const sl_profile *profile = options->own_profile ? options->own_profile : options->profile;
+    const float *matrix = rendering ? rendering->written.attention : NULL;
+    sl_arena scratch = {.budget = options->budget};
+    sl_alignment *alignment = NULL;
+    sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
+    sl_status status = tagged ? SL_OK : sl_no_memory(error);
+    if (status == SL_OK && profile && (matrix || !rendering))
+        status = align(profile, matrix, source, target, &scratch, &alignment, error);
+    if (status == SL_OK)
+        status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text, alignment,
+                               &document->arena, tagged, error);
+    document->over_budget |= scratch.over_budget;
+    sl_arena_free(&scratch);
+    target->tagged = tagged;
+    return status;
+}
+
+static sl_status write_alignment(sl_document *document, const sl_rendering *rendering, const placed *source,
+                                 const placed *target, sl_output *output, sl_error *error) {
+    size_t bytes = (size_t)source->spelled.count * (size_t)target->spelled.count * sizeof(float);
+    float *matrix =
+        rendering ? (float *)sl_arena_copy(&document->arena, rendering->decoded.attention, bytes) : NULL;
+    if (rendering && !matrix)
+        return sl_no_memory(error);
+    SL_TRY(align(document->options.profile, matrix, source, target, &document->arena, &output->alignment,
+                 error));
+    sl_alignment *alignment = output->alignment;
+    for (int i = 0; i < alignment->source_word_count; i++)
+        alignment->source_words[i] = locate(source, raw_span(source, alignment->source_words[i].span));
+    for (int i = 0; i < alignment->target_word_count; i++)
+        alignment->target_words[i] = locate(target, raw_span(target, alignment->target_words[i].span));
+    if (document->options.request->matrix == SL_OFF)
+        alignment->matrix = alignment->word_matrix = (sl_tensor){0};
+    return SL_OK;
+}
+
+static sl_status place_target(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
+                              placed *source, placed *target, sl_error *error) {
+    if (document->item->target.bytes) {
+        const sl_input *forced = &document->forced;
+        sl_span whole =
+            sl_trim(forced->normal.origin, sl_rewrite_back(&forced->normal, document->forced_span));
+        SL_TRY(place_input(document, forced, document->forced_span, whole, &segment->best->forced, target,
+                           error));
+        return pin_shared(document, segment, whole, source, target, error);
+    }
+    *target = (placed){.spelled = {.text = source->spelled.text}};
+    if (rendering) {
+        SL_TRY(place_written(document, rendering, target, error));
+        SL_TRY(pin_carried(document, segment, rendering, source, target, error));
+    }
+    if (document->source.is_html && !document->is_forced)
+        SL_TRY(add_tags(document, segment, rendering, source, target, error));
+    sl_text raw = target->tagged ? target->tagged->html : target->spelled.text;
+    return sl_ruler_create(raw, document->options.request->offsets, document->translation_length,
+                           &document->arena, &target->ruler)
+               ? SL_OK
+               : sl_no_memory(error);
+}
+
+/* `hypothesis` is NULL for a sentence that is copied. */
+static sl_status write_output(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
+                              placed *source, sl_output *output, sl_error *error) {
+    placed target;
+    SL_TRY(place_target(document, segment, rendering, source, &target, error));
+    SL_TRY(write_side(document, SL_TARGET, &target, &output->target, error));
+    output->finish = rendering ? rendering->decoded.finish : SL_FINISH_COPIED;
+    double sum = 0;
+    for (int i = 0; rendering && i < output->target.count; i++) {
+        output->target.logprobs[i] = rendering->decoded.logprobs[i];
+        sum += output->target.logprobs[i];
+    }
+    output->score = (float)(sum / SL_MAX(output->target.count, 1));
+    return sl_document_aligns(document) ? write_alignment(document, rendering, source, &target, output, error)
+                                        : SL_OK;
+}
+
+sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
+                           sl_error *error) {
+    placed source;
+    SL_TRY(place_source(document, segment, &source, error));
+    if (document->options.request->task != SL_INSPECT) /* whose source may be being read already */
+        SL_TRY(write_side(document, SL_SOURCE, &source, &sentence->source, error));
+    if (!segment->best || sl_segment_is_abandoned(document, segment))
+        return write_output(document, segment, NULL, &source, &sentence->best, error);
+    const sl_attempt *attempt = segment->best;
+    SL_TRY(write_output(document, segment, &attempt->renderings[0], &source, &sentence->best, error));
+    sentence->alternatives = SL_NEW(&document->arena, sl_output, attempt->rendering_count - 1);
+    if (!sentence->alternatives)
+        return sl_no_memory(error);
+    for (int i = 1; i < attempt->rendering_count; i++)
+        SL_TRY(write_output(document, segment, &attempt->renderings[i], &source,
+                            &sentence->alternatives[sentence->alternative_count++], error));
+    return SL_OK;
+}

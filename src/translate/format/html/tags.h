@@ -1,0 +1,27 @@
+/* Puts a source's tags back on the words that they were translated into. A translation is its gaps and
+ * its sentences in turn, with a gap first and last. Source spans are in bytes of the markup's plain text. */
+#ifndef SL_TRANSLATE_FORMAT_HTML_TAGS_H
+#define SL_TRANSLATE_FORMAT_HTML_TAGS_H
+
+#include "base/buffer.h"
+#include "searchlight/result.h"
+#include "translate/format/html/markup.h"
+
+/* Appends the markup and white space between two neighbouring sentences. `before` is SL_NO_SPAN for the
+ * first gap and `after` for the last. Failure shows in `out`. */
+void sl_tags_gap(const sl_markup *markup, sl_span before, sl_span after, sl_buffer *out);
+
+typedef struct {
+    sl_text html;
+    int32_t *starts, *ends; /* [plain length + 1]: where in `html` a span starts or ends at that byte */
+} sl_tagged;
+
+/* Makes HTML of `target`, a plain translation of `sentence`. `alignment` is as sl_align_words left it;
+ * without one, tags keep their relative places. It keeps no state, so it serves alternatives too. */
+sl_status sl_tags_place(const sl_markup *markup, sl_span sentence, sl_text target,
+                        const sl_alignment *alignment, sl_arena *arena, sl_tagged *tagged, sl_error *error);
+
+/* Where a span of the plain target stands in `tagged->html`. SL_NO_SPAN stays as it is. */
+sl_span sl_tagged_span(const sl_tagged *tagged, sl_span plain);
+
+#endif
