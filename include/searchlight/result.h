@@ -76,7 +76,7 @@ typedef struct {
     const char *input, *token;
     int32_t id;
     float logprob;
-    sl_tensor tensors[SL_CANDIDATES]; /* by sl_capture, each [layer][head]... */
+    sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture: those that belong to a step */
     sl_candidate *candidates;
     int candidate_count;
 } sl_step;
@@ -92,7 +92,7 @@ typedef struct {
     /* SL_INSPECT only. */
     sl_ints layers, heads;               /* those reported, counted from 0 */
     sl_step **steps;                     /* [best.target.count] */
-    sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture, from SL_KEYS on */
+    sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture: those that belong to the sentence */
 } sl_sentence;
 
 /* The answer to one item. */

@@ -9,8 +9,8 @@ typedef struct {
     const sl_policy *policy;
     sl_sentence *sentence;
     sl_arena arena;
-    float *value_lengths; /* [layer][head][source], for contributions */
-    bool has_source;      /* the sentence's own tensors are there */
+    sl_capture_cache cache;
+    bool has_source; /* the sentence's own tensors are there */
     int steps;
 } sl_record;
 

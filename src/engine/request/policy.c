@@ -15,23 +15,6 @@ enum {
 
 #define SEQUENCE_LIMIT "the model's own, or --max-sequence-tokens"
 
-const char *const sl_capture_names[] = {[SL_WEIGHTS] = "weights",
-                                        [SL_SCORES] = "scores",
-                                        [SL_ENTROPY] = "entropy",
-                                        [SL_QUERY] = "query",
-                                        [SL_CONTEXT] = "context",
-                                        [SL_CONTRIBUTIONS] = "contributions",
-                                        [SL_DECODER_WEIGHTS] = "decoder_weights",
-                                        [SL_CANDIDATES] = "candidates",
-                                        [SL_KEYS] = "keys",
-                                        [SL_VALUES] = "values",
-                                        [SL_ENCODER_WEIGHTS] = "encoder_weights",
-                                        [SL_ENCODER_QUERIES] = "encoder_queries",
-                                        [SL_ENCODER_KEYS] = "encoder_keys",
-                                        [SL_ENCODER_VALUES] = "encoder_values",
-                                        [SL_ENCODER_STATES] = "encoder_states",
-                                        [SL_CAPTURE_COUNT] = NULL};
-
 sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error) {
     if (arena->over_budget)
         return sl_fail(error, SL_BUSY,
@@ -146,31 +129,20 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
 static sl_status settle_include(sl_policy *policy, sl_error *error) {
     const sl_request *request = policy->text.request;
     const sl_model_info *info = &policy->text.model->info;
-    policy->include = request->include;
-    unsigned cross = info->has_attention ? 0 : policy->include & SL_CROSS_CAPTURES;
-    if (cross)
-        return sl_fail(
-            error, SL_INVALID,
-            "include: %s has no attention, so it has no %s; choose another model, or use /v1/translate",
-            info->id, sl_capture_names[__builtin_ctz(cross)]);
-    unsigned self = info->encoder_heads
-                        ? 0
-                        : policy->include & (SL_ENCODER_HEAD_CAPTURES | SL_INCLUDE(SL_DECODER_WEIGHTS));
-    if (self)
-        return sl_fail(error, SL_INVALID,
-                       "include: %s has no self-attention, so it has no %s; leave that out", info->id,
-                       sl_capture_names[__builtin_ctz(self)]);
+    policy->captures = (sl_capture_plan){.model = policy->text.model, .include = request->include};
+    SL_TRY(sl_captures_check(request->include, info, error));
     if (!info->has_attention && (request->edit_count || request->alignment_head_count))
         return sl_fail(error, SL_INVALID, "%s: %s has no attention; choose another model",
                        request->edit_count ? "edits" : "alignment_heads", info->id);
     SL_TRY(check_count("candidates", request->candidates, policy->text.limits->candidates, "--max-candidates",
                        error));
-    if (request->candidates && !(policy->include & SL_INCLUDE(SL_CANDIDATES)))
+    if (request->candidates && !(request->include & SL_INCLUDE(SL_CANDIDATES)))
         return sl_fail(error, SL_INVALID,
                        "candidates is of use only when include names candidates; add it there");
     int most = (int)SL_MIN(policy->text.limits->candidates, info->vocabulary);
-    if (policy->include & SL_INCLUDE(SL_CANDIDATES))
-        policy->candidates = SL_MIN(request->candidates ? request->candidates : DEFAULT_CANDIDATES, most);
+    if (request->include & SL_INCLUDE(SL_CANDIDATES))
+        policy->captures.candidates =
+            SL_MIN(request->candidates ? request->candidates : DEFAULT_CANDIDATES, most);
     return SL_OK;
 }
 
@@ -191,19 +163,20 @@ static sl_status select_indices(sl_ints given, int size, const char *field, cons
 static sl_status settle_selections(sl_policy *policy, sl_arena *arena, sl_error *error) {
     const sl_request *request = policy->text.request;
     const sl_model_info *info = &policy->text.model->info;
-    if (policy->include & SL_ENCODER_HEAD_CAPTURES) {
+    sl_capture_plan *plan = &policy->captures;
+    if (sl_captures_from(plan->include, SL_FROM_ENCODER_HEADS)) {
         SL_TRY(select_indices(request->layers, info->encoder_layers, "layers", "encoder layers", arena,
-                              &policy->encoder.layers, error));
+                              &plan->encoder.layers, error));
         SL_TRY(select_indices(request->heads, info->encoder_heads, "heads", "encoder heads", arena,
-                              &policy->encoder.heads, error));
-        policy->decoder = policy->encoder;
-        if (!(policy->include & (SL_CROSS_CAPTURES | SL_INCLUDE(SL_DECODER_WEIGHTS))))
+                              &plan->encoder.heads, error));
+        plan->decoder = plan->encoder;
+        if (!sl_captures_from(plan->include, SL_FROM_CROSS_HEADS) &&
+            !sl_captures_from(plan->include, SL_FROM_DECODER_HEADS))
             return SL_OK;
     }
-    SL_TRY(select_indices(request->layers, info->layers, "layers", "layers", arena, &policy->decoder.layers,
+    SL_TRY(select_indices(request->layers, info->layers, "layers", "layers", arena, &plan->decoder.layers,
                           error));
-    return select_indices(request->heads, info->heads, "heads", "heads", arena, &policy->decoder.heads,
-                          error);
+    return select_indices(request->heads, info->heads, "heads", "heads", arena, &plan->decoder.heads, error);
 }
 
 static bool guards_are_on(const sl_request *request) {
@@ -296,7 +269,7 @@ sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan
                                    .length_penalty = policy->length_penalty,
                                    .banned = plan->banned,
                                    .stop_loops = plan->stop_loops && !whole,
-                                   .candidates = policy->candidates,
+                                   .candidates = policy->captures.candidates,
                                    .keep_positions =
                                        plan->needs_attention || policy->text.request->task == SL_INSPECT};
     if (whole)

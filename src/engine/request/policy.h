@@ -3,28 +3,17 @@
 #ifndef SL_ENGINE_REQUEST_POLICY_H
 #define SL_ENGINE_REQUEST_POLICY_H
 
+#include "engine/inspect/captures/table.h"
 #include "neural/search/search.h"
 #include "translate/document/document.h"
-
-#define SL_STEP_CAPTURES (SL_INCLUDE(SL_KEYS) - 1)
-#define SL_ENCODER_HEAD_CAPTURES                                                                             \
-    (SL_INCLUDE(SL_ENCODER_WEIGHTS) | SL_INCLUDE(SL_ENCODER_QUERIES) | SL_INCLUDE(SL_ENCODER_KEYS) |         \
-     SL_INCLUDE(SL_ENCODER_VALUES))
-#define SL_CROSS_CAPTURES (SL_INCLUDE(SL_DECODER_WEIGHTS) - 1 + SL_INCLUDE(SL_KEYS) + SL_INCLUDE(SL_VALUES))
-
-/* Counted from 0. */
-typedef struct {
-    sl_ints layers, heads;
-} sl_selection;
 
 typedef struct {
     sl_document_options text;
     sl_profile requested_profile;
-    int beam, n_best, candidates;
+    int beam, n_best;
     float length_penalty;
     int most_source_tokens, most_target_tokens; /* in one sequence */
-    unsigned include;
-    sl_selection decoder, encoder;
+    sl_capture_plan captures;
     sl_edits edits; /* their masks and sizes are yet to be fitted to a source */
 } sl_policy;
 

@@ -6,12 +6,10 @@
 #include <math.h>
 
 static sl_probe probe_for(const sl_job *job, const sl_ticket *ticket) {
-    unsigned include = job->policy.include;
-    return (sl_probe){.cross = (ticket->plan.needs_attention && job->policy.text.profile) ||
-                               (include & SL_CROSS_CAPTURES),
-                      .decoder = include & SL_INCLUDE(SL_DECODER_WEIGHTS),
-                      .encoder = include & (SL_ENCODER_HEAD_CAPTURES | SL_INCLUDE(SL_ENCODER_STATES)),
-                      .edits = job->items[ticket->item].edits};
+    sl_probe probe = sl_captures_probe(job->request.include);
+    probe.cross |= ticket->plan.needs_attention && job->policy.text.profile;
+    probe.edits = job->items[ticket->item].edits;
+    return probe;
 }
 
 static size_t cache_bytes(const sl_job *job, const sl_ticket *ticket, int positions) {

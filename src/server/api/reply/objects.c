@@ -33,6 +33,11 @@ static void draft_if_present(sl_draft *draft, const char *key, const sl_tensor *
         sl_draft_tensor(draft, key, tensor);
 }
 
+static void draft_captures(sl_draft *draft, const sl_tensor *tensors) {
+    for (sl_capture capture = 0; capture < SL_CAPTURE_COUNT; capture++)
+        draft_if_present(draft, sl_capture_names[capture], &tensors[capture]);
+}
+
 void sl_draft_identity_fields(sl_draft *draft, const sl_model_info *model) {
     sl_draft_string(draft, "model", model->id);
     sl_draft_string(draft, "revision", model->revision);
@@ -165,8 +170,8 @@ void sl_draft_opening_fields(sl_draft *draft, const sl_sentence *sentence, bool 
     sl_draft_side(draft, "source", &sentence->source, false);
     draft_ints(draft, "layers", sentence->layers);
     draft_ints(draft, "heads", sentence->heads);
-    for (int capture = SL_KEYS; tensors && capture < SL_CAPTURE_COUNT; capture++)
-        draft_if_present(draft, sl_capture_names[capture], &sentence->tensors[capture]);
+    if (tensors)
+        draft_captures(draft, sentence->tensors);
 }
 
 static void draft_token_fields(sl_draft *draft, sl_candidate token) {
@@ -180,8 +185,8 @@ void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors) {
     sl_draft_integer(draft, "step", step->step);
     sl_draft_string(draft, "input", step->input);
     draft_token_fields(draft, (sl_candidate){step->token, step->id, step->logprob});
-    for (int capture = 0; tensors && capture < SL_CANDIDATES; capture++)
-        draft_if_present(draft, sl_capture_names[capture], &step->tensors[capture]);
+    if (tensors)
+        draft_captures(draft, step->tensors);
     if (step->candidates) {
         sl_draft_open(draft, "candidates", '[');
         for (int i = 0; i < step->candidate_count; i++) {

@@ -1,6 +1,7 @@
 #include "server/api/reply/safetensors.h"
 
 #include "base/numbers.h"
+#include "base/tensor.h"
 #include "searchlight/request.h"
 #include "server/api/reply/json.h"
 
@@ -15,19 +16,14 @@ static size_t row_length(const sl_tensor *step) {
 /* The tensor as the file holds it, but for the values of the steps; these are NULL when there is none. */
 static sl_tensor describe(const sl_sentence *sentence, sl_capture capture) {
     int steps = sentence->best.target.count;
-    if (capture >= SL_KEYS)
+    if (sentence->tensors[capture].values || steps == 0)
         return sentence->tensors[capture];
-    if (capture == SL_CANDIDATES || steps == 0)
-        return (sl_tensor){0};
     const sl_tensor *last = &sentence->steps[steps - 1]->tensors[capture]; /* its rows are the longest */
     return (sl_tensor){last->values, last->rank + 1, {last->shape[0], last->shape[1], steps, last->shape[2]}};
 }
 
 static size_t byte_size(const sl_tensor *tensor) {
-    size_t size = sizeof(float);
-    for (int axis = 0; axis < tensor->rank; axis++)
-        size *= (size_t)tensor->shape[axis];
-    return size;
+    return sl_tensor_size(tensor, 0) * sizeof(float);
 }
 
 static void write_entries(const sl_sentence *sentence, sl_buffer *out) {
@@ -79,7 +75,7 @@ static void write_part(const sl_sentence *sentence, sl_capture capture, size_t f
     char *bytes = sl_buffer_reserve(out, to - from);
     if (!bytes)
         return;
-    if (capture < SL_KEYS)
+    if (!sentence->tensors[capture].values)
         gather(sentence, capture, from, to, memset(bytes, 0, to - from));
     else
         memcpy(bytes, (const char *)sentence->tensors[capture].values + from, to - from);
