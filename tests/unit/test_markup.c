@@ -3,7 +3,8 @@
 #include "support/suite.h"
 #include "text/unicode.h"
 #include "text/words.h"
-#include "translate/format/html/tags.h"
+#include "translate/format/format.h"
+#include "translate/format/tags.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static const char *take(sl_buffer *buffer) {
 
 static sl_markup strip(const char *html) {
     sl_markup markup;
-    if (sl_markup_strip(text_of(html), &arena, &markup, &error) != SL_OK)
+    if (sl_format_strip(SL_FORMAT_HTML, text_of(html), &arena, &markup, &error) != SL_OK)
         ck_abort_msg("%s", error.detail);
     return markup;
 }
@@ -92,9 +93,9 @@ static void check_spans(const sl_tagged *tagged, sl_text target) {
         if (!isalnum((unsigned char)target.bytes[at]))
             continue;
         sl_span span = sl_tagged_span(tagged, (sl_span){at, at + 1});
-        if (span.start >= span.end || (size_t)span.end > tagged->html.length ||
-            (tagged->html.bytes[span.start] != target.bytes[at] && tagged->html.bytes[span.start] != '&'))
-            ck_abort_msg("byte %d of %s is not found in %s", at, target.bytes, tagged->html.bytes);
+        if (span.start >= span.end || (size_t)span.end > tagged->text.length ||
+            (tagged->text.bytes[span.start] != target.bytes[at] && tagged->text.bytes[span.start] != '&'))
+            ck_abort_msg("byte %d of %s is not found in %s", at, target.bytes, tagged->text.bytes);
     }
 }
 
@@ -108,7 +109,7 @@ static void add_sentence(const sl_markup *markup, sl_span sentence, manner how, 
     if (sl_tags_place(markup, sentence, target, alignment, &arena, &tagged, &error) != SL_OK)
         ck_abort_msg("%s", error.detail);
     check_spans(&tagged, target);
-    sl_buffer_append(out, tagged.html.bytes, tagged.html.length);
+    sl_buffer_append(out, tagged.text.bytes, tagged.text.length);
 }
 
 /* " | " stands between sentences. */
@@ -311,7 +312,7 @@ START_TEST(running_out_of_memory_is_reported) {
         sl_budget budget = {.limit = limit};
         sl_arena tight = {.budget = &budget};
         sl_markup markup;
-        status = sl_markup_strip((sl_text){html.bytes, html.length}, &tight, &markup, &error);
+        status = sl_format_strip(SL_FORMAT_HTML, (sl_text){html.bytes, html.length}, &tight, &markup, &error);
         ck_assert(status != SL_OK || markup.kept_count == 3000);
         sl_arena_free(&tight);
     }

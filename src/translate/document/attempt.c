@@ -102,8 +102,8 @@ static sl_status encode_forced(const sl_document *document, sl_attempt *attempt,
 static bool needs_attention(const sl_document *document, const sl_attempt *attempt) {
     if (!document->options.profile)
         return false;
-    bool steers =
-        attempt->mask.count || document->source.is_html || (document->options.guards && document->translates);
+    bool steers = attempt->mask.count || sl_markup_has_tags(&document->source.markup) ||
+                  (document->options.guards && document->translates);
     return sl_document_aligns(document) || (steers && !document->is_forced);
 }
 

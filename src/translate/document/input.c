@@ -26,7 +26,7 @@ static sl_spacing spacing_for(const sl_document *document) {
 static sl_status find_carried(sl_document *document, sl_input *input, bool quotes, sl_error *error) {
     const sl_request *request = document->options.request;
     sl_carried_list *list = &input->masker.carried;
-    for (int i = 0; input->is_html && i < input->markup.kept_count; i++) {
+    for (int i = 0; i < input->markup.kept_count; i++) {
         sl_span span = sl_trim(input->normal.text, sl_rewrite_forward(&input->normal, input->markup.kept[i]));
         if (span.start < span.end &&
             !sl_carried_add(list, &document->arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME}))
@@ -41,19 +41,18 @@ static sl_status find_carried(sl_document *document, sl_input *input, bool quote
     return SL_OK;
 }
 
-static sl_status read_input(sl_document *document, sl_side_name side, sl_input *input, sl_error *error) {
+static sl_status read_input(sl_document *document, sl_side_name side, sl_format format, sl_input *input,
+                            sl_error *error) {
     const sl_document_options *options = &document->options;
     if (input->raw.length > INT32_MAX / 16)
         return sl_fail(error, SL_TOO_LARGE, "%s is longer than %d bytes; send it in parts", input->field,
                        INT32_MAX / 16);
     if (!sl_is_utf8(input->raw))
         return sl_fail(error, SL_INVALID, "%s is not valid UTF-8", input->field);
-    if (input->is_html)
-        SL_TRY(sl_markup_strip(input->raw, &document->arena, &input->markup, error));
+    SL_TRY(sl_format_strip(format, input->raw, &document->arena, &input->markup, error));
     /* Models write curly quotes themselves, so a forced target keeps its own. */
     sl_normal_form form = {options->guards, side == SL_SOURCE, spacing_for(document)};
-    if (!sl_normalise(input->is_html ? input->markup.text : input->raw, form, &document->arena,
-                      &input->normal) ||
+    if (!sl_normalise(input->markup.text, form, &document->arena, &input->normal) ||
         !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))
         return sl_no_memory(error);
     sl_tokenizer *const *tokenizers = options->model->tokenizers;
@@ -91,21 +90,20 @@ static sl_status refuse_unread(const sl_input *input, int limit, sl_error *error
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
     const sl_item *item = document->item;
     const sl_request *request = document->options.request;
-    bool is_html = request->format == SL_FORMAT_HTML;
     if (request->prompt.length && !sl_is_utf8(request->prompt))
         return sl_fail(error, SL_INVALID, "prompt is not valid UTF-8");
-    document->source =
-        (sl_input){.field = "text", .raw = item->text.bytes ? item->text : SL_TEXT(""), .is_html = is_html};
-    SL_TRY(read_input(document, SL_SOURCE, &document->source, error));
+    document->source = (sl_input){.field = "text", .raw = item->text.bytes ? item->text : SL_TEXT("")};
+    SL_TRY(read_input(document, SL_SOURCE, request->format, &document->source, error));
     document->source.masker.may_adapt = document->options.guards && document->translates &&
                                         !document->is_forced && !item->prefix.bytes &&
                                         !item->prefix_ids.values;
     if (!item->target.bytes && !item->prefix.bytes)
         return SL_OK;
     sl_input *forced = &document->forced;
-    *forced = item->target.bytes ? (sl_input){.field = "target", .raw = item->target, .is_html = is_html}
+    *forced = item->target.bytes ? (sl_input){.field = "target", .raw = item->target}
                                  : (sl_input){.field = "prefix", .raw = item->prefix};
-    SL_TRY(read_input(document, SL_TARGET, forced, error));
+    SL_TRY(read_input(document, SL_TARGET, item->target.bytes ? request->format : SL_FORMAT_TEXT, forced,
+                      error));
     document->forced_span = readable(document, forced);
     if (uncarried_length(forced, document->forced_span) > (int64_t)LONGEST_TOKEN * document->target_limit)
         return refuse_unread(forced, document->target_limit, error);
@@ -177,7 +175,7 @@ static sl_span with_dropped_edges(sl_text plain, sl_span span) {
 
 static sl_segment segment_at(const sl_input *source, sl_span span, bool is_piece) {
     sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
-    if (source->masker.may_adapt && !source->is_html)
+    if (source->masker.may_adapt && !source->markup.syntax->has_blocks)
         plain = with_dropped_edges(source->normal.origin, plain);
     return (sl_segment){.span = span, .plain = plain, .is_piece = is_piece};
 }
@@ -277,10 +275,8 @@ static sl_status find_sentences(sl_document *document, sl_arena *scratch, sl_spa
     const sl_input *source = &document->source;
     sl_splitter splitter = splitter_of(document);
     int most = (int)SL_MIN(document->options.limits->sentences, INT32_MAX - 1) + 1;
-    for (int i = 0; i < (source->is_html ? source->markup.block_count : 1) && sentences->count < most; i++) {
-        sl_span block = source->is_html ? sl_rewrite_forward(&source->normal, source->markup.blocks[i])
-                                        : sl_whole(splitter.text);
-        block = sl_trim(splitter.text, block);
+    for (int i = 0; i < source->markup.block_count && sentences->count < most; i++) {
+        sl_span block = sl_trim(splitter.text, sl_rewrite_forward(&source->normal, source->markup.blocks[i]));
         if (block.start < block.end &&
             !(document->split == SL_SPLIT_NONE
                   ? sl_spans_add(sentences, scratch, block)
@@ -294,18 +290,18 @@ static bool is_one_sequence(const sl_document *document) {
     const sl_item *item = document->item;
     return document->options.request->task != SL_TRANSLATE || document->is_forced || item->prefix.bytes ||
            item->prefix_ids.values ||
-           (document->split == SL_SPLIT_NONE && !document->options.guards && !document->source.is_html);
+           (document->split == SL_SPLIT_NONE && !document->options.guards &&
+            !document->source.markup.syntax->has_blocks);
 }
 
 sl_status sl_document_split(sl_document *document, sl_error *error) {
     const sl_input *source = &document->source;
     if (is_one_sequence(document)) {
-        bool writes_tags =
-            source->is_html && !document->is_forced && document->options.request->task != SL_TOKENIZE;
+        bool writes_tags = !document->is_forced && document->options.request->task != SL_TOKENIZE;
         if (writes_tags && source->markup.block_count != 1)
             return sl_fail(error, SL_INVALID,
-                           "text has %d blocks of HTML but is to be one sequence; send one block",
-                           source->markup.block_count);
+                           "text has %d blocks of %s but is to be one sequence; send one block",
+                           source->markup.block_count, source->markup.syntax->name);
         return add_sentence(document, readable(document, source), false, error);
     }
     sl_arena scratch = {0};

@@ -5,14 +5,13 @@
 
 #include "text/offsets.h"
 #include "translate/document/document.h"
-#include "translate/format/html/markup.h"
+#include "translate/format/format.h"
 #include "translate/guards/restore.h"
 
 /* The source, or a forced target or prefix. */
 typedef struct {
     const char *field;
     sl_text raw; /* NULL bytes: not given */
-    bool is_html;
     sl_markup markup;
     sl_rewrite normal; /* its origin is the plain form */
     sl_masker masker;
@@ -82,14 +81,14 @@ struct sl_document {
     int32_t translation_length; /* in the request's unit */
 };
 
-/* document_input.c */
+/* input.c */
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error);
 sl_status sl_document_split(sl_document *document, sl_error *error);
 
 /* Makes a segment that has run into two halves that are yet to run, if it can be cut. */
 sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *halved, sl_error *error);
 
-/* document_attempt.c. Makes `segment->next`, which the caller frees, even after a failure. */
+/* attempt.c. Makes `segment->next`, which the caller frees, even after a failure. */
 sl_status sl_attempt_create(sl_document *document, sl_segment *segment, sl_reading reading, sl_error *error);
 void sl_attempt_free(sl_document *document, sl_attempt *attempt);
 bool sl_document_aligns(const sl_document *document);
@@ -97,7 +96,7 @@ bool sl_document_aligns(const sl_document *document);
 /* Frees its attempts. */
 void sl_segment_release(sl_document *document, sl_segment *segment);
 
-/* document_review.c */
+/* review.c */
 sl_status sl_segment_review(sl_document *document, sl_segment *segment, const sl_decoded *hypotheses,
                             int count, sl_error *error);
 /* The part of a settled sentence that its translation seems to lack, or SL_NO_SPAN. */
@@ -105,14 +104,19 @@ sl_span sl_segment_omission(const sl_document *document, const sl_segment *segme
 /* The guards gave up on it, and its source stands for its translation. */
 bool sl_segment_is_abandoned(const sl_document *document, const sl_segment *segment);
 
-/* document_sentence.c */
+/* sentence.c */
 sl_status sl_segment_write_source(sl_document *document, const sl_segment *segment, sl_side *side,
                                   sl_error *error);
 /* Fills the sentence, whose target starts where the translation now ends. */
 sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
                            sl_error *error);
 
-/* document_warnings.c */
+/* assemble.c. Publishes every sentence that can be, in order. */
+sl_status sl_document_assemble(sl_document *document, sl_error *error);
+/* A sentence's halves run in turn, under its own number. NULL when all are settled. */
+sl_segment *sl_document_unsettled(const sl_document *document, int sentence);
+
+/* warnings.c */
 sl_status sl_segment_warn(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
                           sl_error *error);
 

@@ -4,7 +4,7 @@
 #include "text/unicode.h"
 #include "translate/align/links.h"
 #include "translate/document/parts.h"
-#include "translate/format/html/tags.h"
+#include "translate/format/tags.h"
 
 /* One side as plain text, and how its spans become the caller's. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     const int32_t *ids;
     const sl_input *input; /* the caller's text, in whose plain form it starts at `start`; or NULL */
     int32_t start;
-    const sl_tagged *tagged; /* its HTML, if the model wrote it and it has any */
+    const sl_tagged *tagged; /* with its tags, if the model wrote it */
     sl_ruler ruler;
 } placed;
 
@@ -20,7 +20,7 @@ static sl_span raw_span(const placed *side, sl_span span) {
     if (span.start < 0 || !side->input)
         return side->tagged ? sl_tagged_span(side->tagged, span) : span;
     span = (sl_span){span.start + side->start, span.end + side->start};
-    return side->input->is_html ? sl_markup_raw_span(&side->input->markup, span) : span;
+    return sl_markup_raw_span(&side->input->markup, span);
 }
 
 static sl_word locate(const placed *side, sl_span raw) {
@@ -190,7 +190,7 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
     sl_alignment *alignment = NULL;
     sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
     sl_status status = tagged ? SL_OK : sl_no_memory(error);
-    if (status == SL_OK && profile && (matrix || !rendering))
+    if (status == SL_OK && profile && matrix && sl_tags_within(&document->source.markup, segment->plain))
         status = align(profile, matrix, source, target, &scratch, &alignment, error);
     if (status == SL_OK)
         status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text, alignment,
@@ -235,9 +235,9 @@ static sl_status place_target(sl_document *document, const sl_segment *segment, 
         SL_TRY(place_written(document, rendering, target, error));
         SL_TRY(pin_carried(document, segment, rendering, source, target, error));
     }
-    if (document->source.is_html && !document->is_forced)
+    if (!document->is_forced)
         SL_TRY(add_tags(document, segment, rendering, source, target, error));
-    sl_text raw = target->tagged ? target->tagged->html : target->spelled.text;
+    sl_text raw = target->tagged ? target->tagged->text : target->spelled.text;
     return sl_ruler_create(raw, document->options.request->offsets, document->translation_length,
                            &document->arena, &target->ruler)
                ? SL_OK

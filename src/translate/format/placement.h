@@ -1,9 +1,9 @@
 /* Where in a sentence's translation each of its tags goes. */
-#ifndef SL_TRANSLATE_FORMAT_HTML_PLACEMENT_H
-#define SL_TRANSLATE_FORMAT_HTML_PLACEMENT_H
+#ifndef SL_TRANSLATE_FORMAT_PLACEMENT_H
+#define SL_TRANSLATE_FORMAT_PLACEMENT_H
 
 #include "searchlight/result.h"
-#include "translate/format/html/markup.h"
+#include "translate/format/markup.h"
 
 /* The pieces that move with a sentence, as [first, last]. All others lie in the gaps. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* One pass over HTML's tokens, in time linear in their length however deep they nest. */
-#include "translate/format/html/markup.h"
+#include "translate/format/html/html.h"
 
 #include "base/buffer.h"
 #include "base/numbers.h"
@@ -373,8 +373,7 @@ static void add_tokens(stripper *s) {
     close_block(s);
 }
 
-sl_status sl_markup_strip(sl_text html, sl_arena *arena, sl_markup *markup, sl_error *error) {
-    *markup = (sl_markup){.raw = html};
+sl_status sl_html_strip(sl_markup *markup, sl_arena *arena, sl_error *error) {
     stripper s = {.markup = markup, .arena = arena};
     if (!push_element(&s, (element){.tag = GUMBO_TAG_UNKNOWN}) || !sl_buffer_puts(&s.plain, ""))
         return sl_no_memory(error);
@@ -384,34 +383,4 @@ sl_status sl_markup_strip(sl_text html, sl_arena *arena, sl_markup *markup, sl_e
     markup->blocks = s.blocks.spans, markup->block_count = s.blocks.count;
     markup->kept = s.kept.spans, markup->kept_count = s.kept.count;
     return s.failed || !markup->text.bytes ? sl_no_memory(error) : SL_OK;
-}
-
-int sl_markup_piece_at(const sl_markup *markup, int32_t plain) {
-    int low = 0, high = markup->piece_count;
-    while (low < high) {
-        int middle = low + (high - low) / 2;
-        if (markup->pieces[middle].plain.end > plain)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-/* The raw bytes that a byte of the plain text comes from. */
-static sl_span raw_of_byte(const sl_markup *markup, int32_t plain) {
-    int index = sl_markup_piece_at(markup, plain);
-    if (index == markup->piece_count)
-        return (sl_span){(int32_t)markup->raw.length, (int32_t)markup->raw.length};
-    const sl_markup_piece *piece = &markup->pieces[index];
-    int32_t at = piece->raw.start + plain - piece->plain.start;
-    return piece->kind == SL_PIECE_TEXT ? (sl_span){at, at + 1} : piece->raw;
-}
-
-sl_span sl_markup_raw_span(const sl_markup *markup, sl_span plain) {
-    if (plain.start < 0)
-        return plain;
-    int32_t start = raw_of_byte(markup, plain.start).start;
-    int32_t end = plain.start < plain.end ? raw_of_byte(markup, plain.end - 1).end : start;
-    return (sl_span){start, SL_MAX(start, end)};
 }

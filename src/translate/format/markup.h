@@ -1,6 +1,6 @@
-/* HTML taken apart into plain text and the tags that stood in it. align/tags.h puts them back. */
-#ifndef SL_TRANSLATE_FORMAT_HTML_MARKUP_H
-#define SL_TRANSLATE_FORMAT_HTML_MARKUP_H
+/* A text of any format, taken apart into plain text and the tags that stood in it. tags.h puts them back. */
+#ifndef SL_TRANSLATE_FORMAT_MARKUP_H
+#define SL_TRANSLATE_FORMAT_MARKUP_H
 
 #include "base/arena.h"
 
@@ -24,6 +24,7 @@ typedef struct {
 } sl_markup_piece;
 
 typedef struct {
+    const struct sl_syntax *syntax;
     sl_text raw; /* borrowed */
     /* Valid UTF-8. References are decoded, white space within a block is one space, and an empty line
      * stands between blocks. Scripts, comments and untranslated blocks leave nothing here. */
@@ -37,8 +38,10 @@ typedef struct {
     int piece_count;
 } sl_markup;
 
-/* `html` is valid UTF-8: a whole page or any fragment. All that it makes is in `arena`. */
-sl_status sl_markup_strip(sl_text html, sl_arena *arena, sl_markup *markup, sl_error *error);
+/* False when the plain text is the raw one, and a translation needs nothing put back. */
+static inline bool sl_markup_has_tags(const sl_markup *markup) {
+    return markup->text.bytes != markup->raw.bytes;
+}
 
 /* The piece that holds a byte of the plain text; piece_count past its end. */
 int sl_markup_piece_at(const sl_markup *markup, int32_t plain);

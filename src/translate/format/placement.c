@@ -1,6 +1,6 @@
 /* A sentence's elements form a tree. From the root down, each takes the best run of the target words that
  * its parent holds and no sibling has taken, so the tree survives whatever the alignment says. */
-#include "translate/format/html/placement.h"
+#include "translate/format/placement.h"
 
 #include "base/numbers.h"
 #include "base/status.h"

@@ -1,9 +1,10 @@
-#include "translate/format/html/tags.h"
+#include "translate/format/tags.h"
 
 #include "base/numbers.h"
 #include "base/status.h"
 #include "text/unicode.h"
-#include "translate/format/html/placement.h"
+#include "translate/format/format.h"
+#include "translate/format/placement.h"
 
 /* How the source wrote a character, so that the translation can write it the same way. */
 typedef struct {
@@ -30,30 +31,12 @@ static void write_bytes(sl_buffer *out, sl_text text) {
     sl_buffer_append(out, text.bytes, text.length);
 }
 
-/* The source's own text. A lone "<" in it could start a tag once it has other neighbours. */
-static void write_raw_text(sl_buffer *out, sl_text text) {
-    for (const char *at = text.bytes, *end = at + text.length; at < end;) {
-        const char *bracket = memchr(at, '<', (size_t)(end - at));
-        sl_buffer_append(out, at, (size_t)((bracket ? bracket : end) - at));
-        if (!bracket)
-            break;
-        sl_buffer_puts(out, "&lt;");
-        at = bracket + 1;
-    }
-}
-
 static void write_piece(const sl_markup *markup, int index, sl_buffer *out) {
     const sl_markup_piece *piece = &markup->pieces[index];
-    sl_text raw = sl_slice(markup->raw, piece->raw);
-    if (piece->kind == SL_PIECE_ADDED) {
-        sl_buffer_puts(out, "</");
-        write_bytes(out, raw);
-        sl_buffer_puts(out, ">");
-    } else if (piece->kind == SL_PIECE_TEXT || piece->kind == SL_PIECE_SPACE) {
-        write_raw_text(out, raw);
-    } else {
-        write_bytes(out, raw);
-    }
+    if (piece->kind == SL_PIECE_TEXT)
+        markup->syntax->put_source(sl_slice(markup->raw, piece->raw), out);
+    else
+        markup->syntax->put_piece(markup, piece, out);
 }
 
 static sl_span overlap(sl_span a, sl_span b) {
@@ -67,7 +50,7 @@ void sl_tags_gap(const sl_markup *markup, sl_span before, sl_span after, sl_buff
     sl_span gap = {SL_MAX(before.end, 0), after.start < 0 ? (int32_t)markup->text.length : after.start};
     for (int i = SL_MAX(last, 0); i <= first && i < markup->piece_count; i++) {
         if (markup->pieces[i].kind == SL_PIECE_TEXT)
-            write_raw_text(out, sl_slice(markup->text, overlap(markup->pieces[i].plain, gap)));
+            markup->syntax->put_source(sl_slice(markup->text, overlap(markup->pieces[i].plain, gap)), out);
         else if (i > last && i < first)
             write_piece(markup, i, out);
     }
@@ -95,7 +78,7 @@ static void write_copy(writer *w, sl_piece_range pieces, sl_span plain) {
         /* Only the first and last piece can reach out of a sentence. */
         sl_span shown = i == pieces.first || i == pieces.last ? part : piece->plain;
         for (int32_t at = shown.start; at < shown.end; at++, start = w->out->length) {
-            write_raw_text(w->out, (sl_text){w->markup->text.bytes + at, 1});
+            w->markup->syntax->put_source((sl_text){w->markup->text.bytes + at, 1}, w->out);
             advance(w, start, at >= part.start && at < part.end);
         }
     }
@@ -145,10 +128,8 @@ static void write_character(writer *w) {
     size_t start = w->out->length;
     if (known)
         write_bytes(w->out, known->raw);
-    else if (sl_is_one_of(character, "<>&"))
-        sl_buffer_puts(w->out, character == '<' ? "&lt;" : character == '>' ? "&gt;" : "&amp;");
     else
-        write_bytes(w->out, sl_slice(w->target, (sl_span){w->written, end}));
+        w->markup->syntax->put_character(sl_slice(w->target, (sl_span){w->written, end}), w->out);
     advance(w, start, end - w->written);
 }
 
@@ -171,7 +152,10 @@ static void write_mark(writer *w, const sl_mark *mark) {
         sl_buffer_puts(w->out, " ");
 }
 
-static bool has_markup(const sl_markup *markup, sl_piece_range extent) {
+bool sl_tags_within(const sl_markup *markup, sl_span sentence) {
+    if (!sl_markup_has_tags(markup))
+        return false;
+    sl_piece_range extent = sl_placement_extent(markup, sentence);
     for (int i = extent.first; i <= extent.last; i++) {
         const sl_markup_piece *piece = &markup->pieces[i];
         if (piece->kind != SL_PIECE_TEXT &&
@@ -188,7 +172,7 @@ static sl_status write_sentence(writer *w, sl_span sentence, const sl_alignment 
         write_copy(w, extent, sentence);
         return SL_OK;
     }
-    if (has_markup(w->markup, extent)) {
+    if (sl_tags_within(w->markup, sentence)) {
         sl_placement placement;
         SL_TRY(sl_placement_create(w->markup, sentence, w->target, alignment, scratch, &placement, error));
         w->replacement = placement.replacements;
@@ -203,6 +187,9 @@ static sl_status write_sentence(writer *w, sl_span sentence, const sl_alignment 
 
 sl_status sl_tags_place(const sl_markup *markup, sl_span sentence, sl_text target,
                         const sl_alignment *alignment, sl_arena *arena, sl_tagged *tagged, sl_error *error) {
+    *tagged = (sl_tagged){.text = target};
+    if (!sl_markup_has_tags(markup))
+        return SL_OK;
     *tagged = (sl_tagged){.starts = SL_NEW(arena, int32_t, target.length + 1),
                           .ends = SL_NEW(arena, int32_t, target.length + 1)};
     if (!tagged->starts || !tagged->ends)
@@ -216,13 +203,13 @@ sl_status sl_tags_place(const sl_markup *markup, sl_span sentence, sl_text targe
     sl_arena_free(&scratch);
     tagged->starts[target.length] = tagged->ends[target.length];
     if (status == SL_OK && !out.failed)
-        tagged->html = (sl_text){sl_arena_copy(arena, out.length ? out.bytes : "", out.length), out.length};
+        tagged->text = (sl_text){sl_arena_copy(arena, out.length ? out.bytes : "", out.length), out.length};
     sl_buffer_free(&out);
-    return status != SL_OK || tagged->html.bytes ? status : sl_no_memory(error);
+    return status != SL_OK || tagged->text.bytes ? status : sl_no_memory(error);
 }
 
 sl_span sl_tagged_span(const sl_tagged *tagged, sl_span plain) {
-    if (plain.start < 0)
+    if (plain.start < 0 || !tagged->starts)
         return plain;
     int32_t start = tagged->starts[plain.start];
     return (sl_span){start, plain.start < plain.end ? tagged->ends[plain.end] : start};
