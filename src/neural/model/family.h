@@ -11,6 +11,7 @@ typedef struct {
     const char *model_type; /* in config.json; the first family of a type is its default */
     sl_tokenizer_kind tokenizer;
     const char *token_defaults; /* JSON: the token settings that transformers' class assumes; may be NULL */
+    sl_quirks quirks;
 
     /* Runs when the tokenizers are loaded. Sets the model's architecture and network; in its info, the
      * architecture's name, the shapes, has_attention, vocabulary and the two token limits; and

@@ -194,6 +194,8 @@ sl_status sl_model_frame(const sl_model *model, const char *source_lang, const c
                        target_lang ? "target_lang" : "source_lang", model->info.id);
     if (!model->info.translates)
         return SL_OK;
+    frame->translates =
+        !prompt.length || !model->quirks.is_translation_prompt || model->quirks.is_translation_prompt(prompt);
     char typed[40];
     if (framing->target_place == SL_TOKEN_BEFORE_TEXT && is_language_token(prompt, typed, sizeof typed)) {
         target_lang = typed;

@@ -46,6 +46,7 @@ static sl_status identify(const checkpoint *files, sl_model *model, sl_error *er
                                ? sl_arena_printf(&model->arena, "%s", place->commit)
                                : sl_arena_copy(&model->arena, survey.fingerprint, SHORT_FINGERPRINT);
     model->info.family = files->family->name;
+    model->quirks = files->family->quirks;
     model->info.precision = options->precision;
     return model->info.id && model->info.name && model->info.revision ? SL_OK : sl_no_memory(error);
 }

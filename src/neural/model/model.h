@@ -25,6 +25,20 @@ typedef struct {
     sl_early_stopping early_stopping;
 } sl_generation;
 
+/* Which heads align words in a model that has no fitted profile. */
+typedef enum {
+    SL_MIDDLE_LAYER_ALIGNS, /* all of its heads, shifted */
+    SL_SECOND_LAYER_ALIGNS, /* likewise */
+    SL_LAST_LAYER_ALIGNS,   /* its first head, which was trained to */
+} sl_aligning_layer;
+
+/* What a family's training left in its models. Zeroes suit most. */
+typedef struct {
+    sl_aligning_layer aligning_layer;
+    int longest_output; /* tokens, after which it stops wherever it has got to; 0: it has no such habit */
+    bool (*is_translation_prompt)(sl_text prompt); /* NULL: it knows no other task */
+} sl_quirks;
+
 /* What the server adds around a text for one direction. */
 typedef struct {
     const char *source_lang, *target_lang; /* ISO codes; NULL when unknown */
@@ -33,6 +47,7 @@ typedef struct {
     int before_count, after_count;
     int32_t start;        /* the decoder's first input */
     int32_t forced_first; /* the first token written: a language or BOS; -1: none */
+    bool translates;      /* the model does, and the prompt sets no other task */
 } sl_frame;
 
 /* Where a language's token goes. */
@@ -68,6 +83,7 @@ struct sl_model {
     sl_model_info info;
     sl_generation generation;
     sl_framing framing;
+    sl_quirks quirks;
     int source_vocabulary;       /* rows of the encoder's embedding */
     sl_tokenizer *tokenizers[2]; /* by sl_side_name; they may be the same */
     const sl_architecture *architecture;

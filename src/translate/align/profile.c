@@ -18,13 +18,12 @@ sl_status sl_profile_default(const sl_model *model, sl_arena *arena, sl_profile 
     if (!heads)
         return sl_no_memory(error);
     int count = info->heads;
-    if (strcmp(info->architecture, "recurrent") == 0 || strcmp(info->family, "marian") == 0) {
-        /* OPUS-MT's training taught this head to align; a recurrent model has no other. */
+    sl_aligning_layer aligning = model->quirks.aligning_layer;
+    if (aligning == SL_LAST_LAYER_ALIGNS) {
         heads[0] = (sl_alignment_head){.layer = info->layers - 1, .weight = 1};
         count = 1;
     } else {
-        /* Early layers align when shifted. T5's second does so at every size that was measured. */
-        int layer = strcmp(info->family, "t5") == 0 ? info->layers > 1 : (info->layers - 1) / 2;
+        int layer = aligning == SL_SECOND_LAYER_ALIGNS ? info->layers > 1 : (info->layers - 1) / 2;
         for (int head = 0; head < count; head++)
             heads[head] = (sl_alignment_head){layer, head, true, 1.0f / (float)count};
     }

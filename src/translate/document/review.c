@@ -7,7 +7,6 @@
 
 enum {
     MOST_RUNS = 4,
-    T5_LONGEST_OUTPUT = 114, /* tokens; its targets in pre-training had this length, and it stops there */
 };
 
 static void *copy_of(sl_arena *arena, const void *values, size_t count, bool *ok) {
@@ -149,8 +148,8 @@ static bool revise(const sl_attempt *attempt, sl_reading *reading) {
 
 /* The model stopped because it can write no more, wherever the sentence had got to. */
 static bool hit_a_wall(const sl_document *document, const sl_decoded *decoded) {
-    bool is_t5 = strcmp(document->options.model->info.family, "t5") == 0;
-    return (is_t5 && decoded->count == T5_LONGEST_OUTPUT) ||
+    int longest = document->options.model->quirks.longest_output;
+    return (longest && decoded->count == longest) ||
            (decoded->finish == SL_FINISH_LENGTH && decoded->count == document->target_limit);
 }
 

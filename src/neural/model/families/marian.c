@@ -55,6 +55,7 @@ const sl_family sl_family_marian = {
     .model_type = "marian",
     .tokenizer = SL_TOKENIZER_MARIAN,
     .token_defaults = "{\"decoder_start_token_id\": 58100, \"eos_token_id\": 0, \"forced_eos_token_id\": 0}",
+    .quirks = {.aligning_layer = SL_LAST_LAYER_ALIGNS},
     .load = load,
     .frame = frame,
 };

@@ -119,6 +119,11 @@ static sl_status frame(sl_config *config, const sl_config *tokenizer_config, sl_
     return SL_OK;
 }
 
+/* The prompt names the task: "translate English to German: ", or "summarize: ". */
+static bool is_translation_prompt(sl_text prompt) {
+    return memmem(prompt.bytes, prompt.length, "ranslat", strlen("ranslat"));
+}
+
 static const char token_defaults[] = "{\"decoder_start_token_id\": 0, \"eos_token_id\": 1}";
 
 const sl_family sl_family_t5 = {
@@ -126,6 +131,10 @@ const sl_family sl_family_t5 = {
     .model_type = "t5",
     .tokenizer = SL_TOKENIZER_T5,
     .token_defaults = token_defaults,
+    /* The second layer aligns at every size that was measured. Targets in pre-training had 114 tokens. */
+    .quirks = {.aligning_layer = SL_SECOND_LAYER_ALIGNS,
+               .longest_output = 114,
+               .is_translation_prompt = is_translation_prompt},
     .load = load,
     .frame = frame,
 };
@@ -135,6 +144,7 @@ const sl_family sl_family_mt5 = {
     .model_type = "mt5",
     .tokenizer = SL_TOKENIZER_T5,
     .token_defaults = token_defaults,
+    .quirks = {.is_translation_prompt = is_translation_prompt},
     .load = load,
     .frame = frame,
 };

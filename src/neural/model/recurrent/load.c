@@ -148,6 +148,7 @@ const sl_family sl_family_recurrent = {
     .name = "recurrent",
     .model_type = "searchlight-recurrent",
     .tokenizer = SL_TOKENIZER_PLAIN,
+    .quirks = {.aligning_layer = SL_LAST_LAYER_ALIGNS},
     .load = load,
     .frame = frame,
 };
