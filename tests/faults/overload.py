@@ -4,13 +4,11 @@ import argparse
 import asyncio
 import collections
 import contextlib
-import http.client
-import multiprocessing
 import resource
 import socket
 import time
 
-from traffic import Connection, Daemon, Verdicts, come_to_rest, megabytes, request
+from traffic import Connection, Daemon, Verdicts, Watch, bulky, come_to_rest, megabytes, request
 
 BUDGET_MB = 200
 FACTOR, CLIENTS, MOST_CONNECTIONS = 10, 64, 2000
@@ -22,43 +20,16 @@ SENTENCES = [
     "Could you please tell me where the nearest station is?",
 ]
 JOB = request("/v1/translate", {"text": " ".join(SENTENCES), "target_lang": "fr"})
-# Cheap to compute, and 9 MB to send.
-BULKY = request(
-    "/v1/attend",
-    {
-        "query": [1],
-        "keys": [[0.123456]] * 800,
-        "key_projection": [[0.7]] * 1000,
-        "query_projection": [[1]] * 1000,
-    },
-)
-
-
-def probe_health(port, pipe):
-    """In a process of its own, so that it does not wait its turn among the clients."""
-    times = []
-    while not pipe.poll(0.05):
-        started = time.monotonic()
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as probe:
-            probe.request("GET", "/health")
-            assert probe.getresponse().status == 200
-        times.append(time.monotonic() - started)
-    pipe.send(max(times) * 1000)
+BULKY = bulky(9)
 
 
 @contextlib.contextmanager
 def health_watched(daemon, verdicts, timed):
-    ours, theirs = multiprocessing.Pipe()
-    probe = multiprocessing.get_context("fork").Process(
-        target=probe_health, args=(daemon.port, theirs), daemon=True
-    )
-    probe.start()
-    theirs.close()
-    yield
-    ours.send("stop")
-    slowest = ours.recv()
-    probe.join()
-    verdicts.add(slowest <= 100, f"/health, on a new connection, took at most {slowest:.0f} ms", timed)
+    with Watch(daemon, request("/health")) as health:
+        yield
+    verdicts.add(health.statuses == {200}, f"/health gave {health.statuses}")
+    finding = f"/health, on a new connection, took at most {health.slowest * 1000:.0f} ms"
+    verdicts.add(health.slowest <= 0.1, finding, timed)
 
 
 async def token_rate(daemon, seconds):

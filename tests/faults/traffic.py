@@ -2,9 +2,13 @@
 
 import asyncio
 import json
+import multiprocessing
 import re
 import sys
+import time
+from multiprocessing.connection import Connection as Pipe
 from pathlib import Path
+from typing import Self
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "api"))
 
@@ -22,6 +26,12 @@ def request(path, body=None, accept="*/*"):
     body = body if isinstance(body, bytes) else json.dumps(body, separators=(",", ":")).encode()
     head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nAccept: {accept}\r\nContent-Length: {len(body)}"
     return f"{head}\r\n\r\n".encode() + body
+
+
+def bulky(size_mb: int) -> bytes:
+    """A request that is cheap to compute, and whose reply has about that many megabytes."""
+    projections = {"key_projection": [[0.7]] * 1000, "query_projection": [[1]] * 1000}
+    return request("/v1/attend", {"query": [1], "keys": [[0.123456]] * (90 * size_mb), **projections})
 
 
 class Connection:
@@ -59,6 +69,44 @@ async def ask_once(port, message, keep=None):
         return await connection.ask(message, keep)
     finally:
         connection.close()
+
+
+class Watch:
+    """Repeats a request from a process of its own, which does not wait its turn among the clients.
+    Afterwards it has the `slowest` time, in seconds, and the `statuses`."""
+
+    def __init__(self, daemon: Daemon, message: bytes, pause: float = 0.05) -> None:
+        self._pipe, theirs = multiprocessing.Pipe()
+        # A forked child would hold the clients' sockets open after they have left.
+        self._process = multiprocessing.get_context("spawn").Process(
+            target=self._repeat, args=(daemon.port, message, pause, theirs), daemon=True
+        )
+        self._process.start()
+        theirs.close()
+        self._pipe.recv()
+
+    @staticmethod
+    def _repeat(port: int, message: bytes, pause: float, pipe: Pipe) -> None:
+        pipe.send("started")
+        slowest, statuses = 0.0, set()
+        with asyncio.Runner() as runner:
+            while not pipe.poll(pause):
+                started = time.monotonic()
+                statuses.add(runner.run(ask_once(port, message))[0])
+                slowest = max(slowest, time.monotonic() - started)
+        pipe.send((slowest, statuses))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pipe.send("stop")
+        self.slowest, self.statuses = self._pipe.recv()
+        self._process.join()
+
+
+def processor_seconds(daemon: Daemon) -> float:
+    return daemon.metrics()["process_cpu_seconds_total"]
 
 
 def megabytes(daemon, field):
