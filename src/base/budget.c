@@ -3,6 +3,8 @@
 bool sl_budget_take(sl_budget *budget, size_t bytes) {
     if (!budget)
         return true;
+    if (budget->closed)
+        return false;
     size_t used = atomic_load(&budget->used);
     do {
         if (bytes > budget->limit - used)

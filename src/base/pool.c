@@ -1,34 +1,52 @@
 #include "base/pool.h"
 
+#include "base/numbers.h"
 #include "base/status.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+typedef STAILQ_HEAD(, sl_pool_task) lane;
+
 struct sl_pool {
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    STAILQ_HEAD(, sl_pool_task) tasks;
+    lane light, heavy;
+    int heavy_running, most_heavy;
     bool closing;
     int count;
     pthread_t threads[];
 };
 
-static sl_pool_task *next_task(sl_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    while (STAILQ_EMPTY(&pool->tasks) && !pool->closing)
-        pthread_cond_wait(&pool->wake, &pool->lock);
-    sl_pool_task *task = STAILQ_FIRST(&pool->tasks);
-    if (task)
-        STAILQ_REMOVE_HEAD(&pool->tasks, link);
-    pthread_mutex_unlock(&pool->lock);
-    return task;
+/* NULL when there is nothing for this thread to do. */
+static lane *next_lane(sl_pool *pool) {
+    bool heavy = !STAILQ_EMPTY(&pool->heavy) && pool->heavy_running < pool->most_heavy;
+    bool light = !STAILQ_EMPTY(&pool->light);
+    return heavy && (!light || !pool->heavy_running) ? &pool->heavy : light ? &pool->light : NULL;
 }
 
-static void *run(void *pool) {
-    for (sl_pool_task *task; (task = next_task(pool));)
-        task->run(task->user);
+static void run_first(sl_pool *pool, lane *from) {
+    sl_pool_task *task = STAILQ_FIRST(from);
+    STAILQ_REMOVE_HEAD(from, link);
+    pool->heavy_running += from == &pool->heavy;
+    if (next_lane(pool))
+        pthread_cond_signal(&pool->wake);
+    pthread_mutex_unlock(&pool->lock);
+    task->run(task->user);
+    pthread_mutex_lock(&pool->lock);
+    pool->heavy_running -= from == &pool->heavy;
+}
+
+static void *run(void *user) {
+    sl_pool *pool = user;
+    pthread_mutex_lock(&pool->lock);
+    for (lane *from; (from = next_lane(pool)) || !pool->closing;)
+        if (from)
+            run_first(pool, from);
+        else
+            pthread_cond_wait(&pool->wake, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
@@ -36,8 +54,9 @@ sl_status sl_pool_create(int threads, const char *name, sl_pool **out, sl_error 
     sl_pool *pool = malloc(sizeof *pool + (size_t)threads * sizeof(pthread_t));
     if (!pool)
         return sl_no_memory(error);
-    *pool = (sl_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
-    STAILQ_INIT(&pool->tasks);
+    *pool = (sl_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER, .most_heavy = SL_MAX(threads / 2, 1)};
+    STAILQ_INIT(&pool->light);
+    STAILQ_INIT(&pool->heavy);
     for (; pool->count < threads; pool->count++) {
         int failure = pthread_create(&pool->threads[pool->count], NULL, run, pool);
         if (failure) {
@@ -52,9 +71,9 @@ sl_status sl_pool_create(int threads, const char *name, sl_pool **out, sl_error 
 
 void sl_pool_add(sl_pool *pool, sl_pool_task *task) {
     pthread_mutex_lock(&pool->lock);
-    STAILQ_INSERT_TAIL(&pool->tasks, task, link);
+    STAILQ_INSERT_TAIL(task->heavy ? &pool->heavy : &pool->light, task, link);
+    pthread_cond_signal(&pool->wake); /* under the lock, since the task may be the last before the pool goes */
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->wake);
 }
 
 void sl_pool_free(sl_pool *pool) {

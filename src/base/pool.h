@@ -1,4 +1,5 @@
-/* A few threads that run tasks in order of arrival. */
+/* A few threads that run tasks in order of arrival, in two lanes. Heavy tasks get at most half of the
+ * threads, and always one, so neither lane can hold up the other. */
 #ifndef SL_BASE_POOL_H
 #define SL_BASE_POOL_H
 
@@ -12,6 +13,7 @@ typedef struct sl_pool sl_pool;
 typedef struct sl_pool_task {
     void (*run)(void *user);
     void *user;
+    bool heavy;
     STAILQ_ENTRY(sl_pool_task) link;
 } sl_pool_task;
 

@@ -5,7 +5,9 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "engine/choose.h"
+#include "engine/prepare.h"
 #include "engine/schedule/worker.h"
+#include "engine/turns.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,7 @@ struct sl_engine {
     sl_limits limits;
     sl_budget budget;
     sl_scheduler scheduler;
+    sl_job_context context;
     sl_worker **workers;
     int worker_count, threads;
     sl_arena arena;
@@ -63,6 +66,8 @@ static sl_status set_up(sl_engine *engine, sl_model *const *models, const sl_eng
             SL_TRY(sl_profile_find(models[at], options->profile_folders, options->profile_folder_count,
                                    &engine->arena, &engine->profiles[at], error));
     }
+    engine->context = (sl_job_context){&engine->limits, &engine->budget, &engine->scheduler, NULL, workers};
+    SL_TRY(sl_pool_create(SL_MAX(engine->threads, 2), "text", &engine->context.text_pool, error));
     for (; engine->worker_count < workers; engine->worker_count++) {
         int index = engine->worker_count;
         SL_TRY(sl_worker_start(&engine->scheduler, index, (engine->threads + index) / workers,
@@ -99,37 +104,45 @@ void sl_engine_free(sl_engine *engine) {
     sl_scheduler_close(&engine->scheduler);
     for (int at = 0; at < engine->worker_count; at++)
         sl_worker_free(engine->workers[at]);
+    sl_pool_free(engine->context.text_pool);
     sl_scheduler_destroy(&engine->scheduler);
     sl_arena_free(&engine->arena);
     free(engine);
 }
 
-sl_status sl_engine_submit(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
-                           void *user, sl_job **submitted, sl_error *error) {
-    *submitted = NULL;
+static sl_status choose_model(sl_job *job, sl_action *action, bool *more, sl_error *error) {
+    (void)action, (void)more;
+    const sl_engine *engine = SL_CONTAINER(job->context, sl_engine, context);
     int chosen = 0;
-    SL_TRY(sl_choose_model(engine->models, engine->model_count, request, &chosen, error));
-    if (request->task != SL_TOKENIZE)
-        SL_TRY(sl_scheduler_check_room(&engine->scheduler, error));
+    SL_TRY(sl_choose_model(engine->models, engine->model_count, &job->request, &chosen, error));
     const sl_model *model = engine->models[chosen];
-    sl_job_setting setting = {.model = model,
-                              .profile = model->info.has_attention ? &engine->profiles[chosen] : NULL,
-                              .limits = &engine->limits,
-                              .budget = &engine->budget,
-                              .workers = engine->worker_count};
-    sl_job *job = NULL;
-    SL_TRY(sl_job_create(request, &setting, &job, error));
-    job->callback = callback;
-    job->user = user;
-    *submitted = job;
-    if (!job->ticket_count) {
-        sl_job_end(job);
-        return SL_OK;
-    }
-    sl_status status = sl_scheduler_add(&engine->scheduler, job, error);
+    return sl_job_prepare(job, model, model->info.has_attention ? &engine->profiles[chosen] : NULL, error);
+}
+
+static sl_status create_job(sl_engine *engine, const sl_request *request, sl_job_callback *callback, void *user,
+                            sl_job **job, sl_error *error) {
+    *job = NULL;
+    SL_TRY(sl_job_create(&engine->context, request, job, error));
+    (*job)->callback = callback;
+    (*job)->user = user;
+    (*job)->first = (sl_action){.perform = choose_model, .item = SL_WHOLE_JOB};
+    return SL_OK;
+}
+
+sl_status sl_engine_start(sl_engine *engine, const sl_request *request, sl_job_callback *callback, void *user,
+                          sl_job **job, sl_error *error) {
+    SL_TRY(create_job(engine, request, callback, user, job, error));
+    sl_job_begin(*job);
+    return SL_OK;
+}
+
+sl_status sl_engine_submit(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
+                           void *user, sl_job **job, sl_error *error) {
+    SL_TRY(create_job(engine, request, callback, user, job, error));
+    sl_status status = sl_job_prepare_here(*job, error);
     if (status != SL_OK) {
-        *submitted = NULL;
-        sl_job_free(job);
+        sl_job_free(*job);
+        *job = NULL;
     }
     return status;
 }
@@ -139,7 +152,7 @@ sl_status sl_engine_run(sl_engine *engine, const sl_request *request, sl_job **f
     sl_job *job = *finished;
     pthread_mutex_lock(&job->lock);
     while (!job->progress.done)
-        pthread_cond_wait(&job->ended, &job->lock);
+        pthread_cond_wait(&job->changed, &job->lock);
     pthread_mutex_unlock(&job->lock);
     if (job->error.status == SL_OK)
         return SL_OK;
@@ -147,11 +160,6 @@ sl_status sl_engine_run(sl_engine *engine, const sl_request *request, sl_job **f
     *finished = NULL;
     sl_job_free(job);
     return error->status;
-}
-
-void sl_job_cancel(sl_job *job) {
-    if (job->scheduler)
-        sl_scheduler_cancel(job->scheduler, job);
 }
 
 bool sl_engine_reserve(sl_engine *engine, size_t bytes) {

@@ -1,91 +1,107 @@
-/* An accepted request: its documents, the sentences still to run, and what has been published.
- * The scheduler's fields are guarded by its lock, and the documents and progress by the job's own. */
+/* A request in the engine, from its arrival until it is freed.
+ * Its text work is a series of short actions. They run one at a time and under no lock, in turns that the job
+ * takes on the text pool, so whatever only actions touch needs no guard. The job's lock covers the few fields
+ * that other threads see, and is never held for longer than it takes to copy them. */
 #ifndef SL_ENGINE_JOB_H
 #define SL_ENGINE_JOB_H
 
+#include "base/pool.h"
 #include "engine/inspect/record.h"
-#include "searchlight/engine.h"
+#include "engine/schedule/scheduler.h"
 
-#include <pthread.h>
+/* A bounded piece of a job's work. It is passed over once the job or its item has failed, and its failure is
+ * its item's. Setting `*more` has it called again, perhaps after other jobs have had a turn. */
+typedef struct sl_action {
+    sl_status (*perform)(sl_job *job, struct sl_action *action, bool *more, sl_error *error);
+    int item; /* or SL_WHOLE_JOB */
+    struct sl_run *run; /* the one whose result it reads, or NULL */
+    STAILQ_ENTRY(sl_action) link;
+} sl_action;
+
+typedef STAILQ_HEAD(, sl_action) sl_actions;
+
+enum {
+    SL_WHOLE_JOB = -1
+};
+
+/* A sequence, and the action that reads it once it has finished. After that the sequence is released and
+ * `scratch` is freed. */
+typedef struct sl_run {
+    sl_action action;
+    sl_sequence sequence;
+    sl_arena scratch;
+} sl_run;
+
+#define SL_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 typedef struct {
     sl_result result;
     sl_document *document;
     sl_edits edits;
     sl_record record;
-    int published; /* sentences */
+    sl_action publishing;
+    bool will_publish; /* that action is queued */
+    int published;     /* sentences */
     atomic_bool failed;
 } sl_job_item;
 
-/* A sentence that waits to run. */
+/* What all jobs of an engine share. It outlives them. */
 typedef struct {
-    int item, sentence;
-    sl_sequence_plan plan;
-    sl_search_options search;
-    int positions; /* how many to reserve memory for at the start */
-} sl_ticket;
-
-/* A job's part in one worker, which alone touches it. */
-typedef struct {
-    int rows;                   /* of its running sequences */
-    int step_rows, step_tokens; /* stepped and encoded in this turn */
-    int allowance;              /* the rows that it may have in this turn */
-} sl_share;
-
-struct sl_job {
-    sl_request request;
-    sl_policy policy;
-    sl_budget budget; /* a part of the engine's */
-    sl_arena arena;
-    sl_job_item *items;
-    sl_job_callback *callback;
-    void *user;
-
-    struct sl_scheduler *scheduler;
-    sl_job *next;
-    sl_ticket *tickets; /* those from next_ticket on are waiting */
-    int ticket_count, next_ticket;
-    int running;
-    bool started;
-    sl_share *shares; /* [worker] */
-    uint64_t number;  /* in the order of arrival */
-    double deadline;
-    double blocked_since; /* when memory first kept it waiting; 0: it is not */
-
-    pthread_mutex_t lock;
-    pthread_cond_t ended;
-    sl_progress progress;
-    sl_error error;
-    atomic_bool stopped;     /* `error` is set */
-    _Atomic int64_t numbers; /* in its reply so far */
-};
-
-/* What a job is made from. All of it outlives the job. */
-typedef struct {
-    const sl_model *model;
-    const sl_profile *profile;
     const sl_limits *limits;
     sl_budget *budget;
+    sl_scheduler *scheduler;
+    sl_pool *text_pool;
     int workers;
-} sl_job_setting;
+} sl_job_context;
 
-/* Checks, splits and tokenises. */
-sl_status sl_job_create(const sl_request *request, const sl_job_setting *setting, sl_job **job,
-                        sl_error *error);
+struct sl_job {
+    const sl_job_context *context;
+    sl_request request;
+    sl_job_callback *callback;
+    void *user;
+    sl_budget budget; /* a part of the engine's; closed when the job is stopped */
+    sl_owner owner;
+    sl_queue queue;
+    _Atomic int64_t numbers; /* in its reply so far */
 
-/* Reads a sentence's plan afresh. One call at a time for a job. */
-sl_status sl_job_ticket(const sl_job *job, int item, int sentence, sl_ticket *ticket, sl_error *error);
-/* Makes final what can be in an item. One call at a time for a job. */
-sl_status sl_job_publish(sl_job *job, int item, sl_error *error);
+    /* Its actions' own. */
+    sl_policy policy;
+    sl_arena arena;
+    sl_job_item *items;
+    sl_pool_task turn;
+    sl_action first;
+    sl_actions actions;
+    sl_sequences outgoing; /* for the scheduler, at the end of the turn */
+    int awaited;           /* actions that other threads will resume */
+    int read;              /* runs that were released in this turn */
+    bool prepared;         /* the request can no longer be refused */
+    bool announces;        /* a stream's callback comes when it is accepted */
+    bool is_large;
+    double spent; /* seconds of its turns */
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    sl_actions inbox;
+    bool has_turn; /* it is running, queued on the pool, or done */
+    sl_progress progress;
+    sl_error error;
+};
+
+/* Takes its place among the waiting requests, and does no other work. */
+sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **job, sl_error *error);
+
+/* For an action. From now on a failure is no refusal of the request. */
+void sl_job_accept(sl_job *job);
+
+/* These are for any thread. */
+
 /* Counts `added` numbers against the limit on a reply. */
 sl_status sl_job_count_numbers(sl_job *job, int64_t added, sl_error *error);
-
-/* Fails the whole job, unless it has failed or ended already. */
-void sl_job_stop(sl_job *job, const sl_error *error);
-/* Fails the item alone when it is itself the cause, and else the job. */
-void sl_job_fail_item(sl_job *job, int item, const sl_error *error);
-void sl_job_fail_item_locked(sl_job *job, int item, const sl_error *error);
-/* Tells the caller, who may free the job at once. */
-void sl_job_end(sl_job *job);
+sl_status sl_fail_reply_numbers(const sl_job *job, int64_t numbers, sl_error *error);
+/* Fails the item alone when it is itself the cause, and else the job. The first failure stands. */
+void sl_job_fail(sl_job *job, int item, const sl_error *error);
+/* Tells a stream's reader that there is more. */
+void sl_job_publish_sentences(sl_job *job, int sentences);
+void sl_job_publish_steps(sl_job *job, int steps);
 
 #endif

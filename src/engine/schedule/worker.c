@@ -21,12 +21,8 @@ struct sl_worker {
     int row_capacity;
 };
 
-static const sl_model *model_of(const sl_sequence *sequence) {
-    return sequence->job->policy.text.model;
-}
-
 static bool runs_on(const sl_sequence *sequence, const sl_model *model) {
-    return sequence->state == SL_SEQUENCE_RUNNING && model_of(sequence) == model;
+    return sequence->state == SL_SEQUENCE_RUNNING && sequence->model == model;
 }
 
 static void fail_chosen(sl_worker *worker, int count) {
@@ -37,7 +33,8 @@ static void fail_chosen(sl_worker *worker, int count) {
 static void encode(sl_worker *worker, const sl_model *model) {
     sl_batch *batch = &worker->batch;
     int count = 0;
-    for (sl_sequence *sequence = batch->sequences; sequence < batch->sequences + batch->count; sequence++) {
+    for (int at = 0; at < batch->count; at++) {
+        sl_sequence *sequence = batch->slots[at].sequence;
         if (!runs_on(sequence, model) || sequence->source)
             continue;
         sl_sequence_start(sequence);
@@ -51,14 +48,15 @@ static void encode(sl_worker *worker, const sl_model *model) {
         fail_chosen(worker, count);
 }
 
-/* A job that has more rows than its allowance steps its oldest sequences, and the others pause. */
+/* A queue that has more rows than its allowance steps its oldest sequences, and the others pause. */
 static int gather_rows(sl_worker *worker, const sl_model *model, int *row_count) {
     sl_batch *batch = &worker->batch;
     int count = 0;
-    for (sl_sequence *sequence = batch->sequences; sequence < batch->sequences + batch->count; sequence++) {
+    for (int at = 0; at < batch->count; at++) {
+        sl_sequence *sequence = batch->slots[at].sequence;
         if (!runs_on(sequence, model))
             continue;
-        sl_share *share = &sequence->job->shares[batch->worker];
+        sl_share *share = &batch->slots[at].queue->shares[batch->worker];
         int room = SL_MIN(share->allowance - share->step_rows, SL_STEP_ROWS - *row_count);
         int rows = sl_search_row_count(sequence->search, room);
         if ((share->step_rows && rows > room) || *row_count + rows > worker->row_capacity)
@@ -75,14 +73,8 @@ static int gather_rows(sl_worker *worker, const sl_model *model, int *row_count)
     return count;
 }
 
-static void deliver(void *context, int task, int member) {
-    (void)member;
-    sl_worker *worker = context;
-    sl_sequence_deliver(worker->chosen[task]);
-}
-
 static void step(sl_worker *worker, const sl_model *model) {
-    int row_count = 0, count = gather_rows(worker, model, &row_count), finished = 0;
+    int row_count = 0, count = gather_rows(worker, model, &row_count);
     if (!count)
         return;
     if (!sl_model_step(model, worker->workspace, worker->rows, row_count)) {
@@ -94,25 +86,25 @@ static void step(sl_worker *worker, const sl_model *model) {
     for (int at = 0; at < count; at++) {
         sl_sequence *sequence = worker->chosen[at];
         sl_sequence_advance(sequence, worker->workspace);
-        if (sequence->state == SL_SEQUENCE_RUNNING && sl_search_done(sequence->search))
-            worker->chosen[finished++] = sequence;
+        if (sequence->state == SL_SEQUENCE_FINISHED)
+            worker->batch.target_tokens += sl_search_result(sequence->search, 0)->count;
     }
-    if (finished)
-        sl_team_run(worker->workspace->team, deliver, worker, finished);
 }
 
 static bool is_first_of_its_model(const sl_batch *batch, int index) {
     for (int at = index - 1; at >= 0; at--)
-        if (model_of(&batch->sequences[at]) == model_of(&batch->sequences[index]))
+        if (batch->slots[at].sequence->model == batch->slots[index].sequence->model)
             return false;
     return true;
 }
 
 static void drop_ended(sl_batch *batch) {
     for (int at = 0; at < batch->count; at++) {
-        sl_sequence_heed_failure(&batch->sequences[at]);
-        if (batch->sequences[at].state != SL_SEQUENCE_RUNNING)
-            sl_sequence_release(&batch->sequences[at]);
+        sl_sequence *sequence = batch->slots[at].sequence;
+        if (!sl_sequence_is_wanted(sequence))
+            sequence->state = SL_SEQUENCE_DROPPED;
+        if (sequence->state == SL_SEQUENCE_DROPPED)
+            sl_sequence_release(sequence);
     }
 }
 
@@ -125,8 +117,8 @@ static void *work(void *context) {
         drop_ended(batch);
         for (int at = 0; at < batch->count; at++)
             if (is_first_of_its_model(batch, at)) {
-                encode(worker, model_of(&batch->sequences[at]));
-                step(worker, model_of(&batch->sequences[at]));
+                encode(worker, batch->slots[at].sequence->model);
+                step(worker, batch->slots[at].sequence->model);
             }
         drop_ended(batch);
     }

@@ -1,5 +1,5 @@
 /* A thread that leads one team: it encodes what is new, steps every live row of a model together,
- * and delivers what has finished. */
+ * and hands back what has finished. It computes numbers and never touches text. */
 #ifndef SL_ENGINE_SCHEDULE_WORKER_H
 #define SL_ENGINE_SCHEDULE_WORKER_H
 

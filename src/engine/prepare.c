@@ -1,0 +1,82 @@
+#include "engine/prepare.h"
+
+#include "base/status.h"
+#include "engine/sentences.h"
+#include "engine/turns.h"
+
+#include <inttypes.h>
+
+/* Every text is read and counted before any is queued, so that a request past a limit costs no more. */
+typedef struct {
+    sl_action action;
+    int read, queued; /* items */
+    int64_t sentences, tokens;
+} preparation;
+
+static sl_status count_item(const sl_job *job, preparation *state, const sl_job_item *item, sl_error *error) {
+    const sl_limits *limits = job->context->limits;
+    state->sentences += item->result.sentence_count;
+    state->tokens += sl_document_tokens(item->document);
+    if (state->sentences > limits->sentences)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has more sentences than the limit of %" PRId64
+                       " in a request (limits.sentences); send it in parts",
+                       limits->sentences);
+    if (state->tokens > limits->request_tokens)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has more tokens than the limit of %" PRId64
+                       " in a request (limits.request_tokens); send it in parts",
+                       limits->request_tokens);
+    return SL_OK;
+}
+
+static sl_status read_some(sl_job *job, preparation *state, sl_error *error) {
+    int index = state->read;
+    sl_job_item *item = &job->items[index];
+    bool more = true;
+    sl_status status = item->document
+                           ? sl_document_prepare(item->document, &more, error)
+                           : sl_document_create(&job->policy.text, index, &item->result, &item->document, error);
+    if (status != SL_OK) {
+        sl_job_fail(job, index, error);
+        sl_document_free(item->document);
+        item->document = NULL;
+        item->result = (sl_result){.error = item->result.error};
+    }
+    state->read += status != SL_OK || !more;
+    return status != SL_OK || more ? SL_OK : count_item(job, state, item, error);
+}
+
+static sl_status accept(sl_job *job, sl_action *action, bool *more, sl_error *error) {
+    (void)action, (void)more, (void)error;
+    sl_job_accept(job);
+    return SL_OK;
+}
+
+static sl_status prepare_some(sl_job *job, sl_action *action, bool *more, sl_error *error) {
+    preparation *state = SL_CONTAINER(action, preparation, action);
+    int count = job->request.item_count;
+    *more = state->queued < count;
+    if (state->read < count)
+        return read_some(job, state, error);
+    if (*more) {
+        int index = state->queued++;
+        if (!job->items[index].failed && sl_job_queue_sentences(job, index, error) != SL_OK)
+            sl_job_fail(job, index, error);
+        return SL_OK;
+    }
+    action->perform = accept; /* behind the publishing of what needs no model, which may yet be too much */
+    sl_job_defer(job, action);
+    return SL_OK;
+}
+
+sl_status sl_job_prepare(sl_job *job, const sl_model *model, const sl_profile *profile, sl_error *error) {
+    sl_arena *arena = &job->arena;
+    SL_TRY(sl_policy_check(&job->request, model, profile, job->context->limits, arena, &job->policy, error));
+    preparation *state = SL_NEW(arena, preparation, 1);
+    if (!state || !(job->items = SL_NEW(arena, sl_job_item, job->request.item_count)))
+        return sl_fail_allocation(arena, error);
+    state->action = (sl_action){.perform = prepare_some, .item = SL_WHOLE_JOB};
+    sl_job_defer(job, &state->action);
+    return SL_OK;
+}

@@ -1,0 +1,210 @@
+#include "engine/sentences.h"
+
+#include "base/numbers.h"
+#include "base/status.h"
+#include "engine/request/edits.h"
+#include "engine/turns.h"
+
+#include <math.h>
+
+typedef struct {
+    sl_run run;
+    sl_job *job;
+    int sentence;
+    bool mixes;          /* its document wants each hypothesis's attention */
+    sl_decoded *decoded; /* in the run's scratch, as far as `described` */
+    int described;
+} sentence_run;
+
+static sentence_run *run_of(const sl_sequence *sequence) {
+    return SL_CONTAINER(sequence, sentence_run, run.sequence);
+}
+
+static sl_job_item *item_of(const sentence_run *run) {
+    return &run->job->items[run->run.action.item];
+}
+
+static int64_t matrix_cells(const sl_output *output) {
+    if (!output->alignment || !output->alignment->matrix.values)
+        return 0;
+    const int *tokens = output->alignment->matrix.shape, *words = output->alignment->word_matrix.shape;
+    return (int64_t)tokens[0] * tokens[1] + (int64_t)words[0] * words[1];
+}
+
+static sl_status publish_some(sl_job *job, sl_action *action, bool *more, sl_error *error) {
+    sl_job_item *item = &job->items[action->item];
+    int before = item->published, final_count = 0;
+    SL_TRY(sl_document_publish(item->document, &final_count, more, error));
+    item->will_publish = *more;
+    int64_t cells = 0;
+    for (; item->published < final_count; item->published++) {
+        const sl_sentence *sentence = &item->result.sentences[item->published];
+        cells += matrix_cells(&sentence->best);
+        for (int at = 0; at < sentence->alternative_count; at++)
+            cells += matrix_cells(&sentence->alternatives[at]);
+    }
+    SL_TRY(sl_job_count_numbers(job, cells, error));
+    if (action->item == 0 && final_count > before)
+        sl_job_publish_sentences(job, final_count);
+    return SL_OK;
+}
+
+static void publish_later(sl_job *job, int index) {
+    sl_job_item *item = &job->items[index];
+    if (item->will_publish)
+        return;
+    item->will_publish = true;
+    item->publishing = (sl_action){.perform = publish_some, .item = index};
+    sl_job_defer(job, &item->publishing);
+}
+
+static size_t result_bytes(const sl_sequence *sequence, int positions) {
+    const sentence_run *run = run_of(sequence);
+    int steps = SL_MIN(positions, sequence->options.max_tokens), length = sequence->ids.count;
+    size_t mixed = run->mixes ? (size_t)sequence->options.n_best * steps * length * sizeof(float) : 0;
+    return mixed + (sequence->stepped ? sl_record_bytes(&item_of(run)->record, length, steps) : 0);
+}
+
+/* On the worker, which alone touches the record while the sequence runs. */
+static sl_status record_settled(sl_sequence *sequence, sl_workspace *workspace, sl_error *error) {
+    const sentence_run *run = run_of(sequence);
+    sl_job *job = run->job;
+    sl_record *record = &item_of(run)->record;
+    int count;
+    const sl_hypothesis *guide = sl_search_settled(sequence->search, &count);
+    if (!guide->count || (record->has_source && count <= record->steps))
+        return SL_OK;
+    int64_t added = sl_record_numbers_to_add(record, sequence->ids.count, count);
+    /* Without a stream it is all done at the end, unless it is already certain to be too much. */
+    if (!job->request.stream && !sl_search_done(sequence->search) && added <= job->context->limits->reply_numbers)
+        return SL_OK;
+    SL_TRY(sl_job_count_numbers(job, added, error));
+    sl_sequence_trim(sequence);
+    SL_TRY(sl_record_extend(record, workspace, sequence->source, guide, count, error));
+    if (run->run.action.item == 0)
+        sl_job_publish_steps(job, record->steps);
+    return SL_OK;
+}
+
+/* Reads the sentence's plan afresh. */
+static sl_status plan_run(sentence_run *run, sl_error *error) {
+    const sl_policy *policy = &run->job->policy;
+    const sl_job_item *item = item_of(run);
+    const sl_sequence_plan *plan = sl_document_plan(item->document, run->sentence);
+    run->mixes = plan->needs_attention && policy->text.profile;
+    run->described = 0;
+    sl_sequence *sequence = &run->run.sequence;
+    *sequence = (sl_sequence){.model = policy->text.model,
+                              .ids = plan->source,
+                              .probe = PROBE,
+                              .result_bytes = result_bytes,
+                              .stepped = run->job->request.task == SL_INSPECT ? record_settled : NULL};
+    sequence->probe.cross |= run->mixes;
+    sequence->probe.edits = item->edits;
+    return sl_policy_search(policy, plan, &sequence->options, error);
+}
+
+static sl_status mix(sentence_run *run, const sl_profile *profile, const sl_hypothesis *hypothesis,
+                     const float **mixed, sl_error *error) {
+    const sl_sequence *sequence = &run->run.sequence;
+    sl_arena *arena = &run->run.scratch;
+    size_t cells = (size_t)hypothesis->count * (size_t)sequence->ids.count;
+    const float **path = SL_NEW(arena, const float *, hypothesis->count);
+    float *matrix = path ? SL_NEW(arena, float, cells) : NULL;
+    if (!matrix)
+        return sl_fail_allocation(arena, error);
+    sl_position_path(hypothesis->last, path);
+    if (!sl_profile_mix(profile, sequence->model, sequence->source, path, hypothesis->count, matrix))
+        return sl_no_memory(error);
+    for (size_t at = 0; at < cells; at++)
+        if (!isfinite(matrix[at]))
+            return sl_fail_overflow(&sequence->probe, error);
+    *mixed = matrix;
+    return SL_OK;
+}
+
+static sl_status describe(sentence_run *run, int rank, sl_decoded *decoded, sl_error *error) {
+    const sl_document_options *text = &run->job->policy.text;
+    const sl_search *search = run->run.sequence.search;
+    const sl_hypothesis *hypothesis = sl_search_result(search, rank);
+    sl_arena *arena = &run->run.scratch;
+    size_t count = (size_t)hypothesis->count;
+    *decoded = (sl_decoded){.count = hypothesis->count,
+                            .finish = hypothesis->finish,
+                            .looped = sl_search_looped(search, rank),
+                            .diverted = hypothesis->diverted};
+    if (!(decoded->ids = (const int32_t *)sl_arena_copy(arena, hypothesis->ids, count * sizeof(int32_t))) ||
+        !(decoded->logprobs = (const float *)sl_arena_copy(arena, hypothesis->logprobs, count * sizeof(float))))
+        return sl_fail_allocation(arena, error);
+    if (!run->mixes)
+        return SL_OK;
+    if (text->own_profile != text->profile)
+        SL_TRY(mix(run, text->own_profile, hypothesis, &decoded->own_attention, error));
+    return mix(run, text->profile, hypothesis, &decoded->attention, error);
+}
+
+static sl_status review(sentence_run *run, sl_error *error) {
+    bool again = false;
+    sl_sequence_release(&run->run.sequence); /* first, so that the result can have the caches' memory */
+    SL_TRY(sl_document_accept(item_of(run)->document, run->sentence, run->decoded, run->described, &again, error));
+    if (!again) {
+        publish_later(run->job, run->run.action.item);
+        return SL_OK;
+    }
+    SL_TRY(plan_run(run, error));
+    sl_job_run(run->job, &run->run);
+    return SL_OK;
+}
+
+/* One hypothesis at a time, since rebuilding the attention of a long one takes a while. */
+static sl_status read_run(sl_job *job, sl_action *action, bool *more, sl_error *error) {
+    (void)job;
+    sentence_run *run = SL_CONTAINER(action, sentence_run, run.action);
+    int count = sl_search_result_count(run->run.sequence.search);
+    if (run->described == count)
+        return review(run, error);
+    if (!run->described) {
+        sl_sequence_trim(&run->run.sequence);
+        if (!(run->decoded = SL_NEW(&run->run.scratch, sl_decoded, count)))
+            return sl_fail_allocation(&run->run.scratch, error);
+    }
+    *more = true;
+    int rank = run->described++;
+    return describe(run, rank, &run->decoded[rank], error);
+}
+
+/* `sequence` is NULL when there is nothing to run. */
+static sl_status start_record(sl_job *job, sl_job_item *item, sl_sequence *sequence, sl_error *error) {
+    if (sequence) {
+        const sl_search_options *options = &sequence->options;
+        int length = sequence->ids.count;
+        int least_steps = SL_MIN(SL_MAX(SL_MAX(options->forced.count, options->min_tokens), 1), options->max_tokens);
+        int64_t numbers = sl_record_numbers(&job->policy, length, least_steps);
+        SL_TRY(sl_edits_fit(job->policy.edits, length, &job->arena, &item->edits, error));
+        sequence->probe.edits = item->edits;
+        if (numbers > job->context->limits->reply_numbers)
+            return sl_fail_reply_numbers(job, numbers, error);
+    }
+    return sl_record_start(&item->record, &job->policy, item->result.sentences,
+                           sequence ? sequence->options.max_tokens : 0, error);
+}
+
+sl_status sl_job_queue_sentences(sl_job *job, int index, sl_error *error) {
+    sl_job_item *item = &job->items[index];
+    int sentences = job->request.task == SL_TOKENIZE ? 0 : item->result.sentence_count, count = 0;
+    sentence_run *runs = SL_NEW(&job->arena, sentence_run, sentences);
+    if (!runs)
+        return sl_fail_allocation(&job->arena, error);
+    for (int sentence = 0; sentence < sentences; sentence++) {
+        if (!sl_document_plan(item->document, sentence)->source.values)
+            continue;
+        runs[count] = (sentence_run){.run.action = {.perform = read_run, .item = index}, .job = job, .sentence = sentence};
+        SL_TRY(plan_run(&runs[count++], error));
+    }
+    if (job->request.task == SL_INSPECT)
+        SL_TRY(start_record(job, item, count ? &runs[0].run.sequence : NULL, error));
+    for (int at = 0; at < count; at++)
+        sl_job_run(job, &runs[at].run);
+    publish_later(job, index);
+    return SL_OK;
+}
