@@ -30,6 +30,11 @@ typedef void sl_job_callback(void *user, sl_job *job, bool done);
  * callback; an item that fails alone has its error in its result. `*job` is set before any callback. */
 SL_API sl_status sl_engine_submit(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
                                   void *user, sl_job **job, sl_error *error);
+/* As sl_engine_submit, but it returns within milliseconds whatever the request: the rest of the preparing
+ * takes turns with other jobs, and can be cancelled. It fails only for a full queue or memory. Any other
+ * refusal is the job's error, and comes before `accepted`, of which a stream's callback is told. */
+SL_API sl_status sl_engine_start(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
+                                 void *user, sl_job **job, sl_error *error);
 /* Submits and waits. The caller frees `*job`, which is NULL on failure. */
 SL_API sl_status sl_engine_run(sl_engine *engine, const sl_request *request, sl_job **job, sl_error *error);
 
@@ -38,6 +43,7 @@ typedef struct {
     bool source; /* SL_INSPECT: sentences[0].source, layers, heads and tensors */
     int steps, sentences;
     bool done;
+    bool accepted; /* it is prepared, and has something to compute */
 } sl_progress;
 
 SL_API sl_progress sl_job_progress(sl_job *job);
@@ -45,9 +51,11 @@ SL_API sl_progress sl_job_progress(sl_job *job);
 SL_API size_t sl_job_memory(const sl_job *job);
 /* Once done: the failure of the job as a whole (a deadline, cancellation, memory), or SL_OK. */
 SL_API const sl_error *sl_job_error(const sl_job *job);
+/* These two: once it is submitted, accepted or done. Either may be NULL for a request that was refused. */
 SL_API const sl_model_info *sl_job_model(const sl_job *job);
 SL_API const sl_result *sl_job_result(const sl_job *job, int item);
-/* Its work is dropped within a step, and the callback fires. Harmless on a job that is done. */
+/* It does not wait. The work is dropped within a step, and the callback fires. Harmless on a job that is
+ * done. */
 SL_API void sl_job_cancel(sl_job *job);
 /* Only once done. */
 SL_API void sl_job_free(sl_job *job);

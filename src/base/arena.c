@@ -30,9 +30,10 @@ struct sl_arena_block {
 static struct sl_arena_block *add_block(sl_arena *arena, size_t needed) {
     size_t usual = SL_MIN(SL_MAX(arena->bytes, (size_t)FIRST_BLOCK), (size_t)LARGEST_BLOCK);
     size_t size = SL_MAX(needed, usual), total = sizeof(struct sl_arena_block) + size;
-    arena->over_budget = !sl_budget_take(arena->budget, total);
-    if (arena->over_budget)
+    if (!sl_budget_take(arena->budget, total)) {
+        arena->budget->refused = true;
         return NULL;
+    }
     struct sl_arena_block *block = malloc(total);
     if (!block) {
         sl_budget_give(arena->budget, total);

@@ -9,7 +9,6 @@ typedef struct {
     struct sl_arena_block *blocks;
     size_t bytes;      /* held from the system */
     sl_budget *budget; /* charged with them; may be NULL */
-    bool over_budget;  /* why the last allocation failed */
 } sl_arena;
 
 /* Zeroed and aligned for any type; NULL when memory or the budget runs out. A count of 0 is fine. */

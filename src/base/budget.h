@@ -10,6 +10,7 @@ typedef struct sl_budget {
     size_t limit;
     atomic_size_t used;
     struct sl_budget *parent; /* charged too; may be NULL */
+    atomic_bool refused;      /* it has denied an arena, so that is why memory ran out */
     atomic_bool closed;       /* it gives nothing more, so work that allocates from it unwinds by itself */
 } sl_budget;
 

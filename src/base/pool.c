@@ -54,7 +54,9 @@ sl_status sl_pool_create(int threads, const char *name, sl_pool **out, sl_error 
     sl_pool *pool = malloc(sizeof *pool + (size_t)threads * sizeof(pthread_t));
     if (!pool)
         return sl_no_memory(error);
-    *pool = (sl_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER, .most_heavy = SL_MAX(threads / 2, 1)};
+    *pool = (sl_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                      .wake = PTHREAD_COND_INITIALIZER,
+                      .most_heavy = SL_MAX(threads / 2, 1)};
     STAILQ_INIT(&pool->light);
     STAILQ_INIT(&pool->heavy);
     for (; pool->count < threads; pool->count++) {
@@ -72,7 +74,8 @@ sl_status sl_pool_create(int threads, const char *name, sl_pool **out, sl_error 
 void sl_pool_add(sl_pool *pool, sl_pool_task *task) {
     pthread_mutex_lock(&pool->lock);
     STAILQ_INSERT_TAIL(task->heavy ? &pool->heavy : &pool->light, task, link);
-    pthread_cond_signal(&pool->wake); /* under the lock, since the task may be the last before the pool goes */
+    pthread_cond_signal(
+        &pool->wake); /* under the lock, since the task may be the last before the pool goes */
     pthread_mutex_unlock(&pool->lock);
 }
 

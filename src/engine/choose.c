@@ -94,7 +94,8 @@ static sl_status refuse_direction(const sl_model *const *models, int count, cons
                                     : "target_lang",
                    source ? " from " : "", source ? source : "", target ? " to " : "", target ? target : "",
                    *choices ? choices : "none, so leave the languages out",
-                   strchr(choices, '*') ? ", where * is any of that model's languages in /v1/models" : "");
+                   strchr(choices, '*') ? ", where * is any of that model's languages in sl_model_describe"
+                                        : "");
 }
 
 sl_status sl_choose_model(const sl_model *const *models, int count, const sl_request *request, int *chosen,

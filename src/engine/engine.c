@@ -119,8 +119,8 @@ static sl_status choose_model(sl_job *job, sl_action *action, bool *more, sl_err
     return sl_job_prepare(job, model, model->info.has_attention ? &engine->profiles[chosen] : NULL, error);
 }
 
-static sl_status create_job(sl_engine *engine, const sl_request *request, sl_job_callback *callback, void *user,
-                            sl_job **job, sl_error *error) {
+static sl_status create_job(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
+                            void *user, sl_job **job, sl_error *error) {
     *job = NULL;
     SL_TRY(sl_job_create(&engine->context, request, job, error));
     (*job)->callback = callback;

@@ -12,8 +12,9 @@ sl_status sl_fail_reply_numbers(const sl_job *job, int64_t numbers, sl_error *er
                    "the reply would hold at least %" PRId64 " numbers, and the limit is %" PRId64
                    " (limits.reply_numbers); %s",
                    numbers, job->context->limits->reply_numbers,
-                   job->request.task == SL_INSPECT ? "name fewer in layers, heads or include, or send less text"
-                                                   : "set matrix to false, or send less text");
+                   job->request.task == SL_INSPECT
+                       ? "name fewer in layers, heads or include, or send less text"
+                       : "set matrix to false, or send less text");
 }
 
 sl_status sl_job_count_numbers(sl_job *job, int64_t added, sl_error *error) {
@@ -27,8 +28,11 @@ static bool is_own_fault(const sl_job *job, sl_status status) {
            job->numbers <= job->context->limits->reply_numbers;
 }
 
-/* Trying again is no use when it is the job itself that fills the budget. */
-static void blame_size(const sl_job *job, sl_error *error) {
+/* Tells the budget's refusal from the system's. Trying again is no use when the job itself fills the budget.
+ */
+static void explain_shortage(const sl_job *job, sl_error *error) {
+    if (error->status == SL_NO_MEMORY && job->budget.refused)
+        (void)sl_fail_full_budget(&job->budget, error);
     size_t limit = job->budget.limit, own = job->budget.used + job->request.reserved;
     if (error->status == SL_BUSY && job->context->budget->used <= own + limit / 8)
         sl_error_set(error, SL_TOO_LARGE,
@@ -45,7 +49,7 @@ void sl_job_fail(sl_job *job, int item, const sl_error *error) {
         job->items[item].failed = true;
     } else if (!job->budget.closed && !job->progress.done) {
         job->error = *error;
-        blame_size(job, &job->error);
+        explain_shortage(job, &job->error);
         job->budget.closed = true;
     }
     pthread_mutex_unlock(&job->lock);
@@ -83,7 +87,8 @@ void sl_job_publish_steps(sl_job *job, int steps) {
     tell_reader(job);
 }
 
-sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **created, sl_error *error) {
+sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **created,
+                        sl_error *error) {
     sl_job *job = calloc(1, sizeof *job + (size_t)context->workers * sizeof(sl_share));
     if (!job)
         return sl_no_memory(error);
@@ -101,7 +106,8 @@ sl_status sl_job_create(const sl_job_context *context, const sl_request *request
                     .changed = PTHREAD_COND_INITIALIZER,
                     .inbox = STAILQ_HEAD_INITIALIZER(job->inbox),
                     .has_turn = true};
-    sl_status status = sl_scheduler_join(context->scheduler, &job->queue, request->task != SL_TOKENIZE, error);
+    sl_status status =
+        sl_scheduler_join(context->scheduler, &job->queue, request->task != SL_TOKENIZE, error);
     if (status == SL_OK)
         *created = job;
     else

@@ -13,7 +13,7 @@
  * its item's. Setting `*more` has it called again, perhaps after other jobs have had a turn. */
 typedef struct sl_action {
     sl_status (*perform)(sl_job *job, struct sl_action *action, bool *more, sl_error *error);
-    int item; /* or SL_WHOLE_JOB */
+    int item;           /* or SL_WHOLE_JOB */
     struct sl_run *run; /* the one whose result it reads, or NULL */
     STAILQ_ENTRY(sl_action) link;
 } sl_action;
@@ -88,7 +88,8 @@ struct sl_job {
 };
 
 /* Takes its place among the waiting requests, and does no other work. */
-sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **job, sl_error *error);
+sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **job,
+                        sl_error *error);
 
 /* For an action. From now on a failure is no refusal of the request. */
 void sl_job_accept(sl_job *job);

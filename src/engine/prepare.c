@@ -34,9 +34,9 @@ static sl_status read_some(sl_job *job, preparation *state, sl_error *error) {
     int index = state->read;
     sl_job_item *item = &job->items[index];
     bool more = true;
-    sl_status status = item->document
-                           ? sl_document_prepare(item->document, &more, error)
-                           : sl_document_create(&job->policy.text, index, &item->result, &item->document, error);
+    sl_status status =
+        item->document ? sl_document_prepare(item->document, &more, error)
+                       : sl_document_create(&job->policy.text, index, &item->result, &item->document, error);
     if (status != SL_OK) {
         sl_job_fail(job, index, error);
         sl_document_free(item->document);
@@ -75,7 +75,7 @@ sl_status sl_job_prepare(sl_job *job, const sl_model *model, const sl_profile *p
     SL_TRY(sl_policy_check(&job->request, model, profile, job->context->limits, arena, &job->policy, error));
     preparation *state = SL_NEW(arena, preparation, 1);
     if (!state || !(job->items = SL_NEW(arena, sl_job_item, job->request.item_count)))
-        return sl_fail_allocation(arena, error);
+        return sl_no_memory(error);
     state->action = (sl_action){.perform = prepare_some, .item = SL_WHOLE_JOB};
     sl_job_defer(job, &state->action);
     return SL_OK;

@@ -1,4 +1,5 @@
-/* A job's first work: checking the request, and making each of its texts a document whose sentences are queued. */
+/* A job's first work: checking the request, and making each of its texts a document whose sentences are
+ * queued. */
 #ifndef SL_ENGINE_PREPARE_H
 #define SL_ENGINE_PREPARE_H
 

@@ -76,7 +76,8 @@ static sl_status record_settled(sl_sequence *sequence, sl_workspace *workspace, 
         return SL_OK;
     int64_t added = sl_record_numbers_to_add(record, sequence->ids.count, count);
     /* Without a stream it is all done at the end, unless it is already certain to be too much. */
-    if (!job->request.stream && !sl_search_done(sequence->search) && added <= job->context->limits->reply_numbers)
+    if (!job->request.stream && !sl_search_done(sequence->search) &&
+        added <= job->context->limits->reply_numbers)
         return SL_OK;
     SL_TRY(sl_job_count_numbers(job, added, error));
     sl_sequence_trim(sequence);
@@ -96,7 +97,7 @@ static sl_status plan_run(sentence_run *run, sl_error *error) {
     sl_sequence *sequence = &run->run.sequence;
     *sequence = (sl_sequence){.model = policy->text.model,
                               .ids = plan->source,
-                              .probe = PROBE,
+                              .probe = sl_captures_probe(run->job->request.include),
                               .result_bytes = result_bytes,
                               .stepped = run->job->request.task == SL_INSPECT ? record_settled : NULL};
     sequence->probe.cross |= run->mixes;
@@ -112,7 +113,7 @@ static sl_status mix(sentence_run *run, const sl_profile *profile, const sl_hypo
     const float **path = SL_NEW(arena, const float *, hypothesis->count);
     float *matrix = path ? SL_NEW(arena, float, cells) : NULL;
     if (!matrix)
-        return sl_fail_allocation(arena, error);
+        return sl_no_memory(error);
     sl_position_path(hypothesis->last, path);
     if (!sl_profile_mix(profile, sequence->model, sequence->source, path, hypothesis->count, matrix))
         return sl_no_memory(error);
@@ -134,8 +135,9 @@ static sl_status describe(sentence_run *run, int rank, sl_decoded *decoded, sl_e
                             .looped = sl_search_looped(search, rank),
                             .diverted = hypothesis->diverted};
     if (!(decoded->ids = (const int32_t *)sl_arena_copy(arena, hypothesis->ids, count * sizeof(int32_t))) ||
-        !(decoded->logprobs = (const float *)sl_arena_copy(arena, hypothesis->logprobs, count * sizeof(float))))
-        return sl_fail_allocation(arena, error);
+        !(decoded->logprobs =
+              (const float *)sl_arena_copy(arena, hypothesis->logprobs, count * sizeof(float))))
+        return sl_no_memory(error);
     if (!run->mixes)
         return SL_OK;
     if (text->own_profile != text->profile)
@@ -146,7 +148,8 @@ static sl_status describe(sentence_run *run, int rank, sl_decoded *decoded, sl_e
 static sl_status review(sentence_run *run, sl_error *error) {
     bool again = false;
     sl_sequence_release(&run->run.sequence); /* first, so that the result can have the caches' memory */
-    SL_TRY(sl_document_accept(item_of(run)->document, run->sentence, run->decoded, run->described, &again, error));
+    SL_TRY(sl_document_accept(item_of(run)->document, run->sentence, run->decoded, run->described, &again,
+                              error));
     if (!again) {
         publish_later(run->job, run->run.action.item);
         return SL_OK;
@@ -166,7 +169,7 @@ static sl_status read_run(sl_job *job, sl_action *action, bool *more, sl_error *
     if (!run->described) {
         sl_sequence_trim(&run->run.sequence);
         if (!(run->decoded = SL_NEW(&run->run.scratch, sl_decoded, count)))
-            return sl_fail_allocation(&run->run.scratch, error);
+            return sl_no_memory(error);
     }
     *more = true;
     int rank = run->described++;
@@ -178,7 +181,8 @@ static sl_status start_record(sl_job *job, sl_job_item *item, sl_sequence *seque
     if (sequence) {
         const sl_search_options *options = &sequence->options;
         int length = sequence->ids.count;
-        int least_steps = SL_MIN(SL_MAX(SL_MAX(options->forced.count, options->min_tokens), 1), options->max_tokens);
+        int least_steps =
+            SL_MIN(SL_MAX(SL_MAX(options->forced.count, options->min_tokens), 1), options->max_tokens);
         int64_t numbers = sl_record_numbers(&job->policy, length, least_steps);
         SL_TRY(sl_edits_fit(job->policy.edits, length, &job->arena, &item->edits, error));
         sequence->probe.edits = item->edits;
@@ -194,11 +198,12 @@ sl_status sl_job_queue_sentences(sl_job *job, int index, sl_error *error) {
     int sentences = job->request.task == SL_TOKENIZE ? 0 : item->result.sentence_count, count = 0;
     sentence_run *runs = SL_NEW(&job->arena, sentence_run, sentences);
     if (!runs)
-        return sl_fail_allocation(&job->arena, error);
+        return sl_no_memory(error);
     for (int sentence = 0; sentence < sentences; sentence++) {
         if (!sl_document_plan(item->document, sentence)->source.values)
             continue;
-        runs[count] = (sentence_run){.run.action = {.perform = read_run, .item = index}, .job = job, .sentence = sentence};
+        runs[count] = (sentence_run){
+            .run.action = {.perform = read_run, .item = index}, .job = job, .sentence = sentence};
         SL_TRY(plan_run(&runs[count++], error));
     }
     if (job->request.task == SL_INSPECT)

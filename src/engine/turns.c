@@ -34,7 +34,8 @@ static void on_hand_back(sl_owner *owner, sl_sequence *sequence) {
 }
 
 static void on_failure(sl_owner *owner, sl_sequence *sequence, const sl_error *error) {
-    sl_job_fail(SL_CONTAINER(owner, sl_job, owner), sequence ? run_of(sequence)->action.item : SL_WHOLE_JOB, error);
+    sl_job_fail(SL_CONTAINER(owner, sl_job, owner), sequence ? run_of(sequence)->action.item : SL_WHOLE_JOB,
+                error);
 }
 
 void sl_job_defer(sl_job *job, sl_action *action) {
@@ -45,7 +46,8 @@ void sl_job_run(sl_job *job, sl_run *run) {
     int item = run->action.item;
     run->action.run = run;
     run->scratch.budget = &job->budget;
-    sl_sequence_init(&run->sequence, &job->owner, item == SL_WHOLE_JOB ? &job->budget.closed : &job->items[item].failed);
+    sl_sequence_init(&run->sequence, &job->owner,
+                     item == SL_WHOLE_JOB ? &job->budget.closed : &job->items[item].failed);
     STAILQ_INSERT_TAIL(&job->outgoing, &run->sequence, link);
     job->awaited++;
 }

@@ -109,15 +109,20 @@ static void run(const sl_request *request, bool guards, unsigned seed) {
     sl_document *document;
     sl_error error;
     sl_status status = sl_document_create(&options, 0, &result, &document, &error);
+    for (bool more = true; status == SL_OK && more;)
+        status = sl_document_prepare(document, &more, &error);
     REQUIRE(status == SL_OK || status == SL_INVALID || status == SL_TOO_LARGE);
-    if (status != SL_OK)
+    if (status != SL_OK) {
+        sl_document_free(document);
         return;
+    }
     for (int i = result.sentence_count - 1; i >= 0; i--)
         for (bool again = sl_document_plan(document, i)->source.values; again;)
             answer(document, i, &seed, &again);
-    int final_count;
-    REQUIRE(sl_document_publish(document, &final_count, &error) == SL_OK &&
-            final_count == result.sentence_count);
+    int final_count = 0;
+    for (bool more = true; more;)
+        REQUIRE(sl_document_publish(document, &final_count, &more, &error) == SL_OK);
+    REQUIRE(final_count == result.sentence_count);
     if (request->task != SL_TOKENIZE)
         check(request->items, &result);
     sl_document_free(document);

@@ -22,7 +22,7 @@ START_TEST(an_arena_charges_its_budget_and_gives_it_back) {
     ck_assert_ptr_nonnull(SL_NEW(&arena, float, 20000));
     ck_assert_uint_gt(budget.used, 80000);
     ck_assert_ptr_null(SL_NEW(&arena, float, 20000));
-    ck_assert(arena.over_budget);
+    ck_assert(arena.budget->refused);
     ck_assert_ptr_null(sl_arena_alloc(&arena, SIZE_MAX / 2, 4));
     sl_arena_free(&arena);
     ck_assert_uint_eq(budget.used, 0);

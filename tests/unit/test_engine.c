@@ -48,7 +48,7 @@ START_TEST(a_bad_value_is_refused_by_name) {
         {{.max_tokens = 1025}, SL_TOO_LARGE, "max_tokens is 1025"},
         {{.has_length_penalty = true, .length_penalty = NAN}, SL_INVALID, "length_penalty"},
         {{.offsets = (sl_offsets)7}, SL_INVALID, "offsets"},
-        {{.include = 1}, SL_INVALID, "/v1/attention"},
+        {{.include = 1}, SL_INVALID, "SL_INSPECT"},
         {{.keep = &(sl_text){"", 0}, .keep_count = 1}, SL_INVALID, "keep[0]"},
         {{.keep_count = 1}, SL_INVALID, "keep"},
         {{.alignment_heads = &head, .alignment_head_count = 1}, SL_INVALID, "alignment_heads"},
@@ -71,7 +71,7 @@ START_TEST(a_bad_value_is_refused_by_name) {
     }
     sl_request request = sl_toys_request(&toys, 0, SL_TRANSLATE, &item);
     item.target_ids = INTS(4, 188);
-    sl_toys_refused(&toys, &request, SL_INVALID, "/v1/align");
+    sl_toys_refused(&toys, &request, SL_INVALID, "SL_ALIGN");
     request.task = SL_ALIGN;
     sl_toys_refused(&toys, &request, SL_INVALID, "188");
     item.prefix = item.text;

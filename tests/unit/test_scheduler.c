@@ -22,10 +22,13 @@ typedef struct {
     atomic_int ends;
     int awaited_steps, first_steps;
     int64_t steps_at_end, rows_at_end; /* the engine's */
+    sl_engine_counters at_last_step;
 } client;
 
 static void on_news(void *user, sl_job *job, bool done) {
     client *self = user;
+    if (!done && sl_job_progress(job).steps && !sl_job_progress(job).sentences)
+        self->at_last_step = sl_engine_count(self->toys->engine);
     if (done) {
         sl_engine_counters counters = sl_engine_count(self->toys->engine);
         self->steps_at_end = counters.steps;
@@ -137,24 +140,111 @@ END_TEST
 
 START_TEST(a_document_makes_room_for_a_short_request) {
     sl_toys toys = sl_toys_start(1, (sl_limits){0});
-    sl_buffer text = document_of(100);
+    sl_buffer text = document_of(4000);
     client document, visitor;
     prepare(&document, &toys, 1, SL_TRANSLATE, text.bytes);
-    submit_and_hold(&document);
-    sl_engine_counters before = sl_engine_count(toys.engine);
-    ck_assert_int_gt(before.sequences_running * 4, 64);
-    prepare(&visitor, &toys, 1, SL_TRANSLATE, TEXTS[0]);
+    submit(&document);
+    while (sl_engine_count(toys.engine).sequences_running * 4 <= 64)
+        ck_assert(!document.ends);
+    prepare(&visitor, &toys, 1, SL_INSPECT, TEXTS[0]);
     visitor.request.beam_size = 1;
-    submit(&visitor);
-    sem_post(&document.resume);
+    submit_and_hold(&visitor);
+    sl_engine_counters before = sl_engine_count(toys.engine);
+    ck_assert_int_gt(before.sequences_running, 1);
+    sem_post(&visitor.resume);
     expect(&visitor, SL_OK);
     /* It is in every step after the one that was held, and those steps are small. */
     int length = sl_job_result(visitor.job, 0)->sentences[0].best.target.count;
-    ck_assert_int_eq(visitor.steps_at_end - before.steps, 1 + length);
-    ck_assert_int_le(visitor.rows_at_end - before.rows, 128 + length * 17);
+    ck_assert_int_eq(visitor.at_last_step.steps - before.steps, length - 1);
+    ck_assert_int_le(visitor.at_last_step.rows - before.rows, length * 13);
     sl_job_free(visitor.job);
-    finish(&document, SL_OK);
+    sl_job_cancel(document.job);
+    sem_wait(&document.ended);
+    sl_job_free(document.job);
     sl_buffer_free(&text);
+    sl_toys_stop(&toys);
+}
+END_TEST
+
+START_TEST(a_short_request_overtakes_long_searches_that_fill_the_batch) {
+    sl_toys toys = sl_toys_start(1, (sl_limits){0});
+    client gate, searches[24], visitor;
+    hold_the_worker(&gate, &toys);
+    for (int at = 0; at < 24; at++) {
+        prepare(&searches[at], &toys, 1, SL_TRANSLATE, TEXTS[0]);
+        searches[at].request.beam_size = 16;
+        searches[at].request.min_tokens = searches[at].request.max_tokens = 100;
+        submit(&searches[at]);
+    }
+    prepare(&visitor, &toys, 1, SL_INSPECT, TEXTS[0]);
+    visitor.request.stream = visitor.hold = true;
+    submit(&visitor);
+    usleep(300000);
+    sem_post(&gate.resume);
+    sem_wait(&visitor.holding);
+    ck_assert_int_lt(sl_engine_count(toys.engine).steps, 100);
+    for (int at = 0; at < 24; at++)
+        sl_job_cancel(searches[at].job);
+    sem_post(&visitor.resume);
+    for (int at = 0; at < 24; at++)
+        finish(&searches[at], SL_CANCELLED);
+    finish(&visitor, SL_OK);
+    finish(&gate, SL_OK);
+    sl_toys_stop(&toys);
+}
+END_TEST
+
+static void start(client *self) {
+    sl_error error = {0};
+    if (sl_engine_start(self->toys->engine, &self->request, on_news, self, &self->job, &error) != SL_OK)
+        ck_abort_msg("%s", error.detail);
+}
+
+/* The callback of a large stream that has just been accepted holds the heavy lane's one thread. */
+static void hold_the_heavy_lane(client *self, const sl_toys *toys, const char *text) {
+    prepare(self, toys, 1, SL_TRANSLATE, text);
+    self->request.stream = self->hold = true;
+    start(self);
+    sem_wait(&self->holding);
+    ck_assert(sl_job_progress(self->job).accepted);
+}
+
+START_TEST(heavy_text_work_holds_up_neither_a_short_request_nor_a_cancellation) {
+    sl_toys toys = sl_toys_start(1, (sl_limits){0});
+    sl_buffer text = document_of(4000);
+    client heavy, behind, visitor;
+    hold_the_heavy_lane(&heavy, &toys, text.bytes);
+    prepare(&behind, &toys, 1, SL_TRANSLATE, text.bytes);
+    start(&behind);
+    prepare(&visitor, &toys, 1, SL_TRANSLATE, TEXTS[3]);
+    start(&visitor);
+    finish(&visitor, SL_OK);
+    sl_job_cancel(heavy.job);
+    sl_job_cancel(behind.job);
+    sem_post(&heavy.resume);
+    finish(&heavy, SL_CANCELLED);
+    expect(&behind, SL_CANCELLED);
+    ck_assert(!sl_job_progress(behind.job).accepted && sl_job_memory(behind.job) == 0);
+    sl_job_free(behind.job);
+    sl_buffer_free(&text);
+    sl_toys_stop(&toys);
+}
+END_TEST
+
+START_TEST(a_started_request_is_refused_through_its_job) {
+    sl_toys toys = sl_toys_start(1, (sl_limits){.sentences = 2});
+    client refused;
+    prepare(&refused, &toys, 1, SL_TRANSLATE, TEXTS[3]);
+    start(&refused);
+    expect(&refused, SL_OK);
+    ck_assert_int_eq(sl_job_result(refused.job, 0)->error.status, SL_TOO_LARGE);
+    sl_job_free(refused.job);
+    prepare(&refused, &toys, 1, SL_TRANSLATE, TEXTS[0]);
+    refused.request.beam_size = -1;
+    start(&refused);
+    expect(&refused, SL_INVALID);
+    ck_assert(!sl_job_progress(refused.job).accepted);
+    sl_job_free(refused.job);
     sl_toys_stop(&toys);
 }
 END_TEST
@@ -351,6 +441,9 @@ void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_result_does_not_depend_on_its_neighbours_or_the_threads, 0, 3);
     tcase_add_test(tests, requests_join_a_running_batch_and_a_stream_starts_before_the_end);
     tcase_add_test(tests, a_document_makes_room_for_a_short_request);
+    tcase_add_test(tests, a_short_request_overtakes_long_searches_that_fill_the_batch);
+    tcase_add_test(tests, heavy_text_work_holds_up_neither_a_short_request_nor_a_cancellation);
+    tcase_add_test(tests, a_started_request_is_refused_through_its_job);
     tcase_add_test(tests, a_full_queue_refuses_and_a_cancelled_job_takes_no_further_step);
     tcase_add_test(tests, a_deadline_ends_running_and_waiting_jobs);
     tcase_add_test(tests, a_job_waits_for_memory_but_not_for_ever);

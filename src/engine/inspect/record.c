@@ -55,7 +55,7 @@ sl_status sl_record_start(sl_record *record, const sl_policy *policy, sl_sentenc
     sentence->layers = policy->captures.decoder.layers;
     sentence->heads = policy->captures.decoder.heads;
     sentence->steps = SL_NEW(&record->arena, sl_step *, most_steps);
-    return sentence->steps ? SL_OK : sl_fail_allocation(&record->arena, error);
+    return sentence->steps ? SL_OK : sl_no_memory(error);
 }
 
 /* One call's work. */
@@ -190,7 +190,7 @@ static sl_status extend(rebuilding *work, const sl_hypothesis *hypothesis, int c
             add_step(work, hypothesis, position);
     fill_heads(work, SL_IN_STEP, added);
     if (work->status == SL_NO_MEMORY)
-        return sl_fail_allocation(&record->arena, error);
+        return sl_no_memory(error);
     if (work->status != SL_OK)
         return sl_fail_overflow(&work->site.source->probe, error);
     record->has_source = true;

@@ -109,7 +109,7 @@ sl_status sl_edits_check(const sl_request *request, const sl_model_info *info, s
                          sl_edits *edits, sl_error *error) {
     sl_edit *list = SL_NEW(arena, sl_edit, request->edit_count);
     if (!list)
-        return sl_fail_allocation(arena, error);
+        return sl_no_memory(error);
     for (int index = 0; index < request->edit_count; index++) {
         list[index] = request->edits[index];
         SL_TRY(check_effect(&list[index], index, info, error));
@@ -142,7 +142,7 @@ sl_status sl_edits_fit(sl_edits edits, int length, sl_arena *arena, sl_edits *fi
         return SL_OK;
     sl_edit *list = SL_NEW(arena, sl_edit, edits.count);
     if (!list)
-        return sl_fail_allocation(arena, error);
+        return sl_no_memory(error);
     int count = 0;
     for (sl_edit_kind kind = SL_EDIT_QUERY; kind <= SL_EDIT_ABLATE; kind++)
         for (int index = 0; index < edits.count; index++)

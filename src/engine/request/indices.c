@@ -14,7 +14,7 @@ sl_status sl_indices_check(sl_ints given, int size, const char *field, const cha
     int32_t *values = SL_NEW(arena, int32_t, SL_MIN(given.count, size));
     bool *seen = values ? SL_NEW(arena, bool, size) : NULL;
     if (!seen)
-        return sl_fail_allocation(arena, error);
+        return sl_no_memory(error);
     for (int at = 0; at < given.count; at++) {
         int32_t written = given.values[at], index = written < 0 ? written + size : written;
         if (index < 0 || index >= size)

@@ -13,15 +13,7 @@ enum {
     MOST_LENGTH_PENALTY = 10, /* beyond it, length to that power leaves float32 */
 };
 
-#define SEQUENCE_LIMIT "the model's own, or --max-sequence-tokens"
-
-sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error) {
-    if (arena->over_budget)
-        return sl_fail(error, SL_BUSY,
-                       "the memory budget of %zu bytes is full; try again, or send less at once",
-                       arena->budget->limit);
-    return sl_no_memory(error);
-}
+#define SEQUENCE_LIMIT "the model's own, or limits.sequence_tokens"
 
 static sl_status check_count(const char *field, int count, int64_t limit, const char *setting,
                              sl_error *error) {
@@ -62,7 +54,7 @@ static sl_status check_item(const sl_item *item, sl_task task, sl_error *error) 
     if (task == SL_TRANSLATE && target)
         return sl_fail(error, SL_INVALID,
                        "target: a translation takes none; name a language with target_lang, or align a pair "
-                       "with /v1/align");
+                       "with SL_ALIGN");
     return SL_OK;
 }
 
@@ -74,8 +66,8 @@ static sl_status check_form(const sl_request *request, const sl_limits *limits, 
         return sl_fail(
             error, SL_INVALID,
             "task, guards, alignment, matrix, offsets, split or include is none of its type's values");
-    SL_TRY(check_list("text", request->items, request->item_count, limits->items, "--max-items", error));
-    SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, "--max-edits", error));
+    SL_TRY(check_list("text", request->items, request->item_count, limits->items, "limits.items", error));
+    SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, "limits.edits", error));
     SL_TRY(check_list("keep", request->keep, request->keep_count, INT32_MAX, "", error));
     SL_TRY(check_list("alignment_heads", request->alignment_heads, request->alignment_head_count, INT32_MAX,
                       "", error));
@@ -84,8 +76,7 @@ static sl_status check_form(const sl_request *request, const sl_limits *limits, 
                        request->item_count);
     if (request->task != SL_INSPECT &&
         (request->include || request->edit_count || request->layers.values || request->heads.values))
-        return sl_fail(error, SL_INVALID,
-                       "include, layers, heads and edits are of use only to /v1/attention and /v1/context");
+        return sl_fail(error, SL_INVALID, "include, layers, heads and edits are of use only to SL_INSPECT");
     for (int at = 0; at < request->keep_count; at++)
         if (!request->keep[at].bytes || !request->keep[at].length)
             return sl_fail(error, SL_INVALID, "keep[%d] is empty; give the text to carry across", at);
@@ -102,8 +93,8 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
     const sl_model_info *info = &policy->text.model->info;
     policy->most_source_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_source_tokens);
     policy->most_target_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_target_tokens);
-    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, "--max-beam", error));
-    SL_TRY(check_count("n_best", request->n_best, limits->beam, "--max-beam", error));
+    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, "limits.beam", error));
+    SL_TRY(check_count("n_best", request->n_best, limits->beam, "limits.beam", error));
     SL_TRY(check_count("min_tokens", request->min_tokens, policy->most_target_tokens, SEQUENCE_LIMIT, error));
     SL_TRY(check_count("max_tokens", request->max_tokens, policy->most_target_tokens, SEQUENCE_LIMIT, error));
     if (request->max_tokens && request->min_tokens > request->max_tokens)
@@ -115,7 +106,7 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
                        "n_best is %d, above beam_size, which is %d; widen the beam or ask for fewer",
                        request->n_best, request->beam_size);
     if (request->n_best > 1 && request->task != SL_TRANSLATE)
-        return sl_fail(error, SL_INVALID, "n_best is of use only to /v1/translate; leave it out");
+        return sl_fail(error, SL_INVALID, "n_best is of use only to SL_TRANSLATE; leave it out");
     if (request->has_length_penalty && !(fabsf(request->length_penalty) <= MOST_LENGTH_PENALTY))
         return sl_fail(error, SL_INVALID, "length_penalty is %g; give a number from %d to %d",
                        request->length_penalty, -MOST_LENGTH_PENALTY, MOST_LENGTH_PENALTY);
@@ -134,8 +125,8 @@ static sl_status settle_include(sl_policy *policy, sl_error *error) {
     if (!info->has_attention && (request->edit_count || request->alignment_head_count))
         return sl_fail(error, SL_INVALID, "%s: %s has no attention; choose another model",
                        request->edit_count ? "edits" : "alignment_heads", info->id);
-    SL_TRY(check_count("candidates", request->candidates, policy->text.limits->candidates, "--max-candidates",
-                       error));
+    SL_TRY(check_count("candidates", request->candidates, policy->text.limits->candidates,
+                       "limits.candidates", error));
     if (request->candidates && !(request->include & SL_INCLUDE(SL_CANDIDATES)))
         return sl_fail(error, SL_INVALID,
                        "candidates is of use only when include names candidates; add it there");
@@ -152,7 +143,7 @@ static sl_status select_indices(sl_ints given, int size, const char *field, cons
         return sl_indices_check(given, size, field, things, arena, selected, error);
     int32_t *all = SL_NEW(arena, int32_t, size);
     if (!all)
-        return sl_fail_allocation(arena, error);
+        return sl_no_memory(error);
     for (int at = 0; at < size; at++)
         all[at] = at;
     *selected = (sl_ints){all, size};

@@ -25,7 +25,4 @@ sl_status sl_policy_check(const sl_request *request, const sl_model *model, cons
 sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan, sl_search_options *options,
                            sl_error *error);
 
-/* Says whether the system or the budget refused the arena's last allocation. */
-sl_status sl_fail_allocation(const sl_arena *arena, sl_error *error);
-
 #endif

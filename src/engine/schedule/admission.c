@@ -79,8 +79,10 @@ static bool reserve(const room *left, sl_queue *queue, sl_sequence *sequence) {
 }
 
 static bool may_overtake(const room *left, const sl_queue *queue, const sl_sequence *sequence) {
-    return queue->is_short && left->overtaking_rows > 0 && left->now - queue->served > OVERTAKE_AFTER_SECONDS &&
-           sequence->ids.count + sequence->options.max_tokens * sequence->options.beam / 2 <= LONGEST_OVERTAKER;
+    return queue->is_short && left->overtaking_rows > 0 &&
+           left->now - queue->served > OVERTAKE_AFTER_SECONDS &&
+           sequence->ids.count + sequence->options.max_tokens * sequence->options.beam / 2 <=
+               LONGEST_OVERTAKER;
 }
 
 /* Encoding a long source takes many steps' time, so the running sequences get those steps before the next. */

@@ -37,15 +37,22 @@ void sl_scheduler_destroy(sl_scheduler *scheduler) {
 
 sl_status sl_fail_deadline(const sl_limits *limits, sl_error *error) {
     return sl_fail(error, SL_TIMEOUT,
-                   "the request passed its limit of %" PRId64 " s (limits.compute_seconds); send less at once",
+                   "the request passed its limit of %" PRId64
+                   " s (limits.compute_seconds); send less at once",
                    limits->compute_seconds);
+}
+
+sl_status sl_fail_full_budget(const sl_budget *budget, sl_error *error) {
+    return sl_fail(error, SL_BUSY, "the memory budget of %zu bytes is full; try again, or send less at once",
+                   budget->limit);
 }
 
 static sl_status check_room(const sl_scheduler *scheduler, sl_error *error) {
     const sl_engine_counters *counters = &scheduler->counters;
     if (counters->jobs_waiting >= scheduler->limits->queue)
         return sl_fail(error, SL_BUSY,
-                       "the queue is full, at its limit of %" PRId64 " requests (limits.queue); try again shortly",
+                       "the queue is full, at its limit of %" PRId64
+                       " requests (limits.queue); try again shortly",
                        scheduler->limits->queue);
     /* The last of the budget is left for the results of the jobs that have been accepted. */
     size_t limit = scheduler->budget->limit;
@@ -75,7 +82,8 @@ void sl_scheduler_leave(sl_scheduler *scheduler, sl_queue *queue) {
 
 static bool are_few(const sl_sequences *sequences) {
     int count = 0;
-    for (const sl_sequence *next = STAILQ_FIRST(sequences); next && count <= SHORT_QUEUE; next = STAILQ_NEXT(next, link))
+    for (const sl_sequence *next = STAILQ_FIRST(sequences); next && count <= SHORT_QUEUE;
+         next = STAILQ_NEXT(next, link))
         count++;
     return count <= SHORT_QUEUE;
 }

@@ -29,5 +29,6 @@ sl_engine_counters sl_scheduler_count(sl_scheduler *scheduler);
 bool sl_scheduler_turn(sl_scheduler *scheduler, sl_batch *batch);
 
 sl_status sl_fail_deadline(const sl_limits *limits, sl_error *error);
+sl_status sl_fail_full_budget(const sl_budget *budget, sl_error *error);
 
 #endif

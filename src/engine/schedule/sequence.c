@@ -46,7 +46,8 @@ void sl_sequence_run_out_of_memory(sl_sequence *sequence) {
 void sl_sequence_start(sl_sequence *sequence) {
     const sl_model *model = sequence->model;
     sequence->source = sl_source_create(model, &sequence->probe, sequence->ids.values, sequence->ids.count);
-    sequence->search = sequence->source ? sl_search_create(model, sequence->source, &sequence->options) : NULL;
+    sequence->search =
+        sequence->source ? sl_search_create(model, sequence->source, &sequence->options) : NULL;
     if (!sequence->search)
         sl_sequence_run_out_of_memory(sequence);
 }

@@ -64,7 +64,7 @@ static sl_py *malformed(machine *m) {
 static void *allocate(machine *m, size_t count, size_t size) {
     void *room = m->status == SL_OK ? sl_arena_alloc(m->pickle->arena, count, size) : NULL;
     if (!room && m->status == SL_OK)
-        m->status = m->pickle->arena->over_budget
+        m->status = m->pickle->arena->budget && m->pickle->arena->budget->refused
                         ? sl_fail(m->error, SL_BAD_MODEL, "%s: its pickle is too large", m->pickle->file)
                         : sl_no_memory(m->error);
     return room;

@@ -142,7 +142,6 @@ sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spel
     sl_status status = sl_grid_create(source, target, &scratch, &grid, error);
     if (status == SL_OK)
         status = align(profile, matrix, &grid, arena, &scratch, alignment, error);
-    arena->over_budget |= scratch.over_budget;
     sl_arena_free(&scratch);
     return status;
 }

@@ -50,7 +50,7 @@ static sl_status publish_segment(sl_document *document, sl_segment *segment, sl_
         SL_TRY(append_gap(document, segment->plain, error));
     SL_TRY(sl_segment_write(document, segment, sentence, error));
     SL_TRY(sl_segment_warn(document, segment, sentence, error));
-    sl_segment_release(document, segment);
+    sl_segment_release(segment);
     document->written++;
     sl_text target = document->item->target.bytes ? document->item->target : sentence->best.target.text;
     size_t from = document->translation.length;
@@ -58,15 +58,18 @@ static sl_status publish_segment(sl_document *document, sl_segment *segment, sl_
     return count_appended(document, from, error);
 }
 
-sl_status sl_document_assemble(sl_document *document, sl_error *error) {
+sl_status sl_document_assemble(sl_document *document, bool *more, sl_error *error) {
     if (document->options.request->task == SL_TOKENIZE)
         document->written = document->published = document->count;
-    for (; document->published < document->count; document->published++) {
-        if (sl_document_unsettled(document, document->published))
-            return SL_OK;
-        for (sl_segment *segment = &document->segments[document->published]; segment; segment = segment->rest)
+    if (document->published < document->count) {
+        *more = !sl_document_unsettled(document, document->published);
+        sl_segment *first = *more ? &document->segments[document->published++] : NULL;
+        for (sl_segment *segment = first; segment; segment = segment->rest)
             SL_TRY(publish_segment(document, segment, error));
+        if (document->published < document->count)
+            return SL_OK;
     }
+    *more = false;
     if (document->result->translation.bytes)
         return SL_OK;
     SL_TRY(keeps_gaps(document) ? append_gap(document, SL_NO_SPAN, error)

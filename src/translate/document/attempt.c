@@ -151,16 +151,15 @@ sl_status sl_attempt_create(sl_document *document, sl_segment *segment, sl_readi
     return SL_OK;
 }
 
-void sl_attempt_free(sl_document *document, sl_attempt *attempt) {
+void sl_attempt_free(sl_attempt *attempt) {
     if (!attempt)
         return;
-    document->over_budget |= attempt->arena.over_budget;
     sl_arena_free(&attempt->arena);
     free(attempt);
 }
 
-void sl_segment_release(sl_document *document, sl_segment *segment) {
-    sl_attempt_free(document, segment->next);
-    sl_attempt_free(document, segment->best);
+void sl_segment_release(sl_segment *segment) {
+    sl_attempt_free(segment->next);
+    sl_attempt_free(segment->best);
     segment->next = segment->best = NULL;
 }

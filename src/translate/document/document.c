@@ -6,26 +6,11 @@
 
 #include <stdlib.h>
 
-/* Says why memory ran out, when it was the budget and not the system. */
-static sl_status explain(const sl_document *document, sl_status status, sl_error *error) {
-    if (status != SL_NO_MEMORY || !(document->over_budget || document->arena.over_budget))
-        return status;
-    return sl_fail(error, SL_BUSY, "the memory budget of %zu bytes is full; try again, or send less at once",
-                   document->options.budget->limit);
-}
-
-/* A prompt such as "summarize: " sets another task. */
-static bool asks_for_translation(const sl_document_options *options) {
-    sl_text prompt = options->request->prompt;
-    return options->model->info.translates &&
-           (!prompt.length || memmem(prompt.bytes, prompt.length, "ranslat", 7));
-}
-
 static void settle_options(sl_document *document) {
     const sl_request *request = document->options.request;
     const sl_model_info *info = &document->options.model->info;
     const sl_item *item = document->item;
-    document->translates = asks_for_translation(&document->options);
+    document->translates = document->options.frame.translates;
     document->is_forced = item->target.bytes || item->target_ids.values;
     bool splits = request->task == SL_TRANSLATE && !document->is_forced && !item->prefix.bytes &&
                   !item->prefix_ids.values;
@@ -39,10 +24,7 @@ static void settle_options(sl_document *document) {
         document->source_limit = (int)SL_MIN(document->options.limits->request_tokens, INT32_MAX / 64);
 }
 
-static sl_status prepare(sl_document *document, sl_error *error) {
-    settle_options(document);
-    SL_TRY(sl_document_read_inputs(document, error));
-    SL_TRY(sl_document_split(document, error));
+static sl_status size_result(sl_document *document, sl_error *error) {
     sl_result *result = document->result;
     size_t room = (size_t)document->count; /* a stream's reader holds the array, so it cannot move later */
     for (int i = 0; i < document->count; i++)
@@ -70,14 +52,15 @@ sl_status sl_document_create(const sl_document_options *options, int item, sl_re
                           .result = result,
                           .last_written = SL_NO_SPAN,
                           .arena = {.budget = options->budget}};
-    sl_status status = explain(made, prepare(made, error), error);
-    if (status != SL_OK) {
-        sl_document_free(made);
-        *document = NULL;
-        result->sentences = NULL;
-        result->sentence_count = 0;
-    }
-    return status;
+    settle_options(made);
+    return sl_document_read_inputs(made, error);
+}
+
+sl_status sl_document_prepare(sl_document *document, bool *more, sl_error *error) {
+    *more = !document->is_split || document->taken < document->found.count;
+    if (!document->is_split)
+        return sl_document_split(document, error);
+    return *more ? sl_document_take_sentence(document, error) : size_result(document, error);
 }
 
 void sl_document_free(sl_document *document) {
@@ -85,7 +68,7 @@ void sl_document_free(sl_document *document) {
         return;
     for (int i = 0; i < document->count; i++)
         for (sl_segment *segment = &document->segments[i]; segment; segment = segment->rest)
-            sl_segment_release(document, segment);
+            sl_segment_release(segment);
     sl_buffer_free(&document->translation);
     sl_arena_free(&document->arena);
     free(document);
@@ -110,13 +93,12 @@ sl_status sl_document_accept(sl_document *document, int sentence, const sl_decod
     if (status == SL_OK && segment->settled && *spare && sl_segment_omission(document, segment).start >= 0)
         status = sl_segment_halve(document, segment, &halved, error);
     *spare -= halved;
-    document->over_budget |= segment->next && segment->next->arena.over_budget;
     *again = status == SL_OK && sl_document_unsettled(document, sentence);
-    return explain(document, status, error);
+    return status;
 }
 
-sl_status sl_document_publish(sl_document *document, int *final_count, sl_error *error) {
-    sl_status status = explain(document, sl_document_assemble(document, error), error);
+sl_status sl_document_publish(sl_document *document, int *final_count, bool *more, sl_error *error) {
+    sl_status status = sl_document_assemble(document, more, error);
     *final_count = document->written;
     return status;
 }

@@ -1,5 +1,5 @@
 /* One item of a request on its way from text to sequences and back. It knows text, guards and
- * alignment; the scheduler that calls it knows only ids. */
+ * alignment; the scheduler knows only ids. One thread at a time. */
 #ifndef SL_TRANSLATE_DOCUMENT_DOCUMENT_H
 #define SL_TRANSLATE_DOCUMENT_DOCUMENT_H
 
@@ -45,10 +45,12 @@ typedef struct {
     bool diverted;              /* at some step a token of `banned` was the most probable */
 } sl_decoded;
 
-/* Splits, guards and tokenises item `item`, and sizes `result->sentences`. For SL_INSPECT and
- * SL_TOKENIZE, sentences[0].source is final on return. */
+/* Reads item `item`. The caller frees `*document`, even after a failure of this or any later call. */
 sl_status sl_document_create(const sl_document_options *options, int item, sl_result *result,
                              sl_document **document, sl_error *error);
+/* Splits, guards and tokenises, a sentence a call, until `*more` is false. Then `result->sentences` is sized,
+ * and for SL_INSPECT and SL_TOKENIZE sentences[0].source is final. */
+sl_status sl_document_prepare(sl_document *document, bool *more, sl_error *error);
 /* Frees all that it put in the result. */
 void sl_document_free(sl_document *document);
 
@@ -62,9 +64,9 @@ const sl_sequence_plan *sl_document_plan(const sl_document *document, int senten
 sl_status sl_document_accept(sl_document *document, int sentence, const sl_decoded *hypotheses, int count,
                              bool *again, sl_error *error);
 
-/* Makes final, in order, every sentence that can be, and counts those that are. When all are, so is the
- * translation, and `sentence_count` may have grown: a guard can cut a sentence that lost text. It leaves a
- * sentence's layers, heads, steps and tensors to the engine. */
-sl_status sl_document_publish(sl_document *document, int *final_count, sl_error *error);
+/* Makes the next sentence final if it can be, says whether to call again, and counts those that are. When all
+ * are, so is the translation, and `sentence_count` may have grown: a guard can cut a sentence that lost text.
+ * It leaves a sentence's layers, heads, steps and tensors to the engine. */
+sl_status sl_document_publish(sl_document *document, int *final_count, bool *more, sl_error *error);
 
 #endif

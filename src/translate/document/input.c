@@ -137,7 +137,7 @@ static sl_status keep_segment(sl_document *document, sl_segment segment, sl_erro
     const sl_limits *limits = document->options.limits;
     sl_segment *segments = sl_grow(&document->arena, document->segments, document->count, sizeof segment);
     if (!segments) {
-        sl_attempt_free(document, segment.next);
+        sl_attempt_free(segment.next);
         return sl_no_memory(error);
     }
     segment.settled = !segment.next->plan.source.values;
@@ -203,14 +203,14 @@ sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *hal
     *halved = status == SL_OK &&
               SL_MAX(first.next->source.count, second->next->source.count) <= document->source_limit;
     if (!*halved) {
-        sl_segment_release(document, &first);
-        sl_segment_release(document, second);
+        sl_segment_release(&first);
+        sl_segment_release(second);
         return status;
     }
     second->rest = segment->rest;
     first.rest = second;
     first.spare = segment->spare;
-    sl_segment_release(document, segment);
+    sl_segment_release(segment);
     *segment = first;
     return SL_OK;
 }
@@ -256,7 +256,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
         return keep_segment(document, segment, error);
     int tokens = status == SL_OK ? segment.next->text_tokens : 0,
         all = status == SL_OK ? segment.next->source.count : 0;
-    sl_attempt_free(document, segment.next);
+    sl_attempt_free(segment.next);
     if (status == SL_TOO_LARGE && document->may_cut) /* it has too many strings to carry */
         return add_pieces(document, span, usual_piece, error);
     SL_TRY(status);
@@ -270,8 +270,8 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
         all, document->source_limit);
 }
 
-static sl_status find_sentences(sl_document *document, sl_arena *scratch, sl_spans *sentences,
-                                sl_error *error) {
+static sl_status find_sentences(sl_document *document, sl_error *error) {
+    sl_spans *sentences = &document->found;
     const sl_input *source = &document->source;
     sl_splitter splitter = splitter_of(document);
     int most = (int)SL_MIN(document->options.limits->sentences, INT32_MAX - 1) + 1;
@@ -279,8 +279,8 @@ static sl_status find_sentences(sl_document *document, sl_arena *scratch, sl_spa
         sl_span block = sl_trim(splitter.text, sl_rewrite_forward(&source->normal, source->markup.blocks[i]));
         if (block.start < block.end &&
             !(document->split == SL_SPLIT_NONE
-                  ? sl_spans_add(sentences, scratch, block)
-                  : sl_split_sentences(&splitter, block, most, scratch, sentences)))
+                  ? sl_spans_add(sentences, &document->arena, block)
+                  : sl_split_sentences(&splitter, block, most, &document->arena, sentences)))
             return sl_no_memory(error);
     }
     return sentences->count == most ? refuse_sentences(document, error) : SL_OK;
@@ -296,6 +296,7 @@ static bool is_one_sequence(const sl_document *document) {
 
 sl_status sl_document_split(sl_document *document, sl_error *error) {
     const sl_input *source = &document->source;
+    document->is_split = true;
     if (is_one_sequence(document)) {
         bool writes_tags = !document->is_forced && document->options.request->task != SL_TOKENIZE;
         if (writes_tags && source->markup.block_count != 1)
@@ -304,11 +305,9 @@ sl_status sl_document_split(sl_document *document, sl_error *error) {
                            source->markup.block_count, source->markup.syntax->name);
         return add_sentence(document, readable(document, source), false, error);
     }
-    sl_arena scratch = {0};
-    sl_spans sentences = {0};
-    sl_status status = find_sentences(document, &scratch, &sentences, error);
-    for (int i = 0; status == SL_OK && i < sentences.count; i++)
-        status = add_sentence(document, sentences.spans[i], false, error);
-    sl_arena_free(&scratch);
-    return status;
+    return find_sentences(document, error);
+}
+
+sl_status sl_document_take_sentence(sl_document *document, sl_error *error) {
+    return add_sentence(document, document->found.spans[document->taken++], false, error);
 }

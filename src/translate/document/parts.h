@@ -4,6 +4,7 @@
 #define SL_TRANSLATE_DOCUMENT_PARTS_H
 
 #include "text/offsets.h"
+#include "text/spans.h"
 #include "translate/document/document.h"
 #include "translate/format/format.h"
 #include "translate/guards/restore.h"
@@ -64,7 +65,6 @@ struct sl_document {
     const sl_item *item;
     sl_result *result;
     sl_arena arena;
-    bool over_budget; /* an arena that is gone ran into the budget */
     sl_input source, forced;
     sl_span forced_span; /* in its normal form */
     sl_split split;
@@ -72,6 +72,9 @@ struct sl_document {
     bool translates; /* the output should say what the source says, at about its length */
     bool is_forced;  /* the whole target is given */
     int source_limit, target_limit;
+    bool is_split;
+    sl_spans found; /* its sentences, in the normal form */
+    int taken;      /* of those */
     sl_segment *segments;
     int count, published; /* of `segments` */
     int written;          /* sentences of the result */
@@ -84,17 +87,19 @@ struct sl_document {
 /* input.c */
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error);
 sl_status sl_document_split(sl_document *document, sl_error *error);
+/* Makes segments of the next sentence that was found. */
+sl_status sl_document_take_sentence(sl_document *document, sl_error *error);
 
 /* Makes a segment that has run into two halves that are yet to run, if it can be cut. */
 sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *halved, sl_error *error);
 
 /* attempt.c. Makes `segment->next`, which the caller frees, even after a failure. */
 sl_status sl_attempt_create(sl_document *document, sl_segment *segment, sl_reading reading, sl_error *error);
-void sl_attempt_free(sl_document *document, sl_attempt *attempt);
+void sl_attempt_free(sl_attempt *attempt);
 bool sl_document_aligns(const sl_document *document);
 
 /* Frees its attempts. */
-void sl_segment_release(sl_document *document, sl_segment *segment);
+void sl_segment_release(sl_segment *segment);
 
 /* review.c */
 sl_status sl_segment_review(sl_document *document, sl_segment *segment, const sl_decoded *hypotheses,
@@ -111,8 +116,8 @@ sl_status sl_segment_write_source(sl_document *document, const sl_segment *segme
 sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
                            sl_error *error);
 
-/* assemble.c. Publishes every sentence that can be, in order. */
-sl_status sl_document_assemble(sl_document *document, sl_error *error);
+/* assemble.c. Publishes the next sentence, if it is settled. */
+sl_status sl_document_assemble(sl_document *document, bool *more, sl_error *error);
 /* A sentence's halves run in turn, under its own number. NULL when all are settled. */
 sl_segment *sl_document_unsettled(const sl_document *document, int sentence);
 

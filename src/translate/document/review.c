@@ -159,7 +159,7 @@ static sl_status try_again(sl_document *document, sl_segment *segment, sl_readin
     if (status == SL_OK && segment->next->plan.source.values &&
         segment->next->source.count <= document->source_limit)
         return SL_OK;
-    sl_attempt_free(document, segment->next);
+    sl_attempt_free(segment->next);
     segment->next = NULL;
     return status == SL_TOO_LARGE ? SL_OK : status;
 }
@@ -174,7 +174,7 @@ sl_status sl_segment_review(sl_document *document, sl_segment *segment, const sl
     bool again = weight && document->options.request->task == SL_TRANSLATE && ++segment->runs < MOST_RUNS &&
                  !hit_a_wall(document, &hypotheses[0]) && revise(latest, &reading);
     bool improves = !segment->best || weight < segment->best->renderings[0].faults.weight;
-    sl_attempt_free(document, improves ? segment->best : latest);
+    sl_attempt_free(improves ? segment->best : latest);
     segment->best = improves ? latest : segment->best;
     segment->next = NULL;
     if (again)

@@ -195,7 +195,6 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
     if (status == SL_OK)
         status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text, alignment,
                                &document->arena, tagged, error);
-    document->over_budget |= scratch.over_budget;
     sl_arena_free(&scratch);
     target->tagged = tagged;
     return status;

@@ -199,7 +199,6 @@ sl_status sl_tags_place(const sl_markup *markup, sl_span sentence, sl_text targe
     writer w = {
         .markup = markup, .out = &out, .target = target, .starts = tagged->starts, .ends = tagged->ends};
     sl_status status = write_sentence(&w, sentence, alignment, &scratch, error);
-    arena->over_budget |= scratch.over_budget;
     sl_arena_free(&scratch);
     tagged->starts[target.length] = tagged->ends[target.length];
     if (status == SL_OK && !out.failed)
