@@ -1,6 +1,6 @@
 #include "text/language.h"
 
-#include "base/numbers.h"
+#include "text/languages/codes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,9 +13,9 @@
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* CLDR's aliases give the code in common use for a bibliographic one (fre), a retired one (iw), and the
- * main member of a macrolanguage (arb, cmn). Twi and Tagalog stay, being told apart by models. */
+ * main member of a macrolanguage (arb, cmn). */
 static bool apply_alias(char *iso, int32_t size) {
-    if (!strcmp(iso, "tw") || !strcmp(iso, "tl"))
+    if (sl_code_keeps_apart(iso))
         return false;
     UErrorCode status = U_ZERO_ERROR;
     char key[64];
@@ -32,21 +32,13 @@ static bool apply_alias(char *iso, int32_t size) {
     return found;
 }
 
-/* Codes that OPUS-MT and M2M100 made up, and NLLB's one member of a macrolanguage where CLDR names another.
- */
 static bool apply_custom(sl_language *language) {
-    static const struct {
-        const char *code, *iso, *region;
-    } customs[] = {
-        {"pob", "pt", "BR"}, {"ns", "nso", ""}, {"pbt", "ps", ""}, {"quy", "qu", ""}, {"fuv", "ff", ""}};
-    for (int i = 0; i < SL_COUNT(customs); i++) {
-        if (strcmp(language->iso, customs[i].code) != 0)
-            continue;
-        snprintf(language->iso, sizeof language->iso, "%s", customs[i].iso);
-        snprintf(language->region, sizeof language->region, "%s", customs[i].region);
-        return true;
-    }
-    return false;
+    const sl_custom_code *custom = sl_custom_code_find(language->iso);
+    if (!custom)
+        return false;
+    snprintf(language->iso, sizeof language->iso, "%s", custom->iso);
+    snprintf(language->region, sizeof language->region, "%s", custom->region);
+    return true;
 }
 
 static bool take_own(const char *code, sl_language *language) {
@@ -98,16 +90,11 @@ static int script_fit(const sl_language *wanted, const sl_language *offered) {
     return usually_written_in(wanted, offered->script) ? 3 : 1;
 }
 
-/* Models say "no" and "nb" for the same written Norwegian, and "tl" and "fil" for the same Filipino. */
-static bool are_twins(const char *a, const char *b) {
-    return (!strcmp(a, "no") && !strcmp(b, "nb")) || (!strcmp(a, "tl") && !strcmp(b, "fil"));
-}
-
 int sl_language_fit(const sl_language *wanted, const sl_language *offered) {
     if (!strcasecmp(wanted->own, offered->own))
         return strcmp(wanted->own, offered->own) == 0 ? 101 : 100;
     bool same = !strcmp(wanted->iso, offered->iso);
-    if (!same && !are_twins(wanted->iso, offered->iso) && !are_twins(offered->iso, wanted->iso))
+    if (!same && !sl_codes_are_twins(wanted->iso, offered->iso))
         return 0;
     int script = script_fit(wanted, offered);
     int region = !strcmp(wanted->region, offered->region) ? 2 : !*offered->region;
@@ -129,15 +116,10 @@ const sl_language *sl_language_choose(const char *code, const sl_language *offer
 }
 
 bool sl_language_is_group(const char *code) {
-    /* The ISO 639-5 codes that OPUS-MT uses, and those for "several" and "unknown". */
-    static const char groups[] =
-        "aav afa alv art bat bnt cau ccs cel cpe cpf cpp cus dra euq fiu gem gme gmq gmw grk iir inc ine "
-        "ira itc map mkh mul nic phi poz pqe pqw qwe roa sal sem sit sla smi tai taw trk tut und urj zhx "
-        "zle zls zlw";
     size_t letters = strspn(code, LOWER);
-    if (letters < 2 || letters > 3 || !strcmp(code, "sh") || !strcmp(code, "hbs")) /* Serbo-Croatian */
+    if (letters < 2 || letters > 3)
         return true;
     if (code[letters]) /* a script or a region may follow, but not a second language */
         return !strchr("_-", code[letters]) || !strspn(code + letters + 1, UPPER) || strchr(code, '+');
-    return letters == 3 && strstr(groups, code);
+    return sl_code_names_group(code);
 }

@@ -4,11 +4,10 @@
 
 #include "base/numbers.h"
 #include "text/breaks.h"
+#include "text/languages/word_lists.h"
 #include "text/lists.h"
 #include "text/stops.h"
 #include "text/unicode.h"
-
-#include <stdlib.h>
 
 typedef struct {
     sl_text text; /* the copy, read */
@@ -79,13 +78,23 @@ static void annotate(draft *d) {
     }
 }
 
-static void hide_carried(const sl_splitter *splitter, sl_span block, char *bytes) {
-    sl_carried_list whole = sl_carried_within(splitter->whole, block);
+/* Those of `list` that overlap `span`; they are borrowed. */
+static sl_spans overlapping(sl_spans list, sl_span span) {
+    int first = sl_spans_after(list.spans, list.count, span.start), last = first;
+    while (last < list.count && list.spans[last].start < span.end)
+        last++;
+    return (sl_spans){last - first, last > first ? list.spans + first : NULL};
+}
+
+static void hide_whole(const sl_splitter *splitter, sl_span block, char *bytes) {
+    sl_spans whole = overlapping(splitter->whole, block), escapes = overlapping(splitter->escapes, block);
     for (int i = 0; i < whole.count; i++) {
-        int32_t start = SL_MAX(whole.items[i].span.start, block.start);
-        int32_t end = SL_MIN(whole.items[i].span.end, block.end);
-        memset(bytes + start - block.start, 'X', (size_t)(end - start));
-        if (whole.items[i].kind == SL_CARRY_ESCAPE && sl_is_upper(sl_char_at(splitter->text, end)))
+        int32_t start = SL_MAX(whole.spans[i].start, block.start);
+        memset(bytes + start - block.start, 'X', (size_t)(SL_MIN(whole.spans[i].end, block.end) - start));
+    }
+    for (int i = 0; i < escapes.count; i++) {
+        int32_t end = SL_MIN(escapes.spans[i].end, block.end);
+        if (sl_is_upper(sl_char_at(splitter->text, end)))
             bytes[end - 1 - block.start] = '\n'; /* a program's line end closes a sentence too */
     }
 }
@@ -93,11 +102,12 @@ static void hide_carried(const sl_splitter *splitter, sl_span block, char *bytes
 bool sl_split_sentences(const sl_splitter *splitter, sl_span block, int most, sl_arena *arena,
                         sl_spans *sentences) {
     size_t length = (size_t)(block.end - block.start);
-    char *given = malloc(2 * length + 1);
+    sl_arena scratch = {.budget = arena->budget};
+    char *given = SL_NEW(&scratch, char, 2 * length);
     if (!given)
         return false;
     memcpy(given, splitter->text.bytes + block.start, length);
-    hide_carried(splitter, block, given);
+    hide_whole(splitter, block, given);
     char *copy = memcpy(given + length, given, length);
     draft d = {{copy, length}, copy, {given, length}, splitter->language, 0, 0};
     annotate(&d);
@@ -109,7 +119,7 @@ bool sl_split_sentences(const sl_splitter *splitter, sl_span block, int most, sl
         ok = sentence.start == sentence.end || sl_spans_add(sentences, arena, sentence);
     }
     ubrk_close(breaks);
-    free(given);
+    sl_arena_free(&scratch);
     return ok;
 }
 
@@ -135,7 +145,7 @@ static int rank_cut(sl_text text, int32_t at) {
     sl_text near = {text.bytes, SL_MIN(text.length, (size_t)at + 12)};
     int32_t next = at + U8_LENGTH(after);
     sl_text word = sl_slice(text, (sl_span){next, sl_skip(near, next, sl_is_letter)});
-    return sl_is_listed(word, " and but or because while which when although so et mais und aber ") ? 4 : 3;
+    return sl_is_in_list(word, SL_CONJUNCTIONS) ? 4 : 3;
 }
 
 int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t length) {
@@ -143,9 +153,9 @@ int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t l
     int best_rank = -1;
     for (int32_t seen = 0; seen < length || best_rank < 0; seen++) {
         int32_t from = at;
-        sl_carried_list whole = sl_carried_within(splitter->whole, (sl_span){at, at + 1});
+        sl_spans whole = overlapping(splitter->whole, (sl_span){at, at + 1});
         if (whole.count)
-            at = whole.items[0].span.end;
+            at = whole.spans[0].end;
         else
             sl_char_next(splitter->text, &at);
         if (at >= sentence.end)

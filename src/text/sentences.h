@@ -3,11 +3,11 @@
 #define SL_TEXT_SENTENCES_H
 
 #include "text/spans.h"
-#include "translate/guards/carried.h"
 
 typedef struct {
     sl_text text;
-    sl_carried_list whole; /* no boundary falls inside one */
+    sl_spans whole; /* in order and apart; no boundary falls inside one */
+    sl_spans escapes; /* those of them that stand for a line end, as a typed \n does */
     const char *language;  /* an ISO code, or NULL */
 } sl_splitter;
 

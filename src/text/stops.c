@@ -1,29 +1,7 @@
 #include "text/stops.h"
 
+#include "text/languages/word_lists.h"
 #include "text/unicode.h"
-
-/* Abbreviations of English, French, German, Spanish and Romanian, by what they allow after them. */
-static const char always_followed[] =
-    " mr mrs ms mx dr drs prof messrs mt ft gen col maj lt sgt cpl capt cmdr adm sen rep gov pres rev hon fr"
-    " supt insp vs cf viz e.g i.e mme mmes mlle mm mgr ste hr hrn bzw vgl ggf z.b d.h sog inkl sra srta dna "
-    "dl ";
-static const char before_number[] =
-    " no nos nr num fig figs vol vols p pp art sec sect ch chap para eq ref tab tel ext op ver approx ca c "
-    "est"
-    " jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat sun rs abs ";
-static const char may_end[] =
-    " co corp inc ltd bros jr sr st ave blvd rd dept univ assn govt al ed eds esp incl misc approx ph.d"
-    " jan feb apr aug sept oct nov dec calif fla usw evtl ";
-static const char may_go_on[] = " etc min max sec hrs lbs oz yrs avg temp resp env orig excl ibid appt ";
-static const char openers[] =
-    " a an the this that these those there here i you he she it we they my your his her its our their who "
-    "what"
-    " when where why how which but and or so then however yet if as in on at for after before now is are was"
-    " were do does did can could will would please no not some many most all everyone nobody one let"
-    " le la les un une il elle ils elles nous vous je ce cette mais der die das ein eine er sie es wir ich"
-    " aber dann el los las ";
-/* These write "3. Oktober" for "the third of October". */
-static const char ordinal_languages[] = " de cs da et fi hr hu is lv nb nn no pl sk sl sr tr ";
 
 static bool is_closer(UChar32 c) {
     return sl_is_one_of(c, "\"')]") || c == 0x201d || c == 0x2019 || c == 0xbb;
@@ -55,7 +33,7 @@ static sl_text word_before(sl_text text, int32_t end) {
 static bool opens_sentence(sl_text text, int32_t at) {
     sl_span word = {at, sl_skip(text, at, sl_is_letter)};
     return sl_is_upper(sl_char_at(text, at)) && sl_char_at(text, word.end) != '.' &&
-           sl_is_listed(sl_slice(text, word), openers);
+           sl_is_in_list(sl_slice(text, word), SL_OPENERS);
 }
 
 /* "J", "U.S", "p.m". */
@@ -71,9 +49,9 @@ static bool is_initials(sl_text word) {
 }
 
 static bool is_ordinal(sl_text word, const char *language) {
-    return language && word.length && word.length <= 2 &&
+    return word.length && word.length <= 2 &&
            sl_skip(word, 0, sl_is_digit) == (int32_t)word.length &&
-           sl_is_listed((sl_text){language, strlen(language)}, ordinal_languages);
+           sl_writes_ordinals_with_stop(language);
 }
 
 static bool is_plain_word(sl_text word) {
@@ -81,7 +59,7 @@ static bool is_plain_word(sl_text word) {
     for (size_t i = 0; i < word.length; i++)
         has_vowel |= sl_is_one_of(word.bytes[i], "aeiouy");
     return has_vowel && sl_skip(word, 0, sl_is_letter) == (int32_t)word.length &&
-           !sl_is_listed(word, may_go_on);
+           !sl_is_in_list(word, SL_MAY_GO_ON);
 }
 
 static sl_stop judge_full_stop(sl_text text, int32_t start, int32_t stop, int32_t next,
@@ -89,11 +67,11 @@ static sl_stop judge_full_stop(sl_text text, int32_t start, int32_t stop, int32_
     sl_text word = word_before(text, stop);
     UChar32 following = sl_char_at(text, next);
     bool before_digit = sl_is_digit(following);
-    bool is_unit = sl_is_listed(word, " ms mm ft hr ") && sl_is_lower(word.bytes[0]);
-    if ((sl_is_listed(word, always_followed) && !is_unit) ||
-        (before_digit && (sl_is_listed(word, before_number) || sl_char_before(text, stop) == 0xb0)))
+    bool is_unit = sl_is_in_list(word, SL_TITLE_OR_UNIT) && sl_is_lower(word.bytes[0]);
+    if ((sl_is_in_list(word, SL_ALWAYS_FOLLOWED) && !is_unit) ||
+        (before_digit && (sl_is_in_list(word, SL_BEFORE_NUMBER) || sl_char_before(text, stop) == 0xb0)))
         return SL_STOP_GOES_ON;
-    if (is_unit || is_initials(word) || sl_is_listed(word, may_end) || is_ordinal(word, language))
+    if (is_unit || is_initials(word) || sl_is_in_list(word, SL_MAY_END) || is_ordinal(word, language))
         return opens_sentence(text, next) ? SL_STOP_ENDS : SL_STOP_GOES_ON;
     bool writes_small = sl_is_lower(following) && sl_is_lower(sl_char_at(text, start));
     return (before_digit || writes_small) && is_plain_word(word) ? SL_STOP_ENDS : SL_STOP_UNICODE;

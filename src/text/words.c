@@ -2,17 +2,9 @@
 
 #include "base/status.h"
 #include "text/breaks.h"
+#include "text/languages/word_lists.h"
 #include "text/spans.h"
 #include "text/unicode.h"
-
-static bool is_english_ending(sl_text ending) {
-    return sl_is_listed(ending, " s t d m ll re ve ");
-}
-
-static bool is_elided(sl_text head) {
-    return sl_is_listed(head,
-                        " c d j l m n s t qu jusqu lorsqu puisqu quoiqu all dall dell nell sull un quest ");
-}
 
 /* Where the word's elided first part ends, as in "l'eau" and "jusqu'ici"; its start when it has none.
  * Unicode's rules leave these joined, but each part translates a word of its own. */
@@ -22,8 +14,8 @@ static int32_t elision_end(sl_text text, sl_span word) {
         UChar32 c = sl_char_next(text, &at);
         if (c != '\'' && c != 0x2019)
             continue;
-        bool apart = at < word.end && is_elided(sl_slice(text, (sl_span){word.start, mark})) &&
-                     !is_english_ending(sl_slice(text, (sl_span){at, word.end}));
+        bool apart = at < word.end && sl_is_in_list(sl_slice(text, (sl_span){word.start, mark}), SL_ELIDED) &&
+                     !sl_is_in_list(sl_slice(text, (sl_span){at, word.end}), SL_CONTRACTED);
         return apart ? at : word.start;
     }
     return word.start;

@@ -16,7 +16,7 @@ static sl_alignment align(const float *matrix, sl_spelled source, sl_spelled tar
     sl_profile profile = {0};
     memcpy(profile.link_weights, sl_default_link_weights, sizeof profile.link_weights);
     sl_alignment alignment;
-    ck_assert_int_eq(sl_align_words(&profile, matrix, source, target, &arena, &alignment, &error), SL_OK);
+    ck_assert_int_eq(sl_align_words(&profile, matrix, source, target, true, &arena, &alignment, &error), SL_OK);
     return alignment;
 }
 
@@ -51,6 +51,29 @@ START_TEST(carried_words_link_one_to_one_whatever_the_attention) {
     source.carried = &source.spans[1], target.carried = &target.spans[0];
     source.carried_count = target.carried_count = 1;
     ck_assert_str_eq(align((const float[]){0.5f, 0.5f, 0.9f, 0.1f}, source, target).pharaoh, "0-2 1-0 2-1");
+    sl_arena_free(&arena);
+}
+
+START_TEST(a_long_carried_string_is_one_word) {
+    sl_spelled source = SPELLED("see {a: [1, 2], b: 3}", {0, 3}, {4, 21}),
+               target = SPELLED("{a: [1, 2], b: 3} voir", {0, 17}, {18, 22});
+    source.carried = &source.spans[1], target.carried = &target.spans[0];
+    source.carried_count = target.carried_count = 1;
+    sl_alignment alignment = align((const float[]){0.5f, 0.5f, 0.9f, 0.1f}, source, target);
+    ck_assert_int_eq(alignment.source_word_count, 2);
+    ck_assert_int_eq(alignment.target_word_count, 2);
+    ck_assert_int_eq(alignment.source_words[1].span.end, 21);
+    ck_assert_str_eq(alignment.pharaoh, "0-5 1-0 2-1 3-2 4-3 5-4");
+    sl_arena_free(&arena);
+}
+
+START_TEST(an_unknown_token_over_very_many_words_is_one_word) {
+    char marks[1000];
+    memset(marks, '{', sizeof marks);
+    sl_spelled side = {.text = {marks, sizeof marks}, .spans = &(sl_span){0, sizeof marks}, .count = 1};
+    sl_alignment alignment = align((const float[]){1}, side, side);
+    ck_assert_int_eq(alignment.word_matrix.shape[0], 1);
+    ck_assert_int_eq(alignment.word_matrix.shape[1], 1);
     sl_arena_free(&arena);
 }
 
@@ -105,6 +128,8 @@ void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, words_sum_source_tokens_and_average_target_tokens);
     tcase_add_test(tests, pharaoh_counts_words_between_ascii_spaces);
     tcase_add_test(tests, carried_words_link_one_to_one_whatever_the_attention);
+    tcase_add_test(tests, a_long_carried_string_is_one_word);
+    tcase_add_test(tests, an_unknown_token_over_very_many_words_is_one_word);
     tcase_add_test(tests, an_empty_side_has_no_links);
     tcase_add_test(tests, derivatives_agree_with_finite_differences);
 }

@@ -6,7 +6,7 @@
 #include "text/unicode.h"
 #include "text/words.h"
 #include "translate/guards/checks.h"
-#include "translate/guards/letters.h"
+#include "text/languages/letters.h"
 
 static sl_arena arena;
 static sl_error error;
@@ -120,7 +120,10 @@ static const char *const splits[][2] = {
 START_TEST(sentences_are_split) {
     sl_splitter splitter = {.text = without_bars(splits[_i][1], " "), .language = splits[_i][0]};
     sl_spans found = {0};
-    ck_assert(sl_carried_add_patterns(&splitter.whole, &arena, splitter.text));
+    sl_carried_list carried = {0};
+    ck_assert(sl_carried_add_patterns(&carried, &arena, splitter.text));
+    for (int i = 0; i < carried.count; i++)
+        ck_assert(sl_spans_add(&splitter.whole, &arena, carried.items[i].span));
     ck_assert(sl_split_sentences(&splitter, sl_whole(splitter.text), 100, &arena, &found));
     ck_assert_str_eq(joined(splitter.text, found.spans, found.count), splits[_i][1]);
 }

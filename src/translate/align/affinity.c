@@ -39,24 +39,34 @@ static void sum_alignment(sl_affinity *affinity, const sl_alignment *alignment) 
             sum[1] += sum[0];
 }
 
+/* The alignment's own words, in which a long carried string is one. */
+static sl_status take_words(sl_text text, const sl_word *aligned, int count, sl_arena *arena, sl_words *words, sl_error *error) {
+    if (!aligned)
+        return sl_words_find(text, arena, words, error);
+    *words = (sl_words){count, SL_NEW(arena, sl_span, count)};
+    for (int i = 0; words->spans && i < count; i++)
+        words->spans[i] = aligned[i].span;
+    return words->spans ? SL_OK : sl_no_memory(error);
+}
+
 sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment *alignment, sl_arena *arena,
                              sl_affinity *affinity, sl_error *error) {
     *affinity = (sl_affinity){.source_text = source, .target_text = target};
-    SL_TRY(sl_words_find(source, arena, &affinity->source, error));
-    SL_TRY(sl_words_find(target, arena, &affinity->target, error));
+    sl_alignment given = alignment ? *alignment : (sl_alignment){0};
+    SL_TRY(take_words(source, given.source_words, given.source_word_count, arena, &affinity->source, error));
+    SL_TRY(take_words(target, given.target_words, given.target_word_count, arena, &affinity->target, error));
     int rows = affinity->target.count, columns = affinity->source.count;
     SL_TRY(sl_check_word_pairs(columns, rows, error));
     if (!(affinity->best = SL_NEW(arena, int, columns)))
         return sl_no_memory(error);
-    if (!alignment || !alignment->word_matrix.values || alignment->source_word_count != columns ||
-        alignment->target_word_count != rows || rows == 0) {
+    if (!given.word_matrix.values || rows == 0) {
         for (int word = 0; word < columns; word++)
             affinity->best[word] = (int)((word + 0.5) * rows / columns);
         return SL_OK;
     }
     if (!(affinity->sums = SL_NEW(arena, float, (size_t)rows *(columns + 1))))
         return sl_no_memory(error);
-    sum_alignment(affinity, alignment);
+    sum_alignment(affinity, &given);
     return SL_OK;
 }
 

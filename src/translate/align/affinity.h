@@ -11,7 +11,7 @@ typedef struct {
     int *best;   /* [source]: each word's likeliest target word */
 } sl_affinity;
 
-/* `alignment` may be NULL. */
+/* `alignment` is of these two texts, with its matrices; or NULL. */
 sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment *alignment, sl_arena *arena,
                              sl_affinity *affinity, sl_error *error);
 

@@ -12,6 +12,7 @@ typedef struct {
     sl_span *tokens; /* [words.count] */
     float *shares;   /* [spelled.count]: one over the number of words that a token touches; 0 for none */
     int *chunks;     /* [words.count]: its place when the text is split on ASCII white space */
+    int *last_chunks; /* [words.count]: that of its end, for a carried string that counts as one word */
 } sl_axis;
 
 typedef struct {
@@ -27,7 +28,7 @@ void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words);
 /* The words that some bytes touch, as [start, end). */
 sl_span sl_words_touched(sl_words words, sl_span bytes);
 
-/* One token can stand for any number of words, so the limit on tokens does not bound them. */
+/* Refuses a words-by-words table that is too large, as it can be when the limit on tokens was raised. */
 sl_status sl_check_word_pairs(int source_words, int target_words, sl_error *error);
 
 #endif

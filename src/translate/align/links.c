@@ -77,21 +77,28 @@ static void normalise_rows(const sl_evidence *evidence, float *words) {
     }
 }
 
-static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, const float *matrix,
+static bool write_matrices(const sl_grid *grid, const float *matrix, const sl_evidence *evidence, sl_arena *arena,
+                           sl_alignment *alignment) {
+    float *words = SL_NEW(arena, float, (size_t)evidence->rows * evidence->columns);
+    if (!words)
+        return false;
+    normalise_rows(evidence, words);
+    alignment->matrix =
+        (sl_tensor){(float *)matrix, 2, {grid->target.spelled.count, grid->source.spelled.count}};
+    alignment->word_matrix = (sl_tensor){words, 2, {evidence->rows, evidence->columns}};
+    return true;
+}
+
+static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, const float *matrix, bool with_matrices,
                               sl_arena *arena, sl_arena *scratch, sl_alignment *alignment) {
-    int rows = grid->target.words.count, columns = grid->source.words.count;
-    float *words = SL_NEW(arena, float, (size_t)rows *columns);
     sl_evidence evidence;
     copies carried;
-    if (!words || !sl_evidence_create(grid, scratch, &evidence) || !find_copies(grid, scratch, &carried))
+    if (!sl_evidence_create(grid, scratch, &evidence) || !find_copies(grid, scratch, &carried))
         return false;
     sl_grid_pool(grid, matrix, evidence.attention);
     sl_evidence_update(&evidence);
-    normalise_rows(&evidence, words);
-    alignment->matrix =
-        (sl_tensor){(float *)matrix, 2, {grid->target.spelled.count, grid->source.spelled.count}};
-    alignment->word_matrix = (sl_tensor){words, 2, {rows, columns}};
-    return link_likely(&evidence, profile->link_weights, carried, arena, alignment);
+    return (!with_matrices || write_matrices(grid, matrix, &evidence, arena, alignment)) &&
+           link_likely(&evidence, profile->link_weights, carried, arena, alignment);
 }
 
 static int compare_links(const void *left, const void *right) {
@@ -99,15 +106,25 @@ static int compare_links(const void *left, const void *right) {
     return a->source != b->source ? a->source - b->source : a->target - b->target;
 }
 
+/* A carried string that is one word here may be several between spaces, and those link one to one. */
+static int count_chunk_links(const sl_grid *grid, sl_link link) {
+    return 1 + SL_MIN(grid->source.last_chunks[link.source] - grid->source.chunks[link.source],
+                      grid->target.last_chunks[link.target] - grid->target.chunks[link.target]);
+}
+
 static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignment, sl_arena *arena,
                                  sl_arena *scratch) {
-    int count = alignment->link_count;
+    int count = 0;
+    for (int i = 0; i < alignment->link_count; i++)
+        count += count_chunk_links(grid, alignment->links[i]);
     sl_link *pairs = SL_NEW(scratch, sl_link, count);
     if (!pairs)
         return NULL;
-    for (int i = 0; i < count; i++)
-        pairs[i] = (sl_link){grid->source.chunks[alignment->links[i].source],
-                             grid->target.chunks[alignment->links[i].target], 1};
+    for (int i = 0, pair = 0; i < alignment->link_count; i++) {
+        sl_link link = alignment->links[i];
+        for (int part = 0; part < count_chunk_links(grid, link); part++)
+            pairs[pair++] = (sl_link){grid->source.chunks[link.source] + part, grid->target.chunks[link.target] + part, 1};
+    }
     qsort(pairs, (size_t)count, sizeof *pairs, compare_links);
     char *text = SL_NEW(scratch, char, (size_t)count * sizeof "2147483647-2147483647" + 1), *end = text;
     for (int i = 0; text && i < count; i++)
@@ -116,7 +133,7 @@ static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignm
     return text ? sl_arena_copy(arena, text, (size_t)(end - text)) : NULL;
 }
 
-static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid, sl_arena *arena,
+static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid, bool with_matrices, sl_arena *arena,
                        sl_arena *scratch, sl_alignment *alignment, sl_error *error) {
     int rows = grid->target.words.count, columns = grid->source.words.count;
     if (matrix)
@@ -128,20 +145,20 @@ static sl_status align(const sl_profile *profile, const float *matrix, const sl_
                                 .target_word_count = rows};
     if (!alignment->source_words || !alignment->target_words)
         return sl_no_memory(error);
-    if (!(matrix ? link_by_attention(profile, grid, matrix, arena, scratch, alignment)
+    if (!(matrix ? link_by_attention(profile, grid, matrix, with_matrices, arena, scratch, alignment)
                  : link_copy(arena, alignment)))
         return sl_no_memory(error);
     alignment->pharaoh = write_pharaoh(grid, alignment, arena, scratch);
     return alignment->pharaoh ? SL_OK : sl_no_memory(error);
 }
 
-sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target,
+sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target, bool with_matrices,
                          sl_arena *arena, sl_alignment *alignment, sl_error *error) {
     sl_arena scratch = {.budget = arena->budget};
     sl_grid grid;
     sl_status status = sl_grid_create(source, target, &scratch, &grid, error);
     if (status == SL_OK)
-        status = align(profile, matrix, &grid, arena, &scratch, alignment, error);
+        status = align(profile, matrix, &grid, with_matrices, arena, &scratch, alignment, error);
     sl_arena_free(&scratch);
     return status;
 }

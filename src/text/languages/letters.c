@@ -1,4 +1,4 @@
-#include "translate/guards/letters.h"
+#include "text/languages/letters.h"
 
 #include "base/numbers.h"
 

@@ -1,7 +1,7 @@
 /* A model whose vocabulary lacks a letter of its own target language writes the unknown token for it, as
  * T5 does in "c<unk>ur" and "<unk>nderung". The letters around it tell which one it meant. */
-#ifndef SL_TRANSLATE_GUARDS_LETTERS_H
-#define SL_TRANSLATE_GUARDS_LETTERS_H
+#ifndef SL_TEXT_LANGUAGES_LETTERS_H
+#define SL_TEXT_LANGUAGES_LETTERS_H
 
 #include "text/unicode.h"
 
