@@ -11,67 +11,6 @@ enum {
 };
 static const float NEGLECTED = 0.25f; /* of the attention that a source token gets on average */
 
-/* In Latin letters: an ideograph or a syllable block says as much as several. */
-static int width_of(UChar32 c) {
-    return c >= 0x1100 && sl_is_letter(c) && u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH) == U_EA_WIDE
-               ? 4
-               : 1;
-}
-
-typedef struct {
-    int width, words;
-} extent;
-
-static extent measure(sl_text text) {
-    extent size = {0, 0};
-    bool in_word = false;
-    for (int32_t at = 0; at < (int32_t)text.length;) {
-        UChar32 c = sl_char_next(text, &at);
-        size.width += width_of(c);
-        size.words += sl_is_wordy(c) && (!in_word || sl_is_unspaced(c));
-        in_word = sl_is_wordy(c) || (in_word && !sl_is_space(c));
-    }
-    return size;
-}
-
-bool sl_is_label(sl_text source) {
-    return measure(source).words <= 3;
-}
-
-static int widest_translation(sl_text source, extent target) {
-    extent size = measure(source);
-    bool is_sentence = sl_is_one_of(sl_char_before(source, (int32_t)source.length), ".!?\"");
-    if (size.words > 1)
-        return is_sentence ? size.width * 5 / 2 + 12 : SL_MAX(size.width * 5 / 2, 20);
-    if (target.words <= 1)
-        return 3 * size.width + 8;
-    return SL_MAX(3 * size.width, is_sentence ? 14 : 0);
-}
-
-int32_t sl_plausible_length(sl_text source, sl_text target) {
-    int room = widest_translation(source, measure(target));
-    int32_t fits = 0;
-    for (int32_t at = 0; at < (int32_t)target.length;) {
-        int32_t start = at;
-        UChar32 c = sl_char_next(target, &at);
-        if (sl_is_space(c) || sl_is_unspaced(c))
-            fits = start;
-        room -= sl_is_unspaced(c) ? 1 : width_of(c);
-        if (room < 0)
-            return fits;
-    }
-    return (int32_t)target.length;
-}
-
-bool sl_stammers(sl_text source, sl_text target) {
-    const char *space = memchr(target.bytes, ' ', target.length);
-    if (!space || measure(source).words != 1)
-        return false;
-    size_t length = (size_t)(space - target.bytes);
-    return 2 * length < target.length && strncasecmp(target.bytes, space + 1, length) == 0 &&
-           !sl_is_wordy(sl_char_at(target, (int32_t)(2 * length + 1)));
-}
-
 static bool is_separator(UChar32 c) {
     return sl_is_space(c) || sl_is_one_of(c, ".,'");
 }
@@ -196,7 +135,7 @@ sl_span sl_find_untranslated(sl_text sentence, const sl_written *written) {
         }
         run = (sl_span){run.start < 0 ? sl_skip_back(sentence, span.start, sl_is_in_word) : run.start,
                         sl_skip(sentence, span.end, sl_is_in_word)};
-        int words = measure(sl_slice(sentence, run)).words;
+        int words = sl_count_words(sl_slice(sentence, run));
         if (words > most) {
             most = words;
             longest = run;

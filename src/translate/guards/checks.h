@@ -2,17 +2,8 @@
 #ifndef SL_TRANSLATE_GUARDS_CHECKS_H
 #define SL_TRANSLATE_GUARDS_CHECKS_H
 
+#include "translate/guards/length.h"
 #include "translate/guards/restore.h"
-
-/* Of three words at most. */
-bool sl_is_label(sl_text source);
-
-/* How many bytes of `target`, in whole words, could be a translation of `source`; all, if it has not
- * grown out of proportion. */
-int32_t sl_plausible_length(sl_text source, sl_text target);
-
-/* Whether a single word became one word said again and again. */
-bool sl_stammers(sl_text source, sl_text target);
 
 /* How many numbers of `source`, of at least `digits` digits, `target` lacks. Separators do not count. */
 int sl_count_missing_numbers(sl_text source, sl_text target, int digits);

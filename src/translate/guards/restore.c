@@ -1,10 +1,10 @@
 #include "translate/guards/restore.h"
 
 #include "base/numbers.h"
+#include "text/languages/letters.h"
 #include "text/lists.h"
 #include "text/spans.h"
 #include "text/unicode.h"
-#include "translate/guards/letters.h"
 
 #include <stdlib.h>
 
