@@ -6,9 +6,9 @@
 
 typedef struct {
     sl_text text;
-    sl_spans whole; /* in order and apart; no boundary falls inside one */
-    sl_spans escapes; /* those of them that stand for a line end, as a typed \n does */
-    const char *language;  /* an ISO code, or NULL */
+    sl_spans whole;       /* in order and apart; no boundary falls inside one */
+    sl_spans escapes;     /* those of them that stand for a line end, as a typed \n does */
+    const char *language; /* an ISO code, or NULL */
 } sl_splitter;
 
 /* Adds the sentences of `block`, trimmed and none empty, until there are `most`. A line end closes a

@@ -49,8 +49,7 @@ static bool is_initials(sl_text word) {
 }
 
 static bool is_ordinal(sl_text word, const char *language) {
-    return word.length && word.length <= 2 &&
-           sl_skip(word, 0, sl_is_digit) == (int32_t)word.length &&
+    return word.length && word.length <= 2 && sl_skip(word, 0, sl_is_digit) == (int32_t)word.length &&
            sl_writes_ordinals_with_stop(language);
 }
 

@@ -1,12 +1,12 @@
 #include "base/numbers.h"
 #include "support/suite.h"
+#include "text/languages/letters.h"
 #include "text/normalise.h"
 #include "text/offsets.h"
 #include "text/sentences.h"
 #include "text/unicode.h"
 #include "text/words.h"
 #include "translate/guards/checks.h"
-#include "text/languages/letters.h"
 
 static sl_arena arena;
 static sl_error error;

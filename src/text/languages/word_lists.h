@@ -1,5 +1,5 @@
-/* The few lists of words that finding sentences and words needs, and that ICU does not have. This folder holds
- * all that the code knows about particular languages. */
+/* The few lists of words that finding sentences and words needs, and that ICU does not have. This folder
+ * holds all that the code knows about particular languages. */
 #ifndef SL_TEXT_LANGUAGES_WORD_LISTS_H
 #define SL_TEXT_LANGUAGES_WORD_LISTS_H
 

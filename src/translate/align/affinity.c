@@ -40,7 +40,8 @@ static void sum_alignment(sl_affinity *affinity, const sl_alignment *alignment) 
 }
 
 /* The alignment's own words, in which a long carried string is one. */
-static sl_status take_words(sl_text text, const sl_word *aligned, int count, sl_arena *arena, sl_words *words, sl_error *error) {
+static sl_status take_words(sl_text text, const sl_word *aligned, int count, sl_arena *arena, sl_words *words,
+                            sl_error *error) {
     if (!aligned)
         return sl_words_find(text, arena, words, error);
     *words = (sl_words){count, SL_NEW(arena, sl_span, count)};

@@ -97,8 +97,9 @@ static void join_by_tokens(sl_axis *axis, bool *joins) {
     join_words(&axis->words, joins);
 }
 
-/* A stand-in or an unknown token may stand for any number of words, and a table has a row and a column for each.
- * So long strings count as one word; and if there are still far more words than tokens, so does each token. */
+/* A stand-in or an unknown token may stand for any number of words, and a table has a row and a column for
+ * each. So long strings count as one word; and if there are still far more words than tokens, so does each
+ * token. */
 static bool bound_words(sl_grid *grid, sl_arena *arena) {
     bool *source_joins = SL_NEW(arena, bool, grid->source.words.count);
     bool *target_joins = SL_NEW(arena, bool, grid->target.words.count);

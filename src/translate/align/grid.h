@@ -9,9 +9,9 @@
 typedef struct {
     sl_spelled spelled;
     sl_words words;
-    sl_span *tokens; /* [words.count] */
-    float *shares;   /* [spelled.count]: one over the number of words that a token touches; 0 for none */
-    int *chunks;     /* [words.count]: its place when the text is split on ASCII white space */
+    sl_span *tokens;  /* [words.count] */
+    float *shares;    /* [spelled.count]: one over the number of words that a token touches; 0 for none */
+    int *chunks;      /* [words.count]: its place when the text is split on ASCII white space */
     int *last_chunks; /* [words.count]: that of its end, for a carried string that counts as one word */
 } sl_axis;
 

@@ -77,8 +77,8 @@ static void normalise_rows(const sl_evidence *evidence, float *words) {
     }
 }
 
-static bool write_matrices(const sl_grid *grid, const float *matrix, const sl_evidence *evidence, sl_arena *arena,
-                           sl_alignment *alignment) {
+static bool write_matrices(const sl_grid *grid, const float *matrix, const sl_evidence *evidence,
+                           sl_arena *arena, sl_alignment *alignment) {
     float *words = SL_NEW(arena, float, (size_t)evidence->rows * evidence->columns);
     if (!words)
         return false;
@@ -89,8 +89,9 @@ static bool write_matrices(const sl_grid *grid, const float *matrix, const sl_ev
     return true;
 }
 
-static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, const float *matrix, bool with_matrices,
-                              sl_arena *arena, sl_arena *scratch, sl_alignment *alignment) {
+static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, const float *matrix,
+                              bool with_matrices, sl_arena *arena, sl_arena *scratch,
+                              sl_alignment *alignment) {
     sl_evidence evidence;
     copies carried;
     if (!sl_evidence_create(grid, scratch, &evidence) || !find_copies(grid, scratch, &carried))
@@ -123,7 +124,8 @@ static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignm
     for (int i = 0, pair = 0; i < alignment->link_count; i++) {
         sl_link link = alignment->links[i];
         for (int part = 0; part < count_chunk_links(grid, link); part++)
-            pairs[pair++] = (sl_link){grid->source.chunks[link.source] + part, grid->target.chunks[link.target] + part, 1};
+            pairs[pair++] = (sl_link){grid->source.chunks[link.source] + part,
+                                      grid->target.chunks[link.target] + part, 1};
     }
     qsort(pairs, (size_t)count, sizeof *pairs, compare_links);
     char *text = SL_NEW(scratch, char, (size_t)count * sizeof "2147483647-2147483647" + 1), *end = text;
@@ -133,8 +135,9 @@ static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignm
     return text ? sl_arena_copy(arena, text, (size_t)(end - text)) : NULL;
 }
 
-static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid, bool with_matrices, sl_arena *arena,
-                       sl_arena *scratch, sl_alignment *alignment, sl_error *error) {
+static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid,
+                       bool with_matrices, sl_arena *arena, sl_arena *scratch, sl_alignment *alignment,
+                       sl_error *error) {
     int rows = grid->target.words.count, columns = grid->source.words.count;
     if (matrix)
         SL_TRY(sl_check_word_pairs(columns, rows, error));
@@ -152,8 +155,8 @@ static sl_status align(const sl_profile *profile, const float *matrix, const sl_
     return alignment->pharaoh ? SL_OK : sl_no_memory(error);
 }
 
-sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target, bool with_matrices,
-                         sl_arena *arena, sl_alignment *alignment, sl_error *error) {
+sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target,
+                         bool with_matrices, sl_arena *arena, sl_alignment *alignment, sl_error *error) {
     sl_arena scratch = {.budget = arena->budget};
     sl_grid grid;
     sl_status status = sl_grid_create(source, target, &scratch, &grid, error);

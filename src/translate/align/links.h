@@ -16,9 +16,10 @@ typedef struct {
 } sl_spelled;
 
 /* Fills `alignment` from `matrix`, [target.count][source.count]; its two matrices only `with_matrices`. The
- * matrix, the profile's heads and the words' texts are borrowed; the rest is in `arena`. A word's span is in bytes
- * of its side's text. With a NULL `matrix`, for a sentence that was copied, each word links to itself. */
-sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target, bool with_matrices,
-                         sl_arena *arena, sl_alignment *alignment, sl_error *error);
+ * matrix, the profile's heads and the words' texts are borrowed; the rest is in `arena`. A word's span is in
+ * bytes of its side's text. With a NULL `matrix`, for a sentence that was copied, each word links to itself.
+ */
+sl_status sl_align_words(const sl_profile *profile, const float *matrix, sl_spelled source, sl_spelled target,
+                         bool with_matrices, sl_arena *arena, sl_alignment *alignment, sl_error *error);
 
 #endif

@@ -157,9 +157,18 @@ static sl_status keep_segment(sl_document *document, sl_segment segment, sl_erro
     return SL_OK;
 }
 
-static sl_splitter splitter_of(const sl_document *document) {
-    return (sl_splitter){document->source.normal.text, document->source.masker.carried,
-                         document->options.frame.source_lang};
+static sl_status create_splitter(sl_document *document, sl_error *error) {
+    sl_splitter *splitter = &document->splitter;
+    sl_carried_list carried = document->source.masker.carried;
+    *splitter =
+        (sl_splitter){.text = document->source.normal.text, .language = document->options.frame.source_lang};
+    for (int i = 0; i < carried.count; i++) {
+        sl_carried item = carried.items[i];
+        if (!sl_spans_add(&splitter->whole, &document->arena, item.span) ||
+            (item.kind == SL_CARRY_ESCAPE && !sl_spans_add(&splitter->escapes, &document->arena, item.span)))
+            return sl_no_memory(error);
+    }
+    return SL_OK;
 }
 
 static bool is_dropped(UChar32 c) {
@@ -188,10 +197,10 @@ static sl_status start_half(sl_document *document, sl_span span, sl_segment *hal
 }
 
 sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *halved, sl_error *error) {
-    sl_splitter splitter = splitter_of(document);
+    const sl_splitter *splitter = &document->splitter;
     sl_span span = segment->span;
     int32_t cut =
-        sl_split_clause(&splitter, span, (int32_t)(uncarried_length(&document->source, span) * 2 / 3));
+        sl_split_clause(splitter, span, (int32_t)(uncarried_length(&document->source, span) * 2 / 3));
     if (segment->best->text_tokens < SHORTEST_HALVED || cut == span.end)
         return SL_OK;
     sl_segment first = {0}, *second = SL_NEW(&document->arena, sl_segment, 1);
@@ -218,18 +227,18 @@ sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *hal
 static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece, sl_error *error);
 
 static sl_status add_pieces(sl_document *document, sl_span span, int64_t length, sl_error *error) {
-    sl_splitter splitter = splitter_of(document);
-    for (sl_span rest = sl_trim(splitter.text, span); rest.start < rest.end;) {
+    const sl_splitter *splitter = &document->splitter;
+    for (sl_span rest = sl_trim(splitter->text, span); rest.start < rest.end;) {
         sl_span piece = rest;
         if (rest.end - rest.start > length || rest.start == span.start)
-            piece.end = sl_split_clause(&splitter, rest, (int32_t)length);
+            piece.end = sl_split_clause(splitter, rest, (int32_t)length);
         if (piece.start == span.start && piece.end == span.end)
             return sl_fail(
                 error, SL_TOO_LARGE,
                 "text cannot be cut to fit the limit of %d tokens in one sequence beside its prompt",
                 document->source_limit);
-        SL_TRY(add_sentence(document, sl_trim(splitter.text, piece), true, error));
-        rest = sl_trim(splitter.text, (sl_span){piece.end, rest.end});
+        SL_TRY(add_sentence(document, sl_trim(splitter->text, piece), true, error));
+        rest = sl_trim(splitter->text, (sl_span){piece.end, rest.end});
     }
     return SL_OK;
 }
@@ -273,14 +282,15 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
 static sl_status find_sentences(sl_document *document, sl_error *error) {
     sl_spans *sentences = &document->found;
     const sl_input *source = &document->source;
-    sl_splitter splitter = splitter_of(document);
+    const sl_splitter *splitter = &document->splitter;
     int most = (int)SL_MIN(document->options.limits->sentences, INT32_MAX - 1) + 1;
     for (int i = 0; i < source->markup.block_count && sentences->count < most; i++) {
-        sl_span block = sl_trim(splitter.text, sl_rewrite_forward(&source->normal, source->markup.blocks[i]));
+        sl_span block =
+            sl_trim(splitter->text, sl_rewrite_forward(&source->normal, source->markup.blocks[i]));
         if (block.start < block.end &&
             !(document->split == SL_SPLIT_NONE
                   ? sl_spans_add(sentences, &document->arena, block)
-                  : sl_split_sentences(&splitter, block, most, &document->arena, sentences)))
+                  : sl_split_sentences(splitter, block, most, &document->arena, sentences)))
             return sl_no_memory(error);
     }
     return sentences->count == most ? refuse_sentences(document, error) : SL_OK;
@@ -296,6 +306,7 @@ static bool is_one_sequence(const sl_document *document) {
 
 sl_status sl_document_split(sl_document *document, sl_error *error) {
     const sl_input *source = &document->source;
+    SL_TRY(create_splitter(document, error));
     document->is_split = true;
     if (is_one_sequence(document)) {
         bool writes_tags = !document->is_forced && document->options.request->task != SL_TOKENIZE;

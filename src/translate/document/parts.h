@@ -4,6 +4,7 @@
 #define SL_TRANSLATE_DOCUMENT_PARTS_H
 
 #include "text/offsets.h"
+#include "text/sentences.h"
 #include "text/spans.h"
 #include "translate/document/document.h"
 #include "translate/format/format.h"
@@ -68,9 +69,10 @@ struct sl_document {
     sl_input source, forced;
     sl_span forced_span; /* in its normal form */
     sl_split split;
-    bool may_cut;    /* a sentence that is too long */
-    bool translates; /* the output should say what the source says, at about its length */
-    bool is_forced;  /* the whole target is given */
+    sl_splitter splitter; /* of the source */
+    bool may_cut;         /* a sentence that is too long */
+    bool translates;      /* the output should say what the source says, at about its length */
+    bool is_forced;       /* the whole target is given */
     int source_limit, target_limit;
     bool is_split;
     sl_spans found; /* its sentences, in the normal form */

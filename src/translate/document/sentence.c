@@ -6,6 +6,10 @@
 #include "translate/document/parts.h"
 #include "translate/format/tags.h"
 
+enum {
+    EDGES = 2 /* what is set aside before a sentence, and after it */
+};
+
 /* One side as plain text, and how its spans become the caller's. */
 typedef struct {
     sl_spelled spelled;
@@ -64,32 +68,44 @@ static sl_span to_plain(const sl_input *input, sl_span sentence, sl_span whole, 
     return inside(input->normal.origin, whole, sl_rewrite_back(&input->normal, span));
 }
 
-/* What was carried across, with the two edges first, so that its words link without attention. */
+/* What was carried across, with the two edges first, in the sentence's plain form. */
+static sl_span *carried_in_source(sl_document *document, const sl_segment *segment, const sl_mask *mask) {
+    sl_span *spans = SL_NEW(&document->arena, sl_span, mask->count + EDGES);
+    if (!spans)
+        return NULL;
+    spans[0] = (sl_span){0, mask->body.start};
+    spans[1] = (sl_span){mask->body.end, segment->span.end - segment->span.start};
+    for (int i = 0; i < mask->count; i++)
+        spans[i + EDGES] = mask->stand_ins[i].carried.span;
+    for (int i = 0; i < mask->count + EDGES; i++)
+        spans[i] = to_plain(&document->source, segment->span, segment->plain, spans[i]);
+    return spans;
+}
+
+static sl_span *carried_in_target(sl_document *document, const sl_mask *mask, const sl_restored *restored) {
+    sl_text written = restored->rewrite.text;
+    sl_span *spans = SL_NEW(&document->arena, sl_span, mask->count + EDGES);
+    if (!spans)
+        return NULL;
+    spans[0] = (sl_span){0, (int32_t)mask->lead.length};
+    spans[1] = (sl_span){(int32_t)(written.length - mask->tail.length), (int32_t)written.length};
+    for (int i = 0; i < mask->count; i++)
+        spans[i + EDGES] = restored->places[i];
+    sl_span whole = sl_trim(written, sl_whole(written));
+    for (int i = 0; i < mask->count + EDGES; i++)
+        spans[i] = spans[i].start < spans[i].end ? inside(written, whole, spans[i]) : SL_NO_SPAN;
+    return spans;
+}
+
+/* Carried words link without attention. `rendering` is NULL for a sentence that is copied. */
 static sl_status pin_carried(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
                              placed *source, placed *target, sl_error *error) {
-    const sl_mask *mask = &segment->best->mask;
-    sl_text written = rendering->restored.rewrite.text;
-    int count = mask->count + 2;
-    sl_span *from = SL_NEW(&document->arena, sl_span, count), *to = SL_NEW(&document->arena, sl_span, count);
-    if (!from || !to)
-        return sl_no_memory(error);
-    from[0] = (sl_span){0, mask->body.start};
-    from[1] = (sl_span){mask->body.end, segment->span.end - segment->span.start};
-    to[0] = (sl_span){0, (int32_t)mask->lead.length};
-    to[1] = (sl_span){(int32_t)(written.length - mask->tail.length), (int32_t)written.length};
-    for (int i = 0; i < mask->count; i++) {
-        from[i + 2] = mask->stand_ins[i].carried.span;
-        to[i + 2] = rendering->restored.places[i];
-    }
-    sl_span whole = sl_trim(written, sl_whole(written));
-    for (int i = 0; i < count; i++) {
-        from[i] = to_plain(&document->source, segment->span, segment->plain, from[i]);
-        to[i] = to[i].start < to[i].end ? inside(written, whole, to[i]) : SL_NO_SPAN;
-    }
-    source->spelled.carried = from;
-    target->spelled.carried = to;
-    source->spelled.carried_count = target->spelled.carried_count = count;
-    return SL_OK;
+    const sl_mask *mask = segment->best ? &segment->best->mask : &segment->next->mask;
+    source->spelled.carried = carried_in_source(document, segment, mask);
+    target->spelled.carried =
+        rendering ? carried_in_target(document, mask, &rendering->restored) : source->spelled.carried;
+    source->spelled.carried_count = target->spelled.carried_count = mask->count + EDGES;
+    return source->spelled.carried && target->spelled.carried ? SL_OK : sl_no_memory(error);
 }
 
 /* The same for a given target, `whole` in its plain form: a string that both sides hold has one stand-in. */
@@ -173,11 +189,13 @@ sl_status sl_segment_write_source(sl_document *document, const sl_segment *segme
 }
 
 static sl_status align(const sl_profile *profile, const float *matrix, const placed *source,
-                       const placed *target, sl_arena *arena, sl_alignment **alignment, sl_error *error) {
+                       const placed *target, bool with_matrices, sl_arena *arena, sl_alignment **alignment,
+                       sl_error *error) {
     *alignment = SL_NEW(arena, sl_alignment, 1);
     if (!*alignment)
         return sl_no_memory(error);
-    return sl_align_words(profile, matrix, source->spelled, target->spelled, arena, *alignment, error);
+    return sl_align_words(profile, matrix, source->spelled, target->spelled, with_matrices, arena, *alignment,
+                          error);
 }
 
 /* Tags follow the model's own heads, so that no request for an alignment can move them. */
@@ -191,7 +209,7 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
     sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
     sl_status status = tagged ? SL_OK : sl_no_memory(error);
     if (status == SL_OK && profile && matrix && sl_tags_within(&document->source.markup, segment->plain))
-        status = align(profile, matrix, source, target, &scratch, &alignment, error);
+        status = align(profile, matrix, source, target, true, &scratch, &alignment, error);
     if (status == SL_OK)
         status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text, alignment,
                                &document->arena, tagged, error);
@@ -202,20 +220,19 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
 
 static sl_status write_alignment(sl_document *document, const sl_rendering *rendering, const placed *source,
                                  const placed *target, sl_output *output, sl_error *error) {
+    bool with_matrices = document->options.request->matrix != SL_OFF;
+    const float *matrix = rendering ? rendering->decoded.attention : NULL;
     size_t bytes = (size_t)source->spelled.count * (size_t)target->spelled.count * sizeof(float);
-    float *matrix =
-        rendering ? (float *)sl_arena_copy(&document->arena, rendering->decoded.attention, bytes) : NULL;
-    if (rendering && !matrix)
+    /* The attempt is freed before the result is. */
+    if (rendering && with_matrices && !(matrix = (float *)sl_arena_copy(&document->arena, matrix, bytes)))
         return sl_no_memory(error);
-    SL_TRY(align(document->options.profile, matrix, source, target, &document->arena, &output->alignment,
-                 error));
+    SL_TRY(align(document->options.profile, matrix, source, target, with_matrices, &document->arena,
+                 &output->alignment, error));
     sl_alignment *alignment = output->alignment;
     for (int i = 0; i < alignment->source_word_count; i++)
         alignment->source_words[i] = locate(source, raw_span(source, alignment->source_words[i].span));
     for (int i = 0; i < alignment->target_word_count; i++)
         alignment->target_words[i] = locate(target, raw_span(target, alignment->target_words[i].span));
-    if (document->options.request->matrix == SL_OFF)
-        alignment->matrix = alignment->word_matrix = (sl_tensor){0};
     return SL_OK;
 }
 
@@ -230,10 +247,9 @@ static sl_status place_target(sl_document *document, const sl_segment *segment, 
         return pin_shared(document, segment, whole, source, target, error);
     }
     *target = (placed){.spelled = {.text = source->spelled.text}};
-    if (rendering) {
+    if (rendering)
         SL_TRY(place_written(document, rendering, target, error));
-        SL_TRY(pin_carried(document, segment, rendering, source, target, error));
-    }
+    SL_TRY(pin_carried(document, segment, rendering, source, target, error));
     if (!document->is_forced)
         SL_TRY(add_tags(document, segment, rendering, source, target, error));
     sl_text raw = target->tagged ? target->tagged->text : target->spelled.text;

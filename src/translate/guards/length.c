@@ -69,4 +69,3 @@ bool sl_stammers(sl_text source, sl_text target) {
     return 2 * length < target.length && strncasecmp(target.bytes, space + 1, length) == 0 &&
            !sl_is_wordy(sl_char_at(target, (int32_t)(2 * length + 1)));
 }
-
