@@ -32,7 +32,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ENGINE REQUIRED IMPORTED_TARGET jansson sentencepiece libcurl icu-uc icu-i18n gumbo nettle libzip)
+pkg_check_modules(ENGINE REQUIRED IMPORTED_TARGET jansson sentencepiece libcurl icu-uc icu-i18n gumbo nettle libzip zlib yaml-0.1)
 set(ENGINE_LIBRARIES PkgConfig::ENGINE Threads::Threads m)
 
 # One target for a wing of src/, made of all the sources in it but the kernels, which have flags of their own.

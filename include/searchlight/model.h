@@ -32,6 +32,8 @@ typedef struct {
         max_tokens; /* the model's own defaults; max_tokens 0: by the source's length */
     float length_penalty;
     size_t weight_bytes;
+    bool has_decoder_self_attention;
+    bool is_outline; /* made by sl_model_outline */
 } sl_model_info;
 
 /* Told of each file as it downloads, and called often with a total of 0, only to ask whether to go on.
@@ -52,6 +54,11 @@ typedef struct {
 /* `name` is a folder, a bundled name or a hub name (NAME or NAME@REVISION). `options` may be NULL. */
 SL_API sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model,
                                sl_error *error);
+/* Downloads a model if need be, and describes it without keeping weights or tokenizers. `weight_bytes` is an
+ * upper estimate of all that loading will hold. What is not yet known is 0 or NULL: for Firefox's models the
+ * shapes, limits and defaults, and a folder's revision. sl_model_load of its `name` then needs no network. */
+SL_API sl_status sl_model_outline(const char *name, const sl_load_options *options, sl_model **model,
+                                  sl_error *error);
 /* Downloads only: takes the revision's latest commit and mends damaged files. The caller frees `*folder`. */
 SL_API sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder,
                                sl_error *error);

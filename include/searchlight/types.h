@@ -54,6 +54,7 @@ typedef struct {
 typedef enum {
     SL_FLOAT32,
     SL_INT8,
+    SL_AUTO_PRECISION, /* for loading only: int8 for Firefox's models, else float32 */
 } sl_precision;
 
 typedef enum {

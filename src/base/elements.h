@@ -10,10 +10,11 @@ typedef enum {
     SL_F32,
     SL_F16,
     SL_BF16,
+    SL_I8, /* with a divisor for the whole tensor */
 } sl_element;
 
 static inline size_t sl_element_size(sl_element element) {
-    return element == SL_F32 ? 4 : 2;
+    return element == SL_F32 ? 4 : element == SL_I8 ? 1 : 2;
 }
 
 static inline float sl_float_from_bits(uint32_t bits) {

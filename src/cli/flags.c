@@ -34,7 +34,7 @@ const sl_setting sl_setting_table[] = {
     TEXT("host", "ADDRESS", server.host, "where to listen"),
     NUMBER("port", server.port, 0, 65535, "0 takes any free port"),
     NUMBER("threads", server.threads, 0, 1024, "for the models; 0 is one for each usable core"),
-    CHOICE("precision", "float32|int8", precision, "of the matrix products"),
+    CHOICE("precision", "float32|int8|auto", precision, "auto is int8 for Firefox's models, else float32"),
     LIST("ignore-setting", "NAME", ignored_settings, NULL,
          "a generation setting to serve a model without, such as do_sample"),
     TEXT("data-dir", "FOLDER", data_dir, "the bundled models and shipped alignment profiles"),
@@ -75,7 +75,8 @@ const sl_setting sl_setting_table[] = {
 _Static_assert(SL_COUNT(sl_setting_table) <= SL_MAX_SETTINGS, "raise SL_MAX_SETTINGS");
 
 sl_settings sl_default_settings(void) {
-    return (sl_settings){.log_requests = true,
+    return (sl_settings){.precision = SL_AUTO_PRECISION,
+                         .log_requests = true,
                          .server = {.host = "127.0.0.1",
                                     .port = 8080,
                                     .max_connections = 4096,

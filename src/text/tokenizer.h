@@ -35,6 +35,9 @@ sl_status sl_tokenizer_kind_of(const char *class_name, sl_tokenizer_kind *kind, 
 /* Only Marian's two sides differ. */
 sl_status sl_tokenizer_load(const char *folder, sl_tokenizer_kind kind, sl_side_name side,
                             sl_tokenizer **tokenizer, sl_error *error);
+/* From the bytes of a SentencePiece model whose ids are the network's. The names are for messages. */
+sl_status sl_tokenizer_from_pieces(const char *folder, const char *name, sl_text model,
+                                   sl_tokenizer **tokenizer, sl_error *error);
 void sl_tokenizer_free(sl_tokenizer *tokenizer);
 
 /* Adds no token of its own; a special or language token typed as text stays text. Tokens that spell one

@@ -70,6 +70,16 @@ sl_status sl_model_file_read(const sl_model_file *file, int64_t offset, size_t l
     return SL_OK;
 }
 
+bool sl_write_all(int descriptor, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(descriptor, (const char *)bytes + done, length - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
 static sl_status parse_object(const char *name, const char *bytes, size_t length, json_t **root,
                               sl_error *error) {
     size_t mark = length >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;

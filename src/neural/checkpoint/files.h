@@ -26,6 +26,8 @@ sl_status sl_model_file_open(const char *folder, const char *name, sl_model_file
 /* Exactly `length` bytes. */
 sl_status sl_model_file_read(const sl_model_file *file, int64_t offset, size_t length, void *out,
                              sl_error *error);
+/* False, with errno set, unless all was written. */
+bool sl_write_all(int descriptor, const void *bytes, size_t length);
 /* A JSON object, in which every number is a real: Python writes integers of any size. */
 sl_status sl_model_file_json(const char *folder, const char *name, json_t **root, sl_error *error);
 

@@ -3,7 +3,7 @@
 #ifndef SL_NEURAL_CHECKPOINT_PICKLE_H
 #define SL_NEURAL_CHECKPOINT_PICKLE_H
 
-#include "neural/checkpoint/catalogue.h"
+#include "neural/checkpoint/inventory.h"
 
 typedef enum {
     SL_PY_NONE,

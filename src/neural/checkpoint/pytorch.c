@@ -121,7 +121,7 @@ static bool find_member(const sl_shard *shard, const char *folder, const char *n
     return true;
 }
 
-static sl_status list_archive(listing *list, sl_catalogue *catalogue, sl_error *error) {
+static sl_status list_archive(listing *list, sl_inventory *inventory, sl_error *error) {
     const sl_shard *shard = list->shard;
     sl_extent extent;
     sl_pickle pickle;
@@ -138,7 +138,7 @@ static sl_status list_archive(listing *list, sl_catalogue *catalogue, sl_error *
         if (!find_member(shard, "data/", tensor->storage.key, &tensor->claim.storage) ||
             tensor->claim.storage.bytes != tensor->storage.bytes)
             return bad_storage(list, tensor, error);
-        SL_TRY(sl_catalogue_add(catalogue, &tensor->claim, error));
+        SL_TRY(sl_inventory_add(inventory, &tensor->claim, error));
     }
     return SL_OK;
 }
@@ -168,7 +168,7 @@ static sl_status place_storage(listing *list, const sl_py *key, int64_t *at, sl_
     return SL_OK;
 }
 
-static sl_status list_stream(listing *list, sl_catalogue *catalogue, sl_error *error) {
+static sl_status list_stream(listing *list, sl_inventory *inventory, sl_error *error) {
     const sl_py *parts[5]; /* magic, version, system, state dict, storage keys */
     sl_pickle pickle;
     SL_TRY(read_pickle_bytes(list, (sl_extent){list->shard, 0, 0, list->shard->file.size}, &pickle, error));
@@ -182,15 +182,15 @@ static sl_status list_stream(listing *list, sl_catalogue *catalogue, sl_error *e
         if (!tensor->storage.offset)
             return bad_storage(list, tensor, error);
         tensor->claim.storage = (sl_extent){list->shard, 0, tensor->storage.offset, tensor->storage.bytes};
-        SL_TRY(sl_catalogue_add(catalogue, &tensor->claim, error));
+        SL_TRY(sl_inventory_add(inventory, &tensor->claim, error));
     }
     return SL_OK;
 }
 
-sl_status sl_pytorch_list(const sl_shard *shard, sl_catalogue *catalogue, sl_error *error) {
+sl_status sl_pytorch_list(const sl_shard *shard, sl_inventory *inventory, sl_error *error) {
     listing list = {.shard = shard, .budget.limit = MAX_VALUE_BYTES};
     list.arena.budget = &list.budget;
-    sl_status status = (shard->archive ? list_archive : list_stream)(&list, catalogue, error);
+    sl_status status = (shard->archive ? list_archive : list_stream)(&list, inventory, error);
     sl_arena_free(&list.arena);
     return status;
 }

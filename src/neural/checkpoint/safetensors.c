@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 
 #include "base/json_load.h"
-#include "neural/checkpoint/catalogue.h"
+#include "neural/checkpoint/inventory.h"
 
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ static bool read_integers(const json_t *list, int64_t *values, size_t most) {
     return json_is_array(list);
 }
 
-static sl_status list_tensor(sl_extent data, const char *name, const json_t *fields, sl_catalogue *catalogue,
+static sl_status list_tensor(sl_extent data, const char *name, const json_t *fields, sl_inventory *inventory,
                              sl_error *error) {
     const char *file = data.shard->file.name, *type = json_string_value(json_object_get(fields, "dtype"));
     const json_t *shape = json_object_get(fields, "shape"),
@@ -38,7 +38,7 @@ static sl_status list_tensor(sl_extent data, const char *name, const json_t *fie
         return sl_fail(error, SL_BAD_MODEL, "%s is cut short: tensor %s ends at byte %lld of only %lld", file,
                        name, (long long)range[1], (long long)data.bytes);
     claim.storage = (sl_extent){data.shard, 0, data.offset + range[0], range[1] - range[0]};
-    return sl_catalogue_add(catalogue, &claim, error);
+    return sl_inventory_add(inventory, &claim, error);
 }
 
 static int by_place(const void *left, const void *right) {
@@ -62,17 +62,17 @@ static sl_status check_tiling(sl_extent data, sl_entry *entries, int count, sl_e
     return SL_OK;
 }
 
-static sl_status list_tensors(sl_extent data, json_t *header, sl_catalogue *catalogue, sl_error *error) {
-    int first = catalogue->count;
+static sl_status list_tensors(sl_extent data, json_t *header, sl_inventory *inventory, sl_error *error) {
+    int first = inventory->count;
     const char *name;
     json_t *fields;
     json_object_foreach(header, name, fields) {
         if (strcmp(name, "__metadata__") != 0)
-            SL_TRY(list_tensor(data, name, fields, catalogue, error));
+            SL_TRY(list_tensor(data, name, fields, inventory, error));
     }
-    if (catalogue->count == first)
+    if (inventory->count == first)
         return sl_fail(error, SL_BAD_MODEL, "%s holds no tensor", data.shard->file.name);
-    return check_tiling(data, catalogue->entries + first, catalogue->count - first, error);
+    return check_tiling(data, inventory->entries + first, inventory->count - first, error);
 }
 
 static sl_status read_header(const sl_model_file *file, size_t length, json_t **header, sl_error *error) {
@@ -89,7 +89,7 @@ static sl_status read_header(const sl_model_file *file, size_t length, json_t **
     return status;
 }
 
-sl_status sl_safetensors_list(const sl_shard *shard, sl_catalogue *catalogue, sl_error *error) {
+sl_status sl_safetensors_list(const sl_shard *shard, sl_inventory *inventory, sl_error *error) {
     uint64_t length;
     json_t *header;
     SL_TRY(sl_model_file_read(&shard->file, 0, sizeof length, &length, error));
@@ -98,7 +98,7 @@ sl_status sl_safetensors_list(const sl_shard *shard, sl_catalogue *catalogue, sl
                        shard->file.name);
     SL_TRY(read_header(&shard->file, length, &header, error));
     sl_extent data = {shard, 0, 8 + (int64_t)length, shard->file.size - 8 - (int64_t)length};
-    sl_status status = list_tensors(data, header, catalogue, error);
+    sl_status status = list_tensors(data, header, inventory, error);
     json_decref(header);
     return status;
 }

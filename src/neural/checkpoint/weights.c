@@ -1,7 +1,9 @@
 #include "neural/checkpoint/weights.h"
 
 #include "base/numbers.h"
-#include "neural/checkpoint/catalogue.h"
+#include "neural/checkpoint/firefox.h"
+#include "neural/checkpoint/gzip.h"
+#include "neural/checkpoint/inventory.h"
 
 #include <assert.h>
 #include <math.h>
@@ -25,7 +27,7 @@ typedef struct {
 } band;
 
 struct sl_weights {
-    sl_catalogue catalogue; /* sorted by name */
+    sl_inventory inventory; /* sorted by name */
     band *band;
     sl_download_progress *progress;
     void *user;
@@ -73,36 +75,41 @@ sl_status sl_weights_shards(const char *folder, const char *file, json_t **names
     return status;
 }
 
-/* The first bytes tell the form, whatever the name says. */
-static sl_status list_shard(sl_catalogue *catalogue, const char *folder, const char *name, sl_error *error) {
-    sl_shard *shard = SL_NEW(&catalogue->arena, sl_shard, 1);
-    name = sl_arena_copy(&catalogue->arena, name, strlen(name));
+/* Its file is not yet open. */
+static sl_shard *add_shard(sl_inventory *inventory, const char *name) {
+    sl_shard *shard = SL_NEW(&inventory->arena, sl_shard, 1);
+    name = sl_arena_copy(&inventory->arena, name, strlen(name));
     if (!shard || !name)
+        return NULL;
+    *shard = (sl_shard){.next = inventory->shards, .file = {.name = name, .descriptor = -1}};
+    return inventory->shards = shard;
+}
+
+/* The first bytes tell the form, whatever the name says. */
+static sl_status list_shard(sl_inventory *inventory, const char *folder, const char *name, sl_error *error) {
+    sl_shard *shard = add_shard(inventory, name);
+    if (!shard)
         return sl_no_memory(error);
-    SL_TRY(sl_model_file_open(folder, name, &shard->file, error));
-    shard->next = catalogue->shards;
-    catalogue->shards = shard;
+    SL_TRY(sl_model_file_open(folder, shard->file.name, &shard->file, error));
     uint8_t start[9];
     SL_TRY(sl_model_file_read(&shard->file, 0, sizeof start, start, error));
     bool safetensors = start[8] == '{' && !memcmp(start + 4, "\0\0\0\0", 4);
     if (!safetensors && !memcmp(start, "PK\3\4", 4))
         SL_TRY(sl_pytorch_open_zip(shard, error));
     if (shard->archive || (!safetensors && start[0] == 0x80))
-        return sl_pytorch_list(shard, catalogue, error);
-    return sl_safetensors_list(shard, catalogue, error);
+        return sl_pytorch_list(shard, inventory, error);
+    return sl_safetensors_list(shard, inventory, error);
 }
 
 static int by_name(const void *left, const void *right) {
     return strcmp(((const sl_stored_tensor *)left)->name, ((const sl_stored_tensor *)right)->name);
 }
 
-static sl_status list_shards(sl_catalogue *catalogue, const char *folder, json_t *names, sl_error *error) {
-    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
-        SL_TRY(list_shard(catalogue, folder, json_object_iter_key(at), error));
-    sl_entry *entries = catalogue->entries;
+static sl_status sort_entries(sl_inventory *inventory, sl_error *error) {
+    sl_entry *entries = inventory->entries;
     assert(entries); /* a file without tensors has been refused */
-    qsort(entries, (size_t)catalogue->count, sizeof *entries, by_name);
-    for (int i = 1; i < catalogue->count; i++)
+    qsort(entries, (size_t)inventory->count, sizeof *entries, by_name);
+    for (int i = 1; i < inventory->count; i++)
         if (by_name(&entries[i - 1], &entries[i]) == 0)
             return sl_fail(error, SL_BAD_MODEL, "tensor %s is stored twice, in %s and %s",
                            entries[i].tensor.name, entries[i - 1].extent.shard->file.name,
@@ -110,39 +117,67 @@ static sl_status list_shards(sl_catalogue *catalogue, const char *folder, json_t
     return SL_OK;
 }
 
+static sl_status list_shards(sl_inventory *inventory, const char *folder, const char *file, sl_error *error) {
+    json_t *names;
+    sl_status status = SL_OK;
+    SL_TRY(sl_weights_shards(folder, file, &names, error));
+    for (void *at = json_object_iter(names); at && status == SL_OK; at = json_object_iter_next(names, at))
+        status = list_shard(inventory, folder, json_object_iter_key(at), error);
+    json_decref(names);
+    return status;
+}
+
+static sl_status list_marian(sl_inventory *inventory, const char *folder, const char *file, sl_error *error) {
+    sl_shard *shard = add_shard(inventory, file);
+    if (!shard)
+        return sl_no_memory(error);
+    SL_TRY(sl_gzip_open(folder, shard->file.name, SL_FIREFOX_MAX_MODEL, &shard->file, error));
+    return sl_marian_list(shard, inventory, error);
+}
+
+typedef sl_status lister(sl_inventory *inventory, const char *folder, const char *file, sl_error *error);
+
+static sl_status open_with(lister *list, const char *folder, const char *file, sl_weights **weights,
+                           sl_error *error) {
+    sl_weights *made = calloc(1, sizeof *made);
+    if (made)
+        made->band = SL_NEW(&made->inventory.arena, band, 1);
+    sl_status status = made && made->band ? list(&made->inventory, folder, file, error) : sl_no_memory(error);
+    if (status == SL_OK)
+        status = sort_entries(&made->inventory, error);
+    *weights = status == SL_OK ? made : NULL;
+    if (status != SL_OK)
+        sl_weights_close(made);
+    return status;
+}
+
 sl_status sl_weights_open(const char *folder, sl_weights **weights, sl_error *error) {
     const char *file = sl_weights_file_in(folder);
-    json_t *names;
     *weights = NULL;
     if (!file)
         return sl_fail(error, SL_BAD_MODEL,
                        "the weights are missing: no model.safetensors or pytorch_model.bin");
-    SL_TRY(sl_weights_shards(folder, file, &names, error));
-    sl_weights *made = calloc(1, sizeof *made);
-    if (made)
-        made->band = SL_NEW(&made->catalogue.arena, band, 1);
-    sl_status status =
-        made && made->band ? list_shards(&made->catalogue, folder, names, error) : sl_no_memory(error);
-    json_decref(names);
-    if (status == SL_OK)
-        *weights = made;
-    else
-        sl_weights_close(made);
-    return status;
+    return open_with(list_shards, folder, file, weights, error);
+}
+
+sl_status sl_weights_open_marian(const char *folder, const char *name, sl_weights **weights,
+                                 sl_error *error) {
+    return open_with(list_marian, folder, name, weights, error);
 }
 
 void sl_weights_close(sl_weights *weights) {
     if (!weights)
         return;
-    for (sl_shard *shard = weights->catalogue.shards; shard; shard = shard->next) {
+    for (sl_shard *shard = weights->inventory.shards; shard; shard = shard->next) {
         if (shard->archive)
             zip_discard(shard->archive);
-        close(shard->file.descriptor);
+        if (shard->file.descriptor >= 0)
+            close(shard->file.descriptor);
     }
     if (weights->band)
         free(weights->band->values);
-    free(weights->catalogue.entries);
-    sl_arena_free(&weights->catalogue.arena);
+    free(weights->inventory.entries);
+    sl_arena_free(&weights->inventory.arena);
     free(weights);
 }
 
@@ -152,12 +187,12 @@ void sl_weights_watch(sl_weights *weights, sl_download_progress *progress, void 
 }
 
 const sl_stored_tensor *sl_weights_at(const sl_weights *weights, int index) {
-    return index < weights->catalogue.count ? &weights->catalogue.entries[index].tensor : NULL;
+    return index < weights->inventory.count ? &weights->inventory.entries[index].tensor : NULL;
 }
 
 const sl_stored_tensor *sl_weights_find(const sl_weights *weights, const char *name) {
-    return bsearch(&(sl_stored_tensor){.name = name}, weights->catalogue.entries,
-                   (size_t)weights->catalogue.count, sizeof(sl_entry), by_name);
+    return bsearch(&(sl_stored_tensor){.name = name}, weights->inventory.entries,
+                   (size_t)weights->inventory.count, sizeof(sl_entry), by_name);
 }
 
 bool sl_weights_readable(const sl_stored_tensor *tensor) {
@@ -182,6 +217,11 @@ static void widen(sl_element element, const uint16_t *halves, run part) {
     }
 }
 
+static void divide(const int8_t *bytes, float divisor, run part) {
+    for (int64_t i = 0; i < part.count; i++)
+        part.out[i * part.out_stride] = (float)bytes[i * part.stride] / divisor;
+}
+
 static sl_status read_run(const sl_entry *entry, run whole, sl_error *error) {
     int64_t size = entry->type->size;
     if (entry->tensor.element == SL_F32 && whole.stride == 1 && whole.out_stride == 1)
@@ -194,7 +234,10 @@ static sl_status read_run(const sl_entry *entry, run whole, sl_error *error) {
                     whole.out + done * whole.out_stride, whole.out_stride};
         size_t bytes = (size_t)(((part.count - 1) * part.stride + 1) * size);
         SL_TRY(sl_extent_read(entry->extent, part.first * size, bytes, chunk, error));
-        widen(entry->tensor.element, chunk, part);
+        if (entry->tensor.element == SL_I8)
+            divide((const int8_t *)chunk, entry->tensor.divisor, part);
+        else
+            widen(entry->tensor.element, chunk, part);
     }
     return SL_OK;
 }
@@ -249,13 +292,26 @@ static bool holds_nan(const float *values, int64_t count) {
     return found;
 }
 
+static sl_status check_wanted(const sl_weights *weights, const sl_entry *entry, sl_error *error) {
+    if (weights->progress && !weights->progress(weights->user, entry->extent.shard->file.name, 0, 0))
+        return sl_fail(error, SL_CANCELLED, "the load was cancelled");
+    return SL_OK;
+}
+
+sl_status sl_weights_read_bytes(const sl_weights *weights, const sl_stored_tensor *tensor, int64_t first,
+                                int64_t count, void *out, sl_error *error) {
+    const sl_entry *entry = (const sl_entry *)tensor;
+    assert(first >= 0 && count >= 0 && count <= tensor->count - first);
+    SL_TRY(check_wanted(weights, entry, error));
+    return sl_extent_read(entry->extent, first, (size_t)count, out, error);
+}
+
 sl_status sl_weights_read(const sl_weights *weights, const sl_stored_tensor *tensor, int64_t first,
                           int64_t count, float *out, sl_error *error) {
     const sl_entry *entry = (const sl_entry *)tensor;
     const char *file = entry->extent.shard->file.name;
     assert(first >= 0 && count >= 0 && count <= tensor->count - first);
-    if (weights->progress && !weights->progress(weights->user, file, 0, 0))
-        return sl_fail(error, SL_CANCELLED, "the load was cancelled");
+    SL_TRY(check_wanted(weights, entry, error));
     if (!sl_weights_readable(tensor))
         return sl_fail(error, SL_BAD_MODEL,
                        "%s: tensor %s is %s%s; weights must be F32, F16 or BF16 matrices", file, tensor->name,

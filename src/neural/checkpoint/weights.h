@@ -17,6 +17,7 @@ typedef struct {
     int rank;
     int64_t shape[4];
     int64_t count; /* of elements */
+    float divisor; /* of SL_I8 elements */
 } sl_stored_tensor;
 
 /* The names under which a folder may hold its weights or their index, the best first; then NULL. */
@@ -27,6 +28,8 @@ const char *sl_weights_file_in(const char *folder);
 sl_status sl_weights_shards(const char *folder, const char *file, json_t **names, sl_error *error);
 
 sl_status sl_weights_open(const char *folder, sl_weights **weights, sl_error *error);
+/* Marian's binary file, gzipped or not. Its matrices are given as [outputs][inputs], like all others. */
+sl_status sl_weights_open_marian(const char *folder, const char *name, sl_weights **weights, sl_error *error);
 void sl_weights_close(sl_weights *weights);
 /* From now on a read first asks `progress`, with a total of 0, whether to go on. */
 void sl_weights_watch(sl_weights *weights, sl_download_progress *progress, void *user);
@@ -40,5 +43,8 @@ const sl_stored_tensor *sl_weights_find(const sl_weights *weights, const char *n
 /* Widens `count` elements, from the `first` in row-major order. */
 sl_status sl_weights_read(const sl_weights *weights, const sl_stored_tensor *tensor, int64_t first,
                           int64_t count, float *out, sl_error *error);
+/* The same, as they are stored. Only for a tensor of Marian's whose elements are single bytes. */
+sl_status sl_weights_read_bytes(const sl_weights *weights, const sl_stored_tensor *tensor, int64_t first,
+                                int64_t count, void *out, sl_error *error);
 
 #endif

@@ -17,6 +17,8 @@ typedef struct {
 
 /* A missing file is no failure: it has no fields. */
 sl_status sl_config_open(const char *folder, const char *file, sl_config *config, sl_error *error);
+/* Settings in YAML, as if they had been JSON. `file` is borrowed. Close it after a failure too. */
+sl_status sl_config_parse_yaml(const char *file, const char *text, sl_config *config, sl_error *error);
 void sl_config_close(sl_config *config);
 
 #define SL_REQUIRED INT_MIN /* as a fallback */

@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     const char *model_type; /* in config.json; the first family of a type is its default */
     sl_tokenizer_kind tokenizer;
+    sl_precision precision;     /* that it was made to run at */
     const char *token_defaults; /* JSON: the token settings that transformers' class assumes; may be NULL */
     sl_quirks quirks;
 
@@ -25,7 +26,7 @@ typedef struct {
 } sl_family;
 
 extern const sl_family sl_family_t5, sl_family_mt5, sl_family_marian, sl_family_bart, sl_family_mbart,
-    sl_family_mbart50, sl_family_m2m100, sl_family_nllb, sl_family_recurrent;
+    sl_family_mbart50, sl_family_m2m100, sl_family_nllb, sl_family_recurrent, sl_family_firefox;
 
 /* SL_BAD_MODEL, listing what is supported, for any other architecture or tokenizer. */
 sl_status sl_family_find(sl_config *config, sl_config *tokenizer_config, const sl_family **family,

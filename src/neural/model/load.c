@@ -1,64 +1,63 @@
 /* The way from a name to a loaded model: files, family, tokenizers, weights, settings, directions. */
 #include "neural/checkpoint/survey.h"
+#include "neural/model/footprint.h"
 #include "neural/model/generation.h"
 #include "neural/model/locate.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 enum {
     SHORT_FINGERPRINT = 12,
 };
 
-/* What is open while one folder loads. */
+/* One folder on its way to being a model, or the outline of one. */
 typedef struct {
     const sl_location *place;
     const sl_load_options *options;
-    sl_config config, tokenizer_config;
-    const sl_family *family;
-    sl_weights *weights;
-} checkpoint;
-
-static sl_status open_checkpoint(checkpoint *files, sl_error *error) {
-    const char *folder = files->place->folder.text;
-    SL_TRY(sl_config_open(folder, "config.json", &files->config, error));
-    SL_TRY(sl_config_open(folder, "tokenizer_config.json", &files->tokenizer_config, error));
-    SL_TRY(sl_family_find(&files->config, &files->tokenizer_config, &files->family, error));
-    SL_TRY(sl_weights_open(folder, &files->weights, error));
-    sl_weights_watch(files->weights, files->options->progress, files->options->user);
-    return SL_OK;
-}
-
-static sl_status identify(const checkpoint *files, sl_model *model, sl_error *error) {
-    const sl_load_options *options = files->options;
-    const sl_location *place = files->place;
+    sl_checkpoint files;
     sl_survey survey;
-    SL_TRY(sl_weights_survey(files->weights, options->precision, &survey, error));
-    if (options->memory_available > 0 && survey.resident_bytes > options->memory_available)
-        return sl_fail(error, SL_TOO_LARGE,
-                       "its weights need %.1f MB of memory and only %.1f MB is at hand; %s",
-                       (double)survey.resident_bytes / 1e6, (double)options->memory_available / 1e6,
-                       options->precision == SL_FLOAT32 ? "try precision int8, or a smaller model"
-                                                        : "try a smaller model");
-    memcpy(model->fingerprint, survey.fingerprint, sizeof model->fingerprint);
-    model->info.id = sl_arena_printf(&model->arena, "%s", place->id.text);
-    model->info.name = sl_arena_printf(&model->arena, "%s", place->name.text);
-    model->info.revision = *place->commit
-                               ? sl_arena_printf(&model->arena, "%s", place->commit)
-                               : sl_arena_copy(&model->arena, survey.fingerprint, SHORT_FINGERPRINT);
-    model->info.family = files->family->name;
-    model->quirks = files->family->quirks;
-    model->info.precision = options->precision;
-    return model->info.id && model->info.name && model->info.revision ? SL_OK : sl_no_memory(error);
+    sl_model *model;
+    sl_error *error;
+} loader;
+
+static sl_status identify(loader *load) {
+    const sl_location *place = load->place;
+    sl_model_info *info = &load->model->info;
+    sl_arena *arena = &load->model->arena;
+    SL_TRY(sl_checkpoint_identify(place->folder.text, &load->files, load->error));
+    info->family = load->files.family->name;
+    load->model->quirks = load->files.family->quirks;
+    info->precision = load->options->precision;
+    if (info->precision == SL_AUTO_PRECISION)
+        info->precision = load->files.family->precision;
+    info->id = sl_arena_printf(arena, "%s", place->id.text);
+    info->name = sl_arena_printf(arena, "%s", place->name.text);
+    info->revision = *place->commit ? sl_arena_printf(arena, "%s", place->commit) : NULL;
+    return info->id && info->name && (info->revision || !*place->commit) ? SL_OK : sl_no_memory(load->error);
 }
 
-static sl_status load_tokenizers(const checkpoint *files, sl_model *model, sl_error *error) {
-    const char *folder = files->place->folder.text;
-    sl_tokenizer_kind kind = files->family->tokenizer;
-    SL_TRY(sl_tokenizer_load(folder, kind, SL_SOURCE, &model->tokenizers[SL_SOURCE], error));
-    if (kind == SL_TOKENIZER_MARIAN)
-        return sl_tokenizer_load(folder, kind, SL_TARGET, &model->tokenizers[SL_TARGET], error);
-    model->tokenizers[SL_TARGET] = model->tokenizers[SL_SOURCE];
+static sl_status check_room(const loader *load, int64_t needed) {
+    int64_t available = load->options->memory_available;
+    if (available > 0 && needed > available)
+        return sl_fail(load->error, SL_TOO_LARGE,
+                       "its weights need %.1f MB of memory and only %.1f MB is at hand; %s",
+                       (double)needed / 1e6, (double)available / 1e6,
+                       load->model->info.precision == SL_FLOAT32 ? "try precision int8, or a smaller model"
+                                                                 : "try a smaller model");
     return SL_OK;
+}
+
+static sl_status open_weights(loader *load) {
+    sl_model *model = load->model;
+    SL_TRY(sl_checkpoint_open(&load->files, load->error));
+    sl_weights_watch(load->files.weights, load->options->progress, load->options->user);
+    SL_TRY(sl_weights_survey(load->files.weights, model->info.precision, &load->survey, load->error));
+    SL_TRY(check_room(load, load->survey.resident_bytes));
+    memcpy(model->fingerprint, load->survey.fingerprint, sizeof model->fingerprint);
+    if (!model->info.revision)
+        model->info.revision = sl_arena_copy(&model->arena, model->fingerprint, SHORT_FINGERPRINT);
+    return model->info.revision ? SL_OK : sl_no_memory(load->error);
 }
 
 static sl_status check_ids(const sl_tokenizer *tokenizer, int rows, sl_error *error) {
@@ -70,63 +69,105 @@ static sl_status check_ids(const sl_tokenizer *tokenizer, int rows, sl_error *er
     return SL_OK;
 }
 
-static sl_status load_network(checkpoint *files, sl_model *model, sl_error *error) {
+static sl_status load_network(loader *load) {
+    sl_model *model = load->model;
     model->store = sl_store_create();
     if (!model->store)
-        return sl_no_memory(error);
-    sl_loading loading = {files->weights, model->store, files->options->precision, SL_OK, error};
-    SL_TRY(files->family->load(&files->config, &loading, model));
+        return sl_no_memory(load->error);
+    sl_loading loading = {.weights = load->files.weights,
+                          .store = model->store,
+                          .precision = model->info.precision,
+                          .error = load->error,
+                          .settings = load->files.config.file,
+                          .rehearsal = model->info.is_outline};
+    SL_TRY(load->files.family->load(&load->files.config, &loading, model));
     model->info.weight_bytes = sl_store_bytes(model->store);
-    SL_TRY(check_ids(model->tokenizers[SL_SOURCE], model->source_vocabulary, error));
-    return check_ids(model->tokenizers[SL_TARGET], model->info.vocabulary, error);
+    SL_TRY(check_ids(model->tokenizers[SL_SOURCE], model->source_vocabulary, load->error));
+    return check_ids(model->tokenizers[SL_TARGET], model->info.vocabulary, load->error);
 }
 
-static sl_status load_framing(checkpoint *files, sl_model *model, sl_error *error) {
+static sl_status load_framing(loader *load) {
+    sl_model *model = load->model;
     int32_t end = sl_tokenizer_id(model->tokenizers[SL_SOURCE], "</s>");
-    model->framing.opening = -1;
     model->framing.closing = end >= 0 ? end : model->generation.end;
     if (model->framing.closing >= model->source_vocabulary)
-        return sl_fail(error, SL_BAD_MODEL, "the end token is past the source embedding's %d rows",
+        return sl_fail(load->error, SL_BAD_MODEL, "the end token is past the source embedding's %d rows",
                        model->source_vocabulary);
-    return files->family->frame(&files->config, &files->tokenizer_config, model, error);
+    return sl_checkpoint_frame(&load->files, model, load->error);
 }
 
-static sl_status fill_model(checkpoint *files, sl_model *model, sl_error *error) {
-    SL_TRY(open_checkpoint(files, error));
-    SL_TRY(identify(files, model, error));
-    SL_TRY(load_tokenizers(files, model, error));
-    SL_TRY(load_network(files, model, error));
-    SL_TRY(sl_generation_load(files->place->folder.text, files->family, &files->config, files->options, model,
-                              error));
-    return load_framing(files, model, error);
+static sl_status fill_model(loader *load) {
+    sl_checkpoint *files = &load->files;
+    SL_TRY(open_weights(load));
+    SL_TRY(sl_checkpoint_load_tokenizers(files, load->model, load->error));
+    SL_TRY(load_network(load));
+    SL_TRY(sl_generation_load(files->folder, files->family, &files->config, load->options, load->model,
+                              load->error));
+    return load_framing(load);
 }
 
-static sl_status load_place(const sl_location *place, const sl_load_options *options, sl_model **model,
-                            sl_error *error) {
-    checkpoint files = {.place = place, .options = options};
-    sl_model *made = calloc(1, sizeof *made);
-    sl_status status = made ? fill_model(&files, made, error) : sl_no_memory(error);
-    sl_weights_close(files.weights);
-    sl_config_close(&files.config);
-    sl_config_close(&files.tokenizer_config);
+static void free_parts(sl_model *model) {
+    if (model->tokenizers[SL_TARGET] != model->tokenizers[SL_SOURCE])
+        sl_tokenizer_free(model->tokenizers[SL_TARGET]);
+    sl_tokenizer_free(model->tokenizers[SL_SOURCE]);
+    sl_store_free(model->store);
+    /* A tokenizer is many small blocks, whose pages glibc would otherwise keep. */
+#ifdef __GLIBC__
+    if (model->tokenizers[SL_SOURCE])
+        malloc_trim(0);
+#endif
+    model->tokenizers[SL_SOURCE] = model->tokenizers[SL_TARGET] = NULL;
+    model->store = NULL;
+    model->network = NULL;
+}
+
+/* Firefox's files are named for their direction, so none is read. Other families keep their languages in
+ * tokenizers and settings, so their loading is rehearsed without the matrices. */
+static sl_status fill_outline(loader *load) {
+    sl_model *model = load->model;
+    sl_model_info *info = &model->info;
+    if (load->files.family == &sl_family_firefox) {
+        info->architecture = "transformer";
+        info->has_attention = true;
+        SL_TRY(sl_footprint_of_firefox(&load->files, info->precision, &info->weight_bytes, load->error));
+        SL_TRY(check_room(load, (int64_t)info->weight_bytes));
+        return sl_checkpoint_frame(&load->files, model, load->error);
+    }
+    SL_TRY(fill_model(load));
+    info->weight_bytes = sl_footprint_of_rehearsal(model, (size_t)load->survey.resident_bytes);
+    free_parts(model);
+    return SL_OK;
+}
+
+static sl_status load_place(const sl_location *place, const sl_load_options *options, bool outline,
+                            sl_model **model, sl_error *error) {
+    loader load = {.place = place, .options = options, .model = calloc(1, sizeof **model), .error = error};
+    if (!load.model)
+        return sl_no_memory(error);
+    load.model->info.is_outline = outline;
+    load.model->framing.opening = -1;
+    sl_status status = identify(&load);
     if (status == SL_OK)
-        *model = made;
+        status = outline ? fill_outline(&load) : fill_model(&load);
+    sl_checkpoint_close(&load.files);
+    if (status == SL_OK)
+        *model = load.model;
     else
-        sl_model_free(made);
+        sl_model_free(load.model);
     return status;
 }
 
 /* Checksums cost a pass over every file, so a cached model is checked only once it has failed to load. */
-static sl_status load_named(const char *name, const sl_load_options *options, sl_model **model,
+static sl_status load_named(const char *name, const sl_load_options *options, bool outline, sl_model **model,
                             sl_error *error) {
     sl_location place;
     sl_status status = sl_model_locate(name, options, SL_TRUST_CACHE, &place, error);
     if (status == SL_OK)
-        status = load_place(&place, options, model, error);
+        status = load_place(&place, options, outline, model, error);
     if (status != SL_BAD_MODEL || !*place.commit)
         return status;
     SL_TRY(sl_model_locate(name, options, SL_REPAIR_CACHE, &place, error));
-    return place.repaired ? load_place(&place, options, model, error) : status;
+    return place.repaired ? load_place(&place, options, outline, model, error) : status;
 }
 
 static sl_status about(const char *name, sl_status status, sl_error *error) {
@@ -135,11 +176,21 @@ static sl_status about(const char *name, sl_status status, sl_error *error) {
 
 static const sl_load_options no_options;
 
-sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model, sl_error *error) {
+static sl_status open_model(const char *name, const sl_load_options *options, bool outline, sl_model **model,
+                            sl_error *error) {
     *model = NULL;
     options = options ? options : &no_options;
     SL_TRY(sl_generation_check_ignored(options, error));
-    return about(name, load_named(name, options, model, error), error);
+    return about(name, load_named(name, options, outline, model, error), error);
+}
+
+sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model, sl_error *error) {
+    return open_model(name, options, false, model, error);
+}
+
+sl_status sl_model_outline(const char *name, const sl_load_options *options, sl_model **model,
+                           sl_error *error) {
+    return open_model(name, options, true, model, error);
 }
 
 sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder, sl_error *error) {
@@ -172,10 +223,7 @@ const sl_model_info *sl_model_describe(const sl_model *model) {
 void sl_model_free(sl_model *model) {
     if (!model)
         return;
-    if (model->tokenizers[SL_TARGET] != model->tokenizers[SL_SOURCE])
-        sl_tokenizer_free(model->tokenizers[SL_TARGET]);
-    sl_tokenizer_free(model->tokenizers[SL_SOURCE]);
-    sl_store_free(model->store);
+    free_parts(model);
     sl_arena_free(&model->arena);
     free(model);
 }

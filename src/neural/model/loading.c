@@ -32,17 +32,20 @@ static sl_status find_parts(const sl_loading *loading, const char *const *names,
     for (int i = 0; i < parts; i++) {
         found->parts[i] = sl_weights_find(loading->weights, names[i]);
         if (!found->parts[i])
-            return sl_fail(loading->error, SL_BAD_MODEL,
-                           "the weights lack the tensor %s, which config.json calls for", names[i]);
+            return sl_fail(loading->error, SL_BAD_MODEL, "the weights lack the tensor %s, which %s calls for",
+                           names[i], loading->settings);
     }
     return SL_OK;
 }
 
-static sl_status wrong_shape(const sl_stored_tensor *tensor, const char *expected, sl_error *error) {
+static sl_status wrong_shape(const sl_loading *loading, const sl_stored_tensor *tensor,
+                             const char *expected) {
+    sl_error *error = loading->error;
     sl_error_set(error, SL_BAD_MODEL, "the tensor %s has the shape [", tensor->name);
     for (int i = 0; i < tensor->rank; i++)
         sl_error_set(error, SL_BAD_MODEL, "%s%s%" PRId64, error->detail, i ? ", " : "", tensor->shape[i]);
-    return sl_fail(error, SL_BAD_MODEL, "%s], but config.json calls for %s", error->detail, expected);
+    return sl_fail(error, SL_BAD_MODEL, "%s], but %s calls for %s", error->detail, loading->settings,
+                   expected);
 }
 
 static sl_status read_finite(const sl_weights *weights, const sl_stored_tensor *tensor, int64_t first,
@@ -57,16 +60,39 @@ static sl_status read_finite(const sl_weights *weights, const sl_stored_tensor *
     return SL_OK;
 }
 
+/* As many of `count` rows from `first` as one of the tensors holds. */
+typedef struct {
+    const sl_stored_tensor *tensor;
+    int rows;
+    int64_t first, count; /* elements */
+} stretch;
+
+static stretch stretch_from(const stack *from, int first, int count) {
+    int row = first % from->outputs, rows = SL_MIN(count, from->outputs - row);
+    return (stretch){from->parts[first / from->outputs], rows, (int64_t)row * from->inputs,
+                     (int64_t)rows * from->inputs};
+}
+
 static sl_status read_rows(void *context, int first, int count, float *rows, sl_error *error) {
     const stack *from = context;
-    while (count > 0) {
-        int row = first % from->outputs, taken = SL_MIN(count, from->outputs - row);
-        int64_t inputs = from->inputs;
-        SL_TRY(read_finite(from->weights, from->parts[first / from->outputs], row * inputs, taken * inputs,
-                           rows, error));
-        first += taken;
-        count -= taken;
-        rows += taken * inputs;
+    for (int done = 0; done < count;) {
+        stretch part = stretch_from(from, first + done, count - done);
+        SL_TRY(read_finite(from->weights, part.tensor, part.first, part.count, rows, error));
+        done += part.rows;
+        rows += part.count;
+    }
+    return SL_OK;
+}
+
+static sl_status read_quantised_rows(void *context, int first, int count, int8_t *rows, float *scales,
+                                     sl_error *error) {
+    const stack *from = context;
+    for (int done = 0; done < count;) {
+        stretch part = stretch_from(from, first + done, count - done);
+        SL_TRY(sl_weights_read_bytes(from->weights, part.tensor, part.first, part.count, rows, error));
+        for (int end = done + part.rows; done < end; done++)
+            scales[done] = 1 / part.tensor->divisor;
+        rows += part.count;
     }
     return SL_OK;
 }
@@ -74,14 +100,21 @@ static sl_status read_rows(void *context, int first, int count, float *rows, sl_
 static sl_status load_matrix(const sl_loading *loading, const char *const *names, int parts, stack from,
                              sl_precision precision, const sl_matrix **matrix) {
     SL_TRY(find_parts(loading, names, parts, &from));
+    bool quantised = precision == SL_INT8;
     for (int i = 0; i < parts; i++) {
         const sl_stored_tensor *part = from.parts[i];
+        quantised &= part->element == SL_I8;
         if (part->rank != 2 || part->shape[0] != from.outputs || part->shape[1] != from.inputs) {
             char expected[32];
             snprintf(expected, sizeof expected, "[%d, %d]", from.outputs, from.inputs);
-            return wrong_shape(part, expected, loading->error);
+            return wrong_shape(loading, part, expected);
         }
     }
+    if (loading->rehearsal)
+        return SL_OK;
+    if (quantised)
+        return sl_matrix_pack_quantised(loading->store, parts * from.outputs, from.inputs,
+                                        read_quantised_rows, &from, matrix, loading->error);
     return sl_matrix_pack(loading->store, parts * from.outputs, from.inputs, precision, read_rows, &from,
                           matrix, loading->error);
 }
@@ -94,10 +127,16 @@ const sl_matrix *sl_load_matrix(sl_loading *loading, const char *const *names, i
     return matrix;
 }
 
+bool sl_load_table_is_matrix(const sl_loading *loading, const char *name) {
+    const sl_stored_tensor *tensor = sl_weights_find(loading->weights, name);
+    return loading->precision == SL_FLOAT32 || (tensor && tensor->element == SL_I8);
+}
+
 const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, int width) {
     const sl_matrix *matrix = NULL;
+    sl_precision precision = sl_load_table_is_matrix(loading, name) ? loading->precision : SL_FLOAT32;
     loading->status =
-        load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, SL_FLOAT32, &matrix);
+        load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, precision, &matrix);
     return matrix;
 }
 
@@ -109,7 +148,7 @@ static sl_status load_floats(sl_loading *loading, const char *const *names, int 
         if ((size_t)from.parts[i]->count != count) {
             char expected[32];
             snprintf(expected, sizeof expected, "%zu values", count);
-            return wrong_shape(from.parts[i], expected, loading->error);
+            return wrong_shape(loading, from.parts[i], expected);
         }
     }
     *values = sl_load_room(loading, (size_t)parts * count, sizeof(float));

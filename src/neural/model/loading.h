@@ -12,6 +12,8 @@ typedef struct {
     sl_precision precision;
     sl_status status;
     sl_error *error;
+    const char *settings; /* the name of the file that calls for the tensors, for messages */
+    bool rehearsal;       /* matrices are checked but not read, and come back NULL */
 } sl_loading;
 
 /* Zeroed room in the store. */
@@ -19,8 +21,10 @@ void *sl_load_room(sl_loading *loading, size_t count, size_t size);
 /* `parts` tensors, each [outputs][inputs], stacked into one [parts * outputs][inputs] matrix. */
 const sl_matrix *sl_load_matrix(sl_loading *loading, const char *const *names, int parts, int outputs,
                                 int inputs);
-/* An embedding: never quantised. */
+/* An embedding: quantised only if the file has it so. */
 const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, int width);
+/* True when `name` as a table is also what sl_load_matrix would make of it. */
+bool sl_load_table_is_matrix(const sl_loading *loading, const char *name);
 /* `parts` tensors of `count` elements each, in any shape, end to end. */
 float *sl_load_floats(sl_loading *loading, const char *const *names, int parts, size_t count);
 

@@ -2,7 +2,7 @@
 
 #include "neural/checkpoint/hub.h"
 #include "neural/checkpoint/weights.h"
-#include "neural/model/family.h"
+#include "neural/model/checkpoint.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -128,7 +128,7 @@ sl_status sl_model_locate(const char *name, const sl_load_options *options, sl_c
     place->folder = place->id = place->name;
     if (!*place->id.text)
         return sl_fail(error, SL_INVALID, "a model's name must be a folder, a bundled name or a hub name");
-    if (sl_folder_has(name, "config.json")) {
+    if (sl_checkpoint_is_in(name)) {
         place->id = own_name(place->folder.text);
         return SL_OK;
     }
@@ -146,8 +146,11 @@ sl_status sl_model_locate(const char *name, const sl_load_options *options, sl_c
     if (exists || is_path) {
         if (fault == EACCES)
             return sl_fail(error, SL_IO, "cannot read the folder: %s", strerror(fault));
-        return exists ? sl_fail(error, SL_BAD_MODEL, "config.json is missing")
-                      : sl_fail(error, SL_NOT_FOUND, "there is no such folder");
+        return exists
+                   ? sl_fail(
+                         error, SL_BAD_MODEL,
+                         "config.json is missing, and there is no model.PAIR.intgemm.alphas.bin of Firefox's")
+                   : sl_fail(error, SL_NOT_FOUND, "there is no such folder");
     }
     return locate_on_hub(name, options, use, place, error);
 }

@@ -75,21 +75,27 @@ static void pack_row(sl_matrix *matrix, int output, const float *row) {
         matrix->scales[output] = pack_int8_row(row, inputs, column, panel);
 }
 
-static sl_status fill(sl_store *store, sl_matrix *matrix, sl_precision precision, const reader *from,
-                      sl_error *error) {
+/* The packing has been chosen. */
+static bool make_panels(sl_store *store, sl_matrix *matrix) {
     size_t panels = SL_DIVIDE_UP((size_t)matrix->outputs, SL_PANEL);
-    if (precision == SL_INT8) {
-        matrix->packing = SL_PACK_INT8;
+    if (matrix->packing == SL_PACK_INT8) {
         matrix->padded_inputs = SL_ROUND_UP(matrix->inputs, SL_GROUP);
         matrix->scales = sl_store_alloc(store, panels * SL_PANEL * sizeof(float));
         if (!matrix->scales)
-            return sl_no_memory(error);
-    } else {
-        SL_TRY(choose_exact_packing(matrix, from, error));
+            return false;
     }
     matrix->panel_bytes = (size_t)matrix->padded_inputs * SL_PANEL * sl_weight_size(matrix->packing);
     matrix->panels = sl_store_alloc(store, panels * matrix->panel_bytes);
-    if (!matrix->panels)
+    return matrix->panels != NULL;
+}
+
+static sl_status fill(sl_store *store, sl_matrix *matrix, sl_precision precision, const reader *from,
+                      sl_error *error) {
+    if (precision == SL_INT8)
+        matrix->packing = SL_PACK_INT8;
+    else
+        SL_TRY(choose_exact_packing(matrix, from, error));
+    if (!make_panels(store, matrix))
         return sl_no_memory(error);
     for (int first = 0; first < matrix->outputs; first += SL_PANEL) {
         int count = SL_MIN(SL_PANEL, matrix->outputs - first);
@@ -110,6 +116,41 @@ sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision 
     *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .padded_inputs = inputs};
     sl_status status = fill(store, packed, precision, &from, error);
     free(from.rows);
+    *matrix = status == SL_OK ? packed : NULL;
+    return status;
+}
+
+/* The kernels negate weights, so -128 becomes -127. */
+static void pack_quantised_panel(int8_t *rows, int count, int inputs, int8_t *panel) {
+    for (size_t i = 0, size = (size_t)count * (size_t)inputs; i < size; i++)
+        rows[i] = (int8_t)SL_MAX(rows[i], -127);
+    int lane = sl_inputs_per_lane(SL_PACK_INT8), whole = inputs - inputs % lane;
+    for (int column = 0; column < count; column++, rows += inputs) {
+        for (int i = 0; i < whole; i += lane)
+            memcpy(panel + sl_weight_index(SL_PACK_INT8, column, i), rows + i, (size_t)lane);
+        memcpy(panel + sl_weight_index(SL_PACK_INT8, column, whole), rows + whole, (size_t)(inputs - whole));
+    }
+}
+
+sl_status sl_matrix_pack_quantised(sl_store *store, int outputs, int inputs, sl_quantised_reader *read,
+                                   void *context, const sl_matrix **matrix, sl_error *error) {
+    SL_TRY(sl_kernels_check(error));
+    sl_matrix *packed = sl_store_alloc(store, sizeof *packed);
+    if (!packed)
+        return sl_no_memory(error);
+    *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .packing = SL_PACK_INT8};
+    int8_t *rows = make_panels(store, packed) ? malloc((size_t)inputs * SL_PANEL) : NULL;
+    if (!rows)
+        return sl_no_memory(error);
+    sl_status status = SL_OK;
+    for (int first = 0; first < outputs && status == SL_OK; first += SL_PANEL) {
+        int count = SL_MIN(SL_PANEL, outputs - first);
+        status = read(context, first, count, rows, packed->scales + first, error);
+        if (status == SL_OK)
+            pack_quantised_panel(rows, count, inputs,
+                                 (int8_t *)packed->panels + (size_t)(first / SL_PANEL) * packed->panel_bytes);
+    }
+    free(rows);
     *matrix = status == SL_OK ? packed : NULL;
     return status;
 }

@@ -14,6 +14,13 @@ typedef sl_status sl_row_reader(void *context, int first, int count, float *rows
 sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision precision,
                          sl_row_reader *read, void *context, const sl_matrix **matrix, sl_error *error);
 
+/* Likewise, for weights that are int8 already: each is its byte times its row's scale. */
+typedef sl_status sl_quantised_reader(void *context, int first, int count, int8_t *rows, float *scales,
+                                      sl_error *error);
+/* Keeps those bytes, which a second rounding would only blur. */
+sl_status sl_matrix_pack_quantised(sl_store *store, int outputs, int inputs, sl_quantised_reader *read,
+                                   void *context, const sl_matrix **matrix, sl_error *error);
+
 int sl_matrix_outputs(const sl_matrix *matrix);
 int sl_matrix_inputs(const sl_matrix *matrix);
 /* One row, as an embedding is looked up. */

@@ -102,7 +102,9 @@ sl_status sl_languages_collect(sl_tokenizer_loading *loading);
 
 /* pieces*.c, rebuild.c and charsmap.c: SentencePiece. It encodes the part `range` of a text. */
 sl_status sl_pieces_load(sl_tokenizer_loading *loading);
-sl_status sl_pieces_open(sl_tokenizer_loading *loading, const char *file, const sl_buffer *contents);
+sl_status sl_pieces_open(sl_tokenizer_loading *loading, const char *file, sl_text model);
+/* Opens a model whose ids are the network's, and that no other file adds to. */
+sl_status sl_pieces_load_alone(sl_tokenizer_loading *loading, const char *file, sl_text model);
 sl_status sl_rebuild_load(sl_tokenizer_loading *loading);
 sl_status sl_charsmap_check(sl_text model);
 sl_status sl_pieces_encode(const sl_tokenizer *tokenizer, sl_text text, sl_span range, sl_token_list *list);

@@ -54,22 +54,35 @@ static sl_status load(sl_tokenizer_loading *loading) {
     return loading->tokenizer->kind == SL_TOKENIZER_BYTE_BPE ? sl_bpe_load(loading) : sl_pieces_load(loading);
 }
 
+static sl_tokenizer *create(sl_tokenizer_kind kind) {
+    sl_tokenizer *tokenizer = malloc(sizeof *tokenizer);
+    if (tokenizer)
+        *tokenizer = (sl_tokenizer){.kind = kind, .unknown = -1};
+    return tokenizer;
+}
+
+static sl_status finish(sl_tokenizer_loading *loading, sl_status status, sl_tokenizer **tokenizer) {
+    json_decref(loading->config);
+    json_decref(loading->combined);
+    *tokenizer = status == SL_OK ? loading->tokenizer : NULL;
+    if (status != SL_OK)
+        sl_tokenizer_free(loading->tokenizer);
+    return status;
+}
+
 sl_status sl_tokenizer_load(const char *folder, sl_tokenizer_kind kind, sl_side_name side,
                             sl_tokenizer **tokenizer, sl_error *error) {
-    *tokenizer = NULL;
-    sl_tokenizer_loading loading = {calloc(1, sizeof(sl_tokenizer)), folder, side, NULL, NULL, error};
-    if (!loading.tokenizer)
-        return sl_no_memory(error);
-    loading.tokenizer->kind = kind;
-    loading.tokenizer->unknown = -1;
-    sl_status status = load(&loading);
-    json_decref(loading.config);
-    json_decref(loading.combined);
-    if (status == SL_OK)
-        *tokenizer = loading.tokenizer;
-    else
-        sl_tokenizer_free(loading.tokenizer);
-    return status;
+    sl_tokenizer_loading loading = {
+        .tokenizer = create(kind), .folder = folder, .side = side, .error = error};
+    return finish(&loading, loading.tokenizer ? load(&loading) : sl_no_memory(error), tokenizer);
+}
+
+sl_status sl_tokenizer_from_pieces(const char *folder, const char *name, sl_text model,
+                                   sl_tokenizer **tokenizer, sl_error *error) {
+    sl_tokenizer_loading loading = {
+        .tokenizer = create(SL_TOKENIZER_PLAIN), .folder = folder, .error = error};
+    sl_status status = loading.tokenizer ? sl_pieces_load_alone(&loading, name, model) : sl_no_memory(error);
+    return finish(&loading, status, tokenizer);
 }
 
 void sl_tokenizer_free(sl_tokenizer *tokenizer) {

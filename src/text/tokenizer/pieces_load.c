@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-sl_status sl_pieces_open(sl_tokenizer_loading *loading, const char *file, const sl_buffer *contents) {
-    sl_text model = {contents->bytes, contents->length};
+sl_status sl_pieces_open(sl_tokenizer_loading *loading, const char *file, sl_text model) {
     sl_status status = sl_charsmap_check(model);
     if (status == SL_OK)
         status = sl_spm_load(model, &loading->tokenizer->spm);
@@ -18,7 +17,7 @@ static sl_status load_model(sl_tokenizer_loading *loading, const char *file) {
     sl_buffer contents = {0};
     sl_status status = sl_tokenizer_read(loading, file, &contents);
     if (status == SL_OK)
-        status = sl_pieces_open(loading, file, &contents);
+        status = sl_pieces_open(loading, file, (sl_text){contents.bytes, contents.length});
     sl_buffer_free(&contents);
     return status;
 }
@@ -31,6 +30,13 @@ static sl_status put_pieces(sl_tokenizer_loading *loading, const char *file, int
         if (piece.role == SL_PIECE_UNKNOWN)
             tokenizer->unknown = index + shift;
     }
+    return SL_OK;
+}
+
+sl_status sl_pieces_load_alone(sl_tokenizer_loading *loading, const char *file, sl_text model) {
+    SL_TRY(sl_pieces_open(loading, file, model));
+    SL_TRY(put_pieces(loading, file, 0, 0));
+    sl_vocabulary_sort(loading->tokenizer);
     return SL_OK;
 }
 

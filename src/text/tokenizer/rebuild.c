@@ -171,7 +171,8 @@ static void put_pieces(sl_tokenizer *tokenizer, const json_t *model, sl_buffer *
 static sl_status build(sl_tokenizer_loading *loading, const json_t *model, sl_buffer *out) {
     SL_TRY(put_normalizer(loading, out));
     put_pieces(loading->tokenizer, model, out);
-    return out->failed ? sl_no_memory(loading->error) : sl_pieces_open(loading, FILE_NAME, out);
+    return out->failed ? sl_no_memory(loading->error)
+                       : sl_pieces_open(loading, FILE_NAME, (sl_text){out->bytes, out->length});
 }
 
 sl_status sl_rebuild_load(sl_tokenizer_loading *loading) {

@@ -35,21 +35,9 @@ const char *sl_family_tied_table(sl_config *config, const sl_loading *loading, c
     return sl_family_saved_by_version_5(config) && sl_weights_find(loading->weights, own) ? own : shared;
 }
 
-/* Otherwise the layers past the count would be left out in silence. */
-static sl_status check_depth(const sl_stack_config *stack, const sl_loading *loading) {
-    char name[256];
-    snprintf(name, sizeof name, "%s.%d.%s.weight", stack->layer, stack->layers, stack->self.query);
-    if (sl_weights_find(loading->weights, name))
-        return sl_fail(loading->error, SL_BAD_MODEL, "config.json gives %d layers, but the weights hold %s",
-                       stack->layers, name);
-    return SL_OK;
-}
-
 sl_status sl_family_build(const sl_transformer_config *network, const sl_config *config, sl_loading *loading,
                           sl_model *model) {
     SL_TRY(config->status);
-    SL_TRY(check_depth(&network->encoder, loading));
-    SL_TRY(check_depth(&network->decoder, loading));
     model->source_vocabulary = network->encoder.vocabulary;
     model->info.max_source_tokens = model->info.max_target_tokens = network->max_positions;
     return sl_transformer_load(network, loading, model);

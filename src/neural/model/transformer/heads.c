@@ -87,8 +87,9 @@ static size_t source_floats(const sl_model *model, const sl_probe *probe, int le
 
 static size_t position_floats(const sl_model *model, const sl_probe *probe) {
     const sl_transformer *net = model->network;
-    return (size_t)net->decoder.layer_count * (size_t)net->decoder.inner *
-           (2U + probe->cross + probe->decoder);
+    int layers = net->decoder.layer_count;
+    return sl_cache_at(net, layers, 0) +
+           (size_t)layers * (size_t)net->decoder.inner * (size_t)(probe->cross + probe->decoder);
 }
 
 /* Each value goes through the projection alone, with the other heads at zero. */

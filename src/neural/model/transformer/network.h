@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     sl_norm self_norm, cross_norm, feed_norm;
-    sl_linear self_in; /* query, key and value, stacked */
+    sl_linear self_in; /* query, key and value, stacked; or a recurrent unit's input and gate */
     sl_linear self_out;
     sl_linear cross_query, cross_out;
     sl_linear cross_memory; /* key and value, stacked */
@@ -22,6 +22,8 @@ typedef struct {
     int layer_count, heads, head_size, hidden_size;
     int inner; /* heads * head_size */
     bool gated;
+    bool recurrent; /* a layer has a recurrent unit, and no self-attention */
+    bool blank_start;
     const sl_matrix *embedding; /* [vocabulary][width] */
     const float *positions;     /* [max_positions][width], or NULL */
     const float *distance_bias; /* [heads][2 * max_positions - 1], by key less query; or NULL */
@@ -63,16 +65,18 @@ static inline size_t sl_states_at(const sl_transformer *net, int length) {
 }
 
 /* Offsets in sl_position.data:
- *   cache       [layers][heads][key, value][head_size]
+ *   cache       [layers][heads][key, value][head_size]; or the recurrent units' cells, [layers][width]
  *   queries     [layers][heads][head_size], of cross-attention and then of self-attention, each if kept */
 static inline size_t sl_cache_at(const sl_transformer *net, int layer, int head) {
-    return (size_t)(layer * net->decoder.heads + head) * 2 * (size_t)net->decoder.head_size;
+    return (size_t)(layer * net->decoder.heads + head) * (net->decoder.recurrent ? 1 : 2) *
+           (size_t)net->decoder.head_size;
 }
 
 static inline size_t sl_query_at(const sl_transformer *net, const sl_probe *probe, sl_site site) {
     int layers = net->decoder.layer_count,
         skipped = site.attention == SL_DECODER && probe->cross ? layers : 0;
-    return sl_cache_at(net, layers, 0) + sl_cache_at(net, skipped + site.layer, site.head) / 2;
+    return sl_cache_at(net, layers, 0) +
+           (size_t)((skipped + site.layer) * net->decoder.heads + site.head) * (size_t)net->decoder.head_size;
 }
 
 /* How a head attends, for the passes and for `recall` alike. */

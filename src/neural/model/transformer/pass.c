@@ -29,7 +29,8 @@ void sl_pass_lay_out(sl_pass *pass, sl_layout *layout) {
 void sl_pass_embed(const sl_pass *pass, int row, int32_t id, int position) {
     const sl_stack *stack = pass->stack;
     size_t width = (size_t)pass->net->width;
-    float *state = pass->state + (size_t)row * width, scale = pass->net->embedding_scale;
+    float *state = pass->state + (size_t)row * width;
+    float scale = stack->blank_start && position == 0 ? 0 : pass->net->embedding_scale;
     sl_matrix_row(stack->embedding, id, state);
     for (size_t i = 0; i < width; i++)
         state[i] *= scale;
@@ -68,6 +69,11 @@ static void multiply(sl_pass *pass, const sl_linear *linear, sl_product product)
     pass->failed = pass->failed || !sl_linear_apply(pass->workspace, linear, product);
 }
 
+void sl_pass_end_sublayer(sl_pass *pass, sl_norm norm) {
+    if (!pass->net->norm_before)
+        normalise(pass, norm, pass->state);
+}
+
 static void add_to_state(sl_pass *pass, const float *in, size_t stride, const sl_linear *linear,
                          sl_norm norm) {
     multiply(pass, linear,
@@ -76,8 +82,7 @@ static void add_to_state(sl_pass *pass, const float *in, size_t stride, const sl
                           .out = pass->state,
                           .out_stride = pass->net->width,
                           .accumulate = true});
-    if (!pass->net->norm_before)
-        normalise(pass, norm, pass->state);
+    sl_pass_end_sublayer(pass, norm);
 }
 
 const float *sl_pass_input(sl_pass *pass, sl_norm norm) {

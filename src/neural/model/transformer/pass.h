@@ -29,6 +29,8 @@ const float *sl_pass_input(sl_pass *pass, sl_norm norm);
 void sl_pass_project(sl_pass *pass, const float *in, const sl_linear *linear, size_t stride);
 /* Runs one head of one row into `context`. */
 void sl_pass_attend(const sl_pass *pass, const sl_attention *attention, int row, int member);
+/* Ends a sublayer whose result has been added to `state`. */
+void sl_pass_end_sublayer(sl_pass *pass, sl_norm norm);
 /* Adds the projected `context` to `state`. */
 void sl_pass_mix_heads(sl_pass *pass, const sl_linear *linear, sl_norm norm);
 void sl_pass_feed_forward(sl_pass *pass, const sl_layer *layer);

@@ -3,6 +3,10 @@
 
 #include "base/numbers.h"
 
+enum {
+    SOURCES_TOGETHER = 8
+};
+
 typedef struct {
     sl_pass pass;
     const sl_row *rows;
@@ -76,6 +80,30 @@ static void attend_to_self(void *context, int first, int end, int member) {
     }
 }
 
+/* The recurrent unit: cell = gate * last cell + (1 - gate) * input, and its positive part joins the state.
+ * An item is one source. Its rows go in order, so a forced target's row finds its parent's cell. */
+static void recur(void *context, int first, int end, int member) {
+    (void)member;
+    const stepping *work = context;
+    const sl_pass *pass = &work->pass;
+    size_t width = (size_t)pass->net->width, at = sl_cache_at(pass->net, pass->layer, 0);
+    for (int row = work->starts[first]; row < work->starts[end]; row++) {
+        sl_position *position = work->rows[row].position;
+        float *restrict input = pass->wide + (size_t)row * sl_projection_stride(pass->stack);
+        float *restrict gate = input + width, *restrict cell = position->data + at;
+        float *restrict state = pass->state + (size_t)row * width;
+        sl_kernels_get()->activate(gate, (int)width, SL_SIGMOID);
+        if (position->parent)
+            memcpy(cell, position->parent->data + at, width * sizeof(float));
+        else
+            memset(cell, 0, width * sizeof(float));
+        for (size_t i = 0; i < width; i++) {
+            cell[i] = gate[i] * cell[i] + (1 - gate[i]) * input[i];
+            state[i] += SL_MAX(cell[i], 0);
+        }
+    }
+}
+
 static void attend_to_source(void *context, int first, int end, int member) {
     const stepping *work = context;
     const sl_pass *pass = &work->pass;
@@ -100,8 +128,13 @@ static void run_layer(stepping *work, const sl_layer *layer) {
         least = SL_DIVIDE_UP(pass->stack->heads, sl_team_size(pass->workspace->team));
 
     sl_pass_project(pass, sl_pass_input(pass, layer->self_norm), &layer->self_in, stride);
-    sl_team_split(pass->workspace->team, attend_to_self, work, items, least);
-    sl_pass_mix_heads(pass, &layer->self_out, layer->self_norm);
+    if (pass->stack->recurrent) {
+        sl_team_split(pass->workspace->team, recur, work, work->sources, SOURCES_TOGETHER);
+        sl_pass_end_sublayer(pass, layer->self_norm);
+    } else {
+        sl_team_split(pass->workspace->team, attend_to_self, work, items, least);
+        sl_pass_mix_heads(pass, &layer->self_out, layer->self_norm);
+    }
 
     sl_pass_project(pass, sl_pass_input(pass, layer->cross_norm), &layer->cross_query, stride);
     sl_team_split(pass->workspace->team, attend_to_source, work, items, least);

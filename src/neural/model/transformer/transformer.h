@@ -12,18 +12,31 @@ typedef enum {
     SL_POSITIONS_SINUSOID_FAIRSEQ /* 10000^(-i/(h-1)) */
 } sl_positions;
 
-/* Tensor names are stems: ".weight" is added, and ".bias" in a model with biases. */
+typedef struct {
+    char text[200];
+} sl_tensor_name;
+
+/* Spells out the name of a layer's tensor from its stem: the weights, or their bias. */
+typedef void sl_tensor_namer(sl_tensor_name *name, const char *stack, int layer, const char *stem, bool bias);
+
 typedef struct {
     const char *norm, *query, *key, *value, *output;
 } sl_attention_names;
+
+/* A simpler simple recurrent unit (Kim et al. 2019). Only its gate has a bias. */
+typedef struct {
+    const char *norm, *input, *gate;
+} sl_unit_names;
 
 typedef struct {
     int layers, heads, head_size, hidden_size, vocabulary;
     const char *embedding;                   /* a whole name; both stacks may give the same */
     const char *positions;                   /* a whole name: the learned table or the relative bias */
     const char *embedding_norm, *final_norm; /* NULL: none */
-    const char *layer;                       /* a layer's tensors are named LAYER.INDEX.STEM */
+    const char *layer;                       /* with an index and a stem, it names a layer's tensors */
     sl_attention_names self, cross;
+    sl_unit_names unit; /* if given, in place of a decoder's self-attention */
+    bool blank_start;   /* the first input is its position alone, with no embedding */
     const char *feed_norm, *feed_in, *feed_out;
     const char *feed_gate; /* NULL, or the hidden layer is activation(gate) * in */
 } sl_stack_config;
@@ -31,8 +44,9 @@ typedef struct {
 typedef struct {
     int width;
     sl_stack_config encoder, decoder;
-    bool norm_before; /* else after the residual */
-    bool biases;      /* with them, layer norm; without, RMS norm */
+    sl_tensor_namer *name_tensor; /* NULL: PyTorch's LAYER.INDEX.STEM.weight, or .bias */
+    bool norm_before;             /* else after the residual */
+    bool biases;                  /* with them, layer norm; without, RMS norm */
     float epsilon;
     sl_activation activation;
     sl_positions positions;

@@ -1,6 +1,6 @@
-/* Where each tensor lies. The parser of a file form fills a catalogue, and weights.c reads by it. */
-#ifndef SL_NEURAL_CHECKPOINT_CATALOGUE_H
-#define SL_NEURAL_CHECKPOINT_CATALOGUE_H
+/* Where each tensor lies. The parser of a file form fills an inventory, and weights.c reads by it. */
+#ifndef SL_NEURAL_CHECKPOINT_INVENTORY_H
+#define SL_NEURAL_CHECKPOINT_INVENTORY_H
 
 #include "base/arena.h"
 #include "neural/checkpoint/files.h"
@@ -41,7 +41,7 @@ typedef struct {
     sl_entry *entries;
     int count, capacity;
     sl_arena arena;
-} sl_catalogue;
+} sl_inventory;
 
 /* By either of its names; NULL when unknown. */
 const sl_number_type *sl_number_type_find(const char *name);
@@ -58,12 +58,13 @@ typedef struct {
 } sl_claim;
 
 /* Checks the claim against its storage, which the caller has checked against the file. */
-sl_status sl_catalogue_add(sl_catalogue *catalogue, const sl_claim *claim, sl_error *error);
+sl_status sl_inventory_add(sl_inventory *inventory, const sl_claim *claim, sl_error *error);
 sl_status sl_extent_read(sl_extent extent, int64_t offset, size_t length, void *out, sl_error *error);
 
-sl_status sl_safetensors_list(const sl_shard *shard, sl_catalogue *catalogue, sl_error *error);
+sl_status sl_safetensors_list(const sl_shard *shard, sl_inventory *inventory, sl_error *error);
+sl_status sl_marian_list(const sl_shard *shard, sl_inventory *inventory, sl_error *error);
 sl_status sl_pytorch_open_zip(sl_shard *shard, sl_error *error);
 /* In the legacy form, unless the shard has been opened as a zip. */
-sl_status sl_pytorch_list(const sl_shard *shard, sl_catalogue *catalogue, sl_error *error);
+sl_status sl_pytorch_list(const sl_shard *shard, sl_inventory *inventory, sl_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "neural/checkpoint/catalogue.h"
+#include "neural/checkpoint/inventory.h"
 
 #include "base/numbers.h"
 
@@ -54,25 +54,25 @@ static bool fits_storage(const sl_claim *claim, sl_entry *entry) {
     return claim->strided || entry->extent.bytes == claim->storage.bytes;
 }
 
-static bool make_room(sl_catalogue *catalogue) {
-    if (catalogue->count < catalogue->capacity)
+static bool make_room(sl_inventory *inventory) {
+    if (inventory->count < inventory->capacity)
         return true;
-    int capacity = SL_MAX(256, 2 * catalogue->capacity);
-    sl_entry *entries = realloc(catalogue->entries, (size_t)capacity * sizeof *entries);
+    int capacity = SL_MAX(256, 2 * inventory->capacity);
+    sl_entry *entries = realloc(inventory->entries, (size_t)capacity * sizeof *entries);
     if (!entries)
         return false;
-    catalogue->entries = entries;
-    catalogue->capacity = capacity;
+    inventory->entries = entries;
+    inventory->capacity = capacity;
     return true;
 }
 
-sl_status sl_catalogue_add(sl_catalogue *catalogue, const sl_claim *claim, sl_error *error) {
+sl_status sl_inventory_add(sl_inventory *inventory, const sl_claim *claim, sl_error *error) {
     const char *file = claim->storage.shard->file.name;
     sl_entry entry = {.tensor = {.element = claim->type->element, .rank = (int)claim->rank},
                       .type = claim->type,
                       .extent = claim->storage,
                       .contiguous = true};
-    if (catalogue->count == MAX_TENSORS || strnlen(claim->name, 513) > 512)
+    if (inventory->count == MAX_TENSORS || strnlen(claim->name, 513) > 512)
         return sl_fail(error, SL_BAD_MODEL, "%s: more than %d tensors, or a name of more than 512 bytes",
                        file, MAX_TENSORS);
     if (claim->rank > 4)
@@ -80,10 +80,10 @@ sl_status sl_catalogue_add(sl_catalogue *catalogue, const sl_claim *claim, sl_er
     if (!fits_storage(claim, &entry))
         return sl_fail(error, SL_BAD_MODEL, "%s: the shape of tensor %s disagrees with its %lld stored bytes",
                        file, claim->name, (long long)claim->storage.bytes);
-    entry.tensor.name = sl_arena_copy(&catalogue->arena, claim->name, strlen(claim->name));
-    if (!entry.tensor.name || !make_room(catalogue))
+    entry.tensor.name = sl_arena_copy(&inventory->arena, claim->name, strlen(claim->name));
+    if (!entry.tensor.name || !make_room(inventory))
         return sl_no_memory(error);
-    catalogue->entries[catalogue->count++] = entry;
+    inventory->entries[inventory->count++] = entry;
     return SL_OK;
 }
 
