@@ -14,6 +14,10 @@ typedef struct {
     sl_limits limits;                   /* one that is 0 takes its default */
     const char *const *profile_folders; /* searched in order for alignment profiles */
     int profile_folder_count;
+    /* For models that are only outlines (sl_model_outline). Each loads on first use, and the one unused
+     * longest gives way. */
+    int64_t model_memory;        /* the most that they may take together; 0: three eighths of what is left */
+    const sl_load_options *load; /* copied, but what it points to is borrowed; may be NULL */
 } sl_engine_options;
 
 /* The models are borrowed until the engine is freed. `options` may be NULL. */
@@ -21,6 +25,8 @@ SL_API sl_status sl_engine_create(sl_model *const *models, int model_count, cons
                                   sl_engine **engine, sl_error *error);
 /* Every job must have been freed. */
 SL_API void sl_engine_free(sl_engine *engine);
+/* Describes the model at `index`, with all that loading it has told, and says whether it is loaded now. */
+SL_API bool sl_engine_describe(sl_engine *engine, int index, sl_model_info *info);
 
 /* Called on any thread when a streamed job has published more, and exactly once, last, with `done`.
  * It must not block, and may free the job only when `done`. It may come before submit returns. */
@@ -71,6 +77,8 @@ typedef struct {
     int64_t steps, rows; /* since the start; their ratio is the mean batch size */
     int64_t source_tokens, target_tokens;
     int64_t memory_used, memory_limit;
+    int64_t models_loaded, model_loads;            /* now, and outlines since the start */
+    int64_t model_memory_used, model_memory_limit; /* by outlines */
 } sl_engine_counters;
 
 SL_API sl_engine_counters sl_engine_count(sl_engine *engine);

@@ -2,6 +2,7 @@
 #ifndef SEARCHLIGHT_RESULT_H
 #define SEARCHLIGHT_RESULT_H
 
+#include "searchlight/model.h"
 #include "searchlight/request.h"
 
 /* Dense and row-major. `values` is NULL when it was not asked for. A masked score is -INFINITY. */
@@ -24,6 +25,8 @@ typedef struct {
 typedef struct {
     sl_text text;
     sl_span span;
+    sl_span
+        chunks; /* those that it lies in when the sentence is split on ASCII white space, as for `pharaoh` */
 } sl_word;
 
 typedef struct {
@@ -101,6 +104,13 @@ typedef struct {
     sl_text translation;
     sl_sentence *sentences;
     int sentence_count;
+
+    /* Final before any sentence or step is. */
+    const sl_model_info *model;            /* that wrote it; NULL for a text already in the target language */
+    const char *source_lang, *target_lang; /* as used; NULL when unknown */
+    float detection;                       /* how sure a detected `source_lang` is, from 0 to 1; else 0 */
+    const char *via;                       /* the language that it went through, or NULL */
+    const sl_model_info *via_model;        /* that translated into `via` */
 } sl_result;
 
 #endif

@@ -37,3 +37,21 @@ static int32_t measure(const sl_ruler *ruler, int32_t at) {
 sl_span sl_ruler_measure(const sl_ruler *ruler, sl_span bytes) {
     return bytes.start < 0 ? bytes : (sl_span){measure(ruler, bytes.start), measure(ruler, bytes.end)};
 }
+
+static int32_t find_byte(const sl_ruler *ruler, int32_t offset) {
+    int32_t low = 0, high = (int32_t)ruler->text.length;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (measure(ruler, middle) < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while ((size_t)low < ruler->text.length && (ruler->text.bytes[low] & 0xc0) == 0x80)
+        low++;
+    return low;
+}
+
+sl_span sl_ruler_bytes(const sl_ruler *ruler, sl_span units) {
+    return units.start < 0 ? units : (sl_span){find_byte(ruler, units.start), find_byte(ruler, units.end)};
+}

@@ -17,5 +17,7 @@ int32_t sl_length_in(sl_offsets unit, sl_text text);
 bool sl_ruler_create(sl_text text, sl_offsets unit, int32_t base, sl_arena *arena, sl_ruler *ruler);
 /* In constant time. SL_NO_SPAN stays as it is. */
 sl_span sl_ruler_measure(const sl_ruler *ruler, sl_span bytes);
+/* The other way, for a span that lies in the text. An offset inside a character moves to its end. */
+sl_span sl_ruler_bytes(const sl_ruler *ruler, sl_span units);
 
 #endif

@@ -4,15 +4,15 @@
 #include "base/status.h"
 #include "text/spans.h"
 #include "translate/align/evidence.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "translate/align/pharaoh.h"
 
 static sl_word *list_words(const sl_axis *axis, sl_arena *arena) {
     sl_word *words = SL_NEW(arena, sl_word, axis->words.count);
     for (int i = 0; words && i < axis->words.count; i++) {
         sl_span span = axis->words.spans[i];
-        words[i] = (sl_word){{axis->spelled.text.bytes + span.start, (size_t)(span.end - span.start)}, span};
+        words[i] = (sl_word){{axis->spelled.text.bytes + span.start, (size_t)(span.end - span.start)},
+                             span,
+                             {axis->chunks[i], axis->last_chunks[i] + 1}};
     }
     return words;
 }
@@ -102,39 +102,6 @@ static bool link_by_attention(const sl_profile *profile, const sl_grid *grid, co
            link_likely(&evidence, profile->link_weights, carried, arena, alignment);
 }
 
-static int compare_links(const void *left, const void *right) {
-    const sl_link *a = left, *b = right;
-    return a->source != b->source ? a->source - b->source : a->target - b->target;
-}
-
-/* A carried string that is one word here may be several between spaces, and those link one to one. */
-static int count_chunk_links(const sl_grid *grid, sl_link link) {
-    return 1 + SL_MIN(grid->source.last_chunks[link.source] - grid->source.chunks[link.source],
-                      grid->target.last_chunks[link.target] - grid->target.chunks[link.target]);
-}
-
-static const char *write_pharaoh(const sl_grid *grid, const sl_alignment *alignment, sl_arena *arena,
-                                 sl_arena *scratch) {
-    int count = 0;
-    for (int i = 0; i < alignment->link_count; i++)
-        count += count_chunk_links(grid, alignment->links[i]);
-    sl_link *pairs = SL_NEW(scratch, sl_link, count);
-    if (!pairs)
-        return NULL;
-    for (int i = 0, pair = 0; i < alignment->link_count; i++) {
-        sl_link link = alignment->links[i];
-        for (int part = 0; part < count_chunk_links(grid, link); part++)
-            pairs[pair++] = (sl_link){grid->source.chunks[link.source] + part,
-                                      grid->target.chunks[link.target] + part, 1};
-    }
-    qsort(pairs, (size_t)count, sizeof *pairs, compare_links);
-    char *text = SL_NEW(scratch, char, (size_t)count * sizeof "2147483647-2147483647" + 1), *end = text;
-    for (int i = 0; text && i < count; i++)
-        if (i == 0 || compare_links(&pairs[i - 1], &pairs[i]) != 0)
-            end += sprintf(end, "%s%d-%d", i ? " " : "", pairs[i].source, pairs[i].target);
-    return text ? sl_arena_copy(arena, text, (size_t)(end - text)) : NULL;
-}
-
 static sl_status align(const sl_profile *profile, const float *matrix, const sl_grid *grid,
                        bool with_matrices, sl_arena *arena, sl_arena *scratch, sl_alignment *alignment,
                        sl_error *error) {
@@ -151,7 +118,7 @@ static sl_status align(const sl_profile *profile, const float *matrix, const sl_
     if (!(matrix ? link_by_attention(profile, grid, matrix, with_matrices, arena, scratch, alignment)
                  : link_copy(arena, alignment)))
         return sl_no_memory(error);
-    alignment->pharaoh = write_pharaoh(grid, alignment, arena, scratch);
+    alignment->pharaoh = sl_pharaoh(alignment, arena, scratch);
     return alignment->pharaoh ? SL_OK : sl_no_memory(error);
 }
 

@@ -28,7 +28,14 @@ static sl_span raw_span(const placed *side, sl_span span) {
 }
 
 static sl_word locate(const placed *side, sl_span raw) {
-    return (sl_word){sl_slice(side->ruler.text, raw), sl_ruler_measure(&side->ruler, raw)};
+    return (sl_word){.text = sl_slice(side->ruler.text, raw), .span = sl_ruler_measure(&side->ruler, raw)};
+}
+
+static void locate_words(const placed *side, sl_word *words, int count) {
+    for (int i = 0; i < count; i++) {
+        sl_word found = locate(side, raw_span(side, words[i].span));
+        words[i] = (sl_word){found.text, found.span, words[i].chunks};
+    }
 }
 
 /* A span of `text`, trimmed and counted from the start of `whole`. */
@@ -229,10 +236,8 @@ static sl_status write_alignment(sl_document *document, const sl_rendering *rend
     SL_TRY(align(document->options.profile, matrix, source, target, with_matrices, &document->arena,
                  &output->alignment, error));
     sl_alignment *alignment = output->alignment;
-    for (int i = 0; i < alignment->source_word_count; i++)
-        alignment->source_words[i] = locate(source, raw_span(source, alignment->source_words[i].span));
-    for (int i = 0; i < alignment->target_word_count; i++)
-        alignment->target_words[i] = locate(target, raw_span(target, alignment->target_words[i].span));
+    locate_words(source, alignment->source_words, alignment->source_word_count);
+    locate_words(target, alignment->target_words, alignment->target_word_count);
     return SL_OK;
 }
 
