@@ -39,9 +39,6 @@ typedef struct {
 bool sl_carried_add(sl_carried_list *list, sl_arena *arena, sl_carried item);
 /* Adds placeholders, tags, links, addresses and paths. */
 bool sl_carried_add_patterns(sl_carried_list *list, sl_arena *arena, sl_text text);
-/* Adds each whole-word occurrence in `text`, which is normalised, of a string to keep. */
-sl_status sl_carried_add_kept(sl_carried_list *list, sl_arena *arena, sl_text text, const sl_text *keep,
-                              int keep_count, bool straight_quotes, sl_error *error);
 
 /* Puts the items in order and joins those that overlap. What follows needs that. */
 void sl_carried_sort(sl_carried_list *list);
