@@ -21,8 +21,13 @@ char *sl_buffer_reserve(sl_buffer *buffer, size_t bytes) {
     if (needed > buffer->capacity) {
         size_t doubled = SL_MAX(2 * buffer->capacity, (size_t)FIRST_CAPACITY);
         size_t capacity = SL_MAX(needed, SL_MIN(doubled, ceiling + 1));
+        if (!sl_budget_take(buffer->budget, capacity - buffer->capacity)) {
+            buffer->failed = buffer->budget->refused = true;
+            return NULL;
+        }
         char *grown = realloc(buffer->bytes, capacity);
         if (!grown) {
+            sl_budget_give(buffer->budget, capacity - buffer->capacity);
             buffer->failed = true;
             return NULL;
         }
@@ -68,5 +73,6 @@ bool sl_buffer_printf(sl_buffer *buffer, const char *format, ...) {
 
 void sl_buffer_free(sl_buffer *buffer) {
     free(buffer->bytes);
-    *buffer = (sl_buffer){.ceiling = buffer->ceiling};
+    sl_budget_give(buffer->budget, buffer->capacity);
+    *buffer = (sl_buffer){.ceiling = buffer->ceiling, .budget = buffer->budget};
 }

@@ -3,6 +3,7 @@
 #ifndef SL_BASE_BUFFER_H
 #define SL_BASE_BUFFER_H
 
+#include "base/budget.h"
 #include "searchlight/types.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     size_t length, capacity;
     size_t ceiling; /* the most it may hold; 0: 1 GiB */
     bool failed;
+    sl_budget *budget; /* charged with its capacity; may be NULL */
 } sl_buffer;
 
 /* Room for `bytes` more, or NULL. Write there, then say with sl_buffer_commit how much was used. */

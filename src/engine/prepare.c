@@ -6,12 +6,26 @@
 
 #include <inttypes.h>
 
+/* The text in a reply may be this many bytes, and this many times the request's own. */
+enum {
+    REPLY_TEXT_BYTES = 28000000,
+    REPLY_TEXT_GROWTH = 12
+};
+
 /* Every text is read and counted before any is queued, so that a request past a limit costs no more. */
 typedef struct {
     sl_action action;
     int read, queued; /* items */
     int64_t sentences, tokens;
+    int64_t text_bytes, reply_bytes;
 } preparation;
+
+static int64_t count_text_bytes(const sl_request *request) {
+    int64_t bytes = 0;
+    for (int index = 0; index < request->item_count; index++)
+        bytes += (int64_t)request->items[index].text.length;
+    return bytes;
+}
 
 static sl_status count_item(const sl_job *job, preparation *state, const sl_job_item *item, sl_error *error) {
     const sl_limits *limits = job->context->limits;
@@ -27,6 +41,14 @@ static sl_status count_item(const sl_job *job, preparation *state, const sl_job_
                        "text has more tokens than the limit of %" PRId64
                        " in a request (limits.request_tokens); send it in parts",
                        limits->request_tokens);
+    state->reply_bytes += sl_document_reply_bytes(item->document);
+    int64_t most_bytes = REPLY_TEXT_BYTES + REPLY_TEXT_GROWTH * state->text_bytes;
+    if (state->reply_bytes > most_bytes)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "the reply would hold about %" PRId64
+                       " bytes of text, and the limit for this request is %" PRId64
+                       "; ask for fewer in n_best, or set alignment to false",
+                       state->reply_bytes, most_bytes);
     return SL_OK;
 }
 
@@ -76,6 +98,7 @@ sl_status sl_job_prepare(sl_job *job, const sl_model *model, const sl_profile *p
     preparation *state = SL_NEW(arena, preparation, 1);
     if (!state || !(job->items = SL_NEW(arena, sl_job_item, job->request.item_count)))
         return sl_no_memory(error);
+    state->text_bytes = count_text_bytes(&job->request);
     state->action = (sl_action){.perform = prepare_some, .item = SL_WHOLE_JOB};
     sl_job_defer(job, &state->action);
     return SL_OK;

@@ -130,7 +130,7 @@ bool sl_normalise(sl_text text, sl_normal_form form, sl_arena *arena, sl_rewrite
     const UNormalizer2 *nfc = unorm2_getNFCInstance(&status);
     if (U_FAILURE(status))
         return false;
-    sl_rewriter writer = {.origin = text};
+    sl_rewriter writer = sl_rewriter_start(text, arena->budget);
     for (int32_t at = 0; at < (int32_t)text.length;)
         at = normalise_next(&writer, nfc, form, at);
     return sl_rewriter_finish(&writer, arena, normal);

@@ -11,12 +11,16 @@ typedef struct {
     int count;
 } sl_rewrite;
 
-/* Start one as {.origin = text}. A failure sticks until sl_rewriter_finish, which must be called. */
+/* A failure sticks until sl_rewriter_finish, which must be called. */
 typedef struct {
     sl_text origin;
     int32_t done;
     sl_buffer text, from, to;
 } sl_rewriter;
+
+static inline sl_rewriter sl_rewriter_start(sl_text origin, sl_budget *budget) {
+    return (sl_rewriter){.origin = origin, .text.budget = budget, .from.budget = budget, .to.budget = budget};
+}
 
 /* Stretches come in order and do not overlap. Either may be empty. */
 void sl_rewriter_replace(sl_rewriter *writer, sl_span stretch, sl_text with);

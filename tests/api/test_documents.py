@@ -108,6 +108,13 @@ def test_sentences_and_gaps_rebuild_both_texts(toy, split, guards):
         assert all(old == new or (old, new) == ("", " ") for old, new in zip(before, after, strict=True))
 
 
+def test_text_in_a_reply_is_limited():
+    text = "Fill in https://example.org/" + "x" * 1_500_000 + " now."
+    with Daemon([TOY_T5]) as daemon:
+        detail = daemon.refusal(413, "translate", text=text, n_best=16, target_lang="fr")
+        assert "bytes of text" in detail and "n_best" in detail
+
+
 def test_spans_agree_across_units(toy):
     texts = random_texts("units")
     spelled = []

@@ -2,6 +2,7 @@
  * The first three bytes choose the request; a 0xff byte parts the text from a target or a string to keep. */
 #include "text/unicode.h"
 #include "translate/document/document.h"
+#include "translate/document/shared.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,7 +95,7 @@ static void check(const sl_item *item, const sl_result *result) {
     }
 }
 
-static void run(const sl_request *request, bool guards, unsigned seed) {
+static void run(const sl_request *request, bool guards, unsigned seed, sl_arena *arena) {
     sl_limits limits = SL_DEFAULT_LIMITS;
     limits.sequence_tokens = MOST_TOKENS;
     limits.request_tokens = request->task == SL_TOKENIZE ? MOST_TOKENS : limits.request_tokens;
@@ -106,9 +107,11 @@ static void run(const sl_request *request, bool guards, unsigned seed) {
                                    .profile = &profile,
                                    .own_profile = &profile};
     sl_result result = {0};
-    sl_document *document;
+    sl_document *document = NULL;
     sl_error error;
-    sl_status status = sl_document_create(&options, 0, &result, &document, &error);
+    sl_status status = sl_shared_prepare(&options, arena, &error);
+    if (status == SL_OK)
+        status = sl_document_create(&options, 0, &result, &document, &error);
     for (bool more = true; status == SL_OK && more;)
         status = sl_document_prepare(document, &more, &error);
     REQUIRE(status == SL_OK || status == SL_INVALID || status == SL_TOO_LARGE);
@@ -153,6 +156,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         item.target = second;
     else if (kind == 4)
         item.prefix = second;
-    run(&request, data[1] / 4 % 8 != 7, data[2]);
+    sl_arena arena = {0};
+    run(&request, data[1] / 4 % 8 != 7, data[2], &arena);
+    sl_arena_free(&arena);
     return 0;
 }

@@ -7,6 +7,7 @@
 #include "text/unicode.h"
 #include "text/words.h"
 #include "translate/guards/checks.h"
+#include "translate/guards/keep.h"
 
 static sl_arena arena;
 static sl_error error;
@@ -164,7 +165,9 @@ START_TEST(the_longest_whole_word_is_kept) {
                       SL_TEXT(" Joe’s "), SL_TEXT("C++"),         SL_TEXT("出")};
     sl_text text = text_of("Blue Garden, Blue Gardens, Article, Joe's C++11 blue 出口");
     sl_carried_list list = {0};
-    ck_assert_int_eq(sl_carried_add_kept(&list, &arena, text, keep, SL_COUNT(keep), true, &error), SL_OK);
+    sl_phrases phrases;
+    ck_assert_int_eq(sl_keep_create(keep, SL_COUNT(keep), true, &arena, &phrases, &error), SL_OK);
+    ck_assert(sl_keep_find(phrases, text, &arena, &list));
     ck_assert_str_eq(carried_in(text, list), "Blue Garden|Blue|Joe's|C++|出");
 }
 
@@ -235,7 +238,8 @@ START_TEST(attention_places_a_lost_stand_in) {
     float attention[] = {0, 0, 1, 1, 0, 0, 0, 1, 0};
     const char *cases[][2] = {{"auto rouge Z7", "auto rouge {x}"}, {"auto rouge là", "auto rouge {x} là"}};
     sl_written written = {
-        text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, NULL, true, false, 0};
+        text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, NULL, NULL, true, false, 0};
+    ck_assert(sl_written_sum_rows(&written, &arena));
     spans[2].end = (int32_t)written.text.length;
     sl_restored restored;
     ck_assert(sl_restore(&mask, NULL, &written, &arena, &restored));
@@ -271,7 +275,7 @@ START_TEST(neglected_words_are_found) {
     for (int i = 0; i < SL_COUNT(source); i++)
         source[i] = (sl_span){2 * i, 2 * i + 1};
     float gapped[] = {1, 1, 0, 0, 0, 0, 0, 1}, even[] = {1, 0, 0, 1, 0, 1, 0, 1};
-    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, true, false, 0};
+    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, NULL, true, false, 0};
     ck_assert_str_eq(string_of(sl_slice(sentence, sl_find_untranslated(sentence, &written))), "c d e f g");
     written.attention = even;
     ck_assert_int_eq(sl_find_untranslated(sentence, &written).start, -1);

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "engine/request/edits.h"
 #include "engine/request/indices.h"
+#include "translate/document/shared.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -193,6 +194,7 @@ sl_status sl_policy_check(const sl_request *request, const sl_model *model, cons
                           &policy->text.frame, error));
     SL_TRY(settle_search(policy, error));
     SL_TRY(settle_include(policy, error));
+    SL_TRY(sl_shared_prepare(&policy->text, arena, error));
     if (request->alignment_head_count) {
         SL_TRY(sl_profile_from_heads(model, request->alignment_heads, request->alignment_head_count, arena,
                                      &policy->requested_profile, error));

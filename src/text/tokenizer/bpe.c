@@ -133,7 +133,7 @@ static bool encode_word(const sl_tokenizer *tokenizer, sl_text bytes, int32_t or
 
 sl_status sl_bpe_encode(const sl_tokenizer *tokenizer, sl_text text, sl_span range, sl_token_list *list) {
     sl_text part = {text.bytes + range.start, (size_t)(range.end - range.start)};
-    sl_buffer spaced = {0};
+    sl_buffer spaced = {.budget = list->ids.budget};
     int32_t origin = range.start;
     if (tokenizer->prefix_space && part.bytes[0] != ' ') {
         sl_buffer_puts(&spaced, " ");

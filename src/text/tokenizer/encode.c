@@ -68,7 +68,7 @@ sl_status sl_tokenizer_encode(const sl_tokenizer *tokenizer, sl_text text, sl_ar
         return sl_fail(error, SL_TOO_LARGE,
                        "text: %zu bytes is more than the %zu that can be tokenised at once", text.length,
                        SL_TOKENIZER_MAX_TEXT);
-    sl_token_list list = {0};
+    sl_token_list list = {.ids.budget = arena->budget, .spans.budget = arena->budget};
     sl_status status = encode_all(tokenizer, text, &list);
     if (status == SL_OK)
         status = publish(tokenizer, text, &list, arena, tokens);

@@ -83,7 +83,9 @@ static bool receive(void *context, sl_piece piece, sl_span span) {
 }
 
 sl_status sl_pieces_encode(const sl_tokenizer *tokenizer, sl_text text, sl_span range, sl_token_list *list) {
-    shortening work = {.text = {text.bytes + range.start, (size_t)(range.end - range.start)}};
+    shortening work = {.text = {text.bytes + range.start, (size_t)(range.end - range.start)},
+                       .shortened.budget = list->ids.budget,
+                       .gaps.budget = list->ids.budget};
     sl_status status = shorten(tokenizer->spm, &work);
     if (status == SL_OK) {
         receiving receiver = {

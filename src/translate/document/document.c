@@ -8,7 +8,6 @@
 
 static void settle_options(sl_document *document) {
     const sl_request *request = document->options.request;
-    const sl_model_info *info = &document->options.model->info;
     const sl_item *item = document->item;
     document->translates = document->options.frame.translates;
     document->is_forced = item->target.bytes || item->target_ids.values;
@@ -17,11 +16,8 @@ static void settle_options(sl_document *document) {
     sl_split usual = document->translates ? SL_SPLIT_SENTENCES : SL_SPLIT_NONE;
     document->split = !splits ? SL_SPLIT_NONE : request->split == SL_SPLIT_DEFAULT ? usual : request->split;
     document->may_cut = splits && (document->translates || document->split != SL_SPLIT_NONE);
-    int64_t limit = document->options.limits->sequence_tokens;
-    document->source_limit = (int)SL_MIN(limit, info->max_source_tokens);
-    document->target_limit = (int)SL_MIN(limit, info->max_target_tokens);
-    if (request->task == SL_TOKENIZE) /* counting tokens is how a caller learns that a text is too long */
-        document->source_limit = (int)SL_MIN(document->options.limits->request_tokens, INT32_MAX / 64);
+    document->source_limit = document->options.shared.source_limit;
+    document->target_limit = document->options.shared.target_limit;
 }
 
 static sl_status size_result(sl_document *document, sl_error *error) {
@@ -51,6 +47,7 @@ sl_status sl_document_create(const sl_document_options *options, int item, sl_re
                           .item = &options->request->items[item],
                           .result = result,
                           .last_written = SL_NO_SPAN,
+                          .translation = {.budget = options->budget},
                           .arena = {.budget = options->budget}};
     settle_options(made);
     return sl_document_read_inputs(made, error);
@@ -76,6 +73,10 @@ void sl_document_free(sl_document *document) {
 
 int64_t sl_document_tokens(const sl_document *document) {
     return document->tokens;
+}
+
+int64_t sl_document_reply_bytes(const sl_document *document) {
+    return (int64_t)document->source.raw.length + document->repeated_bytes;
 }
 
 const sl_sequence_plan *sl_document_plan(const sl_document *document, int sentence) {

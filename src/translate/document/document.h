@@ -3,24 +3,10 @@
 #ifndef SL_TRANSLATE_DOCUMENT_DOCUMENT_H
 #define SL_TRANSLATE_DOCUMENT_DOCUMENT_H
 
-#include "neural/model/model.h"
-#include "searchlight/limits.h"
 #include "searchlight/result.h"
-#include "translate/align/profile.h"
+#include "translate/document/options.h"
 
 typedef struct sl_document sl_document;
-
-/* A checked request, with its defaults settled. It outlives the documents of its job. */
-typedef struct {
-    const sl_request *request;
-    const sl_limits *limits;
-    const sl_model *model;
-    sl_frame frame;
-    bool guards;
-    const sl_profile *profile;     /* the request's heads or the model's; NULL without attention */
-    const sl_profile *own_profile; /* the model's, whatever the request says; it steers the guards */
-    sl_budget *budget;
-} sl_document_options;
 
 /* What to run for one sentence. */
 typedef struct {
@@ -56,6 +42,8 @@ void sl_document_free(sl_document *document);
 
 /* The source and forced tokens of all its sentences. */
 int64_t sl_document_tokens(const sl_document *document);
+/* About how many bytes of text its result will hold: each alternative and alignment repeats a sentence. */
+int64_t sl_document_reply_bytes(const sl_document *document);
 
 const sl_sequence_plan *sl_document_plan(const sl_document *document, int sentence);
 

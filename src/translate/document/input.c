@@ -5,13 +5,13 @@
 #include "text/sentences.h"
 #include "text/unicode.h"
 #include "translate/document/parts.h"
+#include "translate/document/shared.h"
+#include "translate/guards/keep.h"
 
 enum {
     LONGEST_SENTENCE = 128, /* tokens; models that were trained on sentences drop clauses from longer ones */
     PIECE_TOKENS = 48,
     SHORTEST_HALVED = 24, /* tokens; a shorter sentence would lose more by a cut than it gains */
-    LONGEST_TOKEN =
-        16, /* bytes, on average over a text; a longer text is not tokenised to learn that it is long */
     USUAL_TOKEN = 4,
 };
 
@@ -23,8 +23,7 @@ static sl_spacing spacing_for(const sl_document *document) {
     return document->split == SL_SPLIT_NONE ? SL_SPACES_IN_ONE_LINE : SL_SPACES_IN_LINES;
 }
 
-static sl_status find_carried(sl_document *document, sl_input *input, bool quotes, sl_error *error) {
-    const sl_request *request = document->options.request;
+static sl_status find_carried(sl_document *document, sl_input *input, sl_side_name side, sl_error *error) {
     sl_carried_list *list = &input->masker.carried;
     for (int i = 0; i < input->markup.kept_count; i++) {
         sl_span span = sl_trim(input->normal.text, sl_rewrite_forward(&input->normal, input->markup.kept[i]));
@@ -32,9 +31,8 @@ static sl_status find_carried(sl_document *document, sl_input *input, bool quote
             !sl_carried_add(list, &document->arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME}))
             return sl_no_memory(error);
     }
-    if (request->keep_count)
-        SL_TRY(sl_carried_add_kept(list, &document->arena, input->normal.text, request->keep,
-                                   request->keep_count, quotes, error));
+    if (!sl_keep_find(document->options.shared.keep[side], input->normal.text, &document->arena, list))
+        return sl_no_memory(error);
     if (document->options.guards && !sl_carried_add_patterns(list, &document->arena, input->normal.text))
         return sl_no_memory(error);
     sl_carried_sort(list);
@@ -56,10 +54,10 @@ static sl_status read_input(sl_document *document, sl_side_name side, sl_format 
         !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))
         return sl_no_memory(error);
     sl_tokenizer *const *tokenizers = options->model->tokenizers;
-    input->masker = (sl_masker){.vocabulary = {tokenizers[side], tokenizers[!side]},
+    input->masker = (sl_masker){.vocabulary = {tokenizers[side], tokenizers[!side], options->budget},
                                 .normal = &input->normal,
                                 .spelling = options->guards};
-    return find_carried(document, input, form.quotes, error);
+    return find_carried(document, input, side, error);
 }
 
 /* The bare model reads even the spaces around a text. */
@@ -90,8 +88,6 @@ static sl_status refuse_unread(const sl_input *input, int limit, sl_error *error
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
     const sl_item *item = document->item;
     const sl_request *request = document->options.request;
-    if (request->prompt.length && !sl_is_utf8(request->prompt))
-        return sl_fail(error, SL_INVALID, "prompt is not valid UTF-8");
     document->source = (sl_input){.field = "text", .raw = item->text.bytes ? item->text : SL_TEXT("")};
     SL_TRY(read_input(document, SL_SOURCE, request->format, &document->source, error));
     document->source.masker.may_adapt = document->options.guards && document->translates &&
@@ -105,7 +101,7 @@ sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
     SL_TRY(read_input(document, SL_TARGET, item->target.bytes ? request->format : SL_FORMAT_TEXT, forced,
                       error));
     document->forced_span = readable(document, forced);
-    if (uncarried_length(forced, document->forced_span) > (int64_t)LONGEST_TOKEN * document->target_limit)
+    if (uncarried_length(forced, document->forced_span) > (int64_t)SL_LONGEST_TOKEN * document->target_limit)
         return refuse_unread(forced, document->target_limit, error);
     return SL_OK;
 }
@@ -129,7 +125,15 @@ static int64_t count_tokens(const sl_document *document, const sl_segment *segme
         words += !sl_is_space(c) && !(sl_is_in_word(c) && sl_is_in_word(before));
         before = c;
     }
-    return SL_MAX(words, attempt->source.count) + attempt->forced.count;
+    int padding = attempt->source.count ? document->options.shared.prompt_padding : 0;
+    return SL_MAX(words, attempt->source.count + padding) + attempt->forced.count;
+}
+
+/* It stands once as the source, and each output has it as its text and as the words of two sides. */
+static int64_t count_repeated_bytes(const sl_document *document, const sl_segment *segment) {
+    sl_span raw = sl_markup_raw_span(&document->source.markup, segment->plain);
+    int outputs = segment->settled ? 1 : SL_MAX(document->options.request->n_best, 1);
+    return (int64_t)(raw.end - raw.start) * (1 + outputs * (sl_document_aligns(document) ? 3 : 1));
 }
 
 /* Takes over the segment's attempt. */
@@ -147,6 +151,7 @@ static sl_status keep_segment(sl_document *document, sl_segment segment, sl_erro
     document->segments = segments;
     segments[document->count++] = segment;
     document->tokens += count_tokens(document, &segment);
+    document->repeated_bytes += count_repeated_bytes(document, &segment);
     if (document->count > limits->sentences)
         return refuse_sentences(document, error);
     if (document->tokens > limits->request_tokens)
@@ -255,7 +260,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
     const sl_input *source = &document->source;
     int64_t length = uncarried_length(source, span);
     int usual_piece = USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit);
-    if (length > (int64_t)LONGEST_TOKEN * document->source_limit)
+    if (length > (int64_t)SL_LONGEST_TOKEN * document->source_limit)
         return document->may_cut ? add_pieces(document, span, usual_piece, error)
                                  : refuse_unread(source, document->source_limit, error);
     sl_segment segment = segment_at(source, span, is_piece);

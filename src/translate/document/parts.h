@@ -81,7 +81,7 @@ struct sl_document {
     int count, published; /* of `segments` */
     int written;          /* sentences of the result */
     sl_span last_written; /* in the plain form */
-    int64_t tokens;
+    int64_t tokens, repeated_bytes;
     sl_buffer translation;
     int32_t translation_length; /* in the request's unit */
 };

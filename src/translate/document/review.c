@@ -51,6 +51,8 @@ static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_
                                written->tokens.spans, error));
     for (int i = 0; i < SL_MIN(attempt->forced.count, decoded->count); i++)
         written->forced = SL_MAX(written->forced, written->tokens.spans[i].end);
+    if (!sl_written_sum_rows(written, &attempt->arena))
+        return sl_no_memory(error);
     const sl_mask *prefix = document->forced.raw.bytes ? &attempt->forced_mask : NULL;
     return sl_restore(&attempt->mask, prefix, written, &attempt->arena, &rendering->restored)
                ? SL_OK
@@ -67,8 +69,10 @@ static void weigh(const sl_document *document, const sl_segment *segment, const 
     if (document->options.guards && written->complete) {
         sl_text read = mask->rewrite.text;
         /* In an ordinary sentence, a small number may rightly be written out in words. */
-        faults->numbers = sl_count_missing_numbers(mask->rewrite.origin, restored->rewrite.text,
-                                                   segment->is_piece || mask->count ? 1 : 3);
+        for (int i = 0; i <= mask->count; i++)
+            faults->numbers +=
+                sl_count_missing_numbers(sl_slice(mask->rewrite.origin, sl_mask_stretch(mask, i)),
+                                         restored->own, segment->is_piece || mask->count ? 1 : 3);
         faults->numbers +=
             sl_count_missing_currencies(mask->rewrite.origin, restored->rewrite.text, written->language);
         faults->empty = mask->has_words && !sl_has_own_words(mask, restored);

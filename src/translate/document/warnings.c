@@ -32,7 +32,7 @@ static sl_status reads_differently(const sl_input *input, sl_span sentence, bool
     *differs = plain.length > 1 << 16; /* not worth tokenising twice */
     if (*differs)
         return SL_OK;
-    sl_arena scratch = {0};
+    sl_arena scratch = {.budget = input->masker.vocabulary.budget};
     sl_tokens before, after;
     sl_status status = sl_tokenizer_encode(input->masker.vocabulary.reader, plain, &scratch, &before, error);
     if (status == SL_OK)

@@ -194,7 +194,7 @@ sl_status sl_tags_place(const sl_markup *markup, sl_span sentence, sl_text targe
                           .ends = SL_NEW(arena, int32_t, target.length + 1)};
     if (!tagged->starts || !tagged->ends)
         return sl_no_memory(error);
-    sl_buffer out = {0};
+    sl_buffer out = {.budget = arena->budget};
     sl_arena scratch = {.budget = arena->budget};
     writer w = {
         .markup = markup, .out = &out, .target = target, .starts = tagged->starts, .ends = tagged->ends};

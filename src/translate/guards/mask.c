@@ -167,7 +167,7 @@ static void write_stand_in(sl_rewriter *writer, const sl_stand_in *stand_in) {
 }
 
 static bool write_reading(sl_text text, sl_arena *arena, sl_mask *mask) {
-    sl_rewriter writer = {.origin = text};
+    sl_rewriter writer = sl_rewriter_start(text, arena->budget);
     sl_span body = mask->body;
     if (body.start > 0)
         sl_rewriter_replace(&writer, (sl_span){0, body.start}, SL_TEXT(""));

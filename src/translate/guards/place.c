@@ -1,34 +1,19 @@
-/* Finds the place of a lost stand-in from the attention paid to it and to its neighbours. */
+#include "translate/guards/place.h"
+
 #include "base/numbers.h"
 #include "text/unicode.h"
-#include "translate/guards/restore.h"
 
 #include <strings.h>
 
-static bool overlap(sl_span a, sl_span b) {
-    return a.start >= 0 && a.start < b.end && b.start < a.end;
-}
-
-/* The share of a written token's attention to the sentence that goes to `stretch`. */
-static float share(const sl_written *written, int token, sl_span stretch) {
-    const float *row = written->attention + (size_t)token * written->source_count;
-    float part = 0, all = 0.05f;
-    for (int i = 0; i < written->source_count; i++) {
-        part += overlap(written->source_spans[i], stretch) ? row[i] : 0;
-        all += written->source_spans[i].start >= 0 ? row[i] : 0;
-    }
-    return part / all;
-}
-
 /* The written word that attends most to `stretch`, and how much. */
 static sl_span most_attentive(const sl_written *written, sl_span stretch, float *most) {
-    sl_span best = SL_NO_SPAN;
+    sl_span best = SL_NO_SPAN, columns = sl_written_columns(written, stretch);
     *most = 0;
     for (int token = 0; written->attention && token < written->tokens.count; token++) {
         sl_span span = written->tokens.spans[token];
         if (span.start >= span.end || !sl_is_wordy(sl_char_at(written->text, span.start)))
             continue;
-        float weight = share(written, token, stretch);
+        float weight = sl_written_share(written, token, columns);
         if (weight > *most) {
             *most = weight;
             best = span;
@@ -70,10 +55,14 @@ bool sl_is_debris(const sl_mask *mask, const sl_written *written, int token) {
         return false;
     sl_span number = {sl_skip_back(written->text, span.start, sl_is_digit),
                       sl_skip(written->text, span.end, sl_is_digit)};
-
     float weight = 0;
-    for (int i = 0; i < mask->count; i++)
-        weight += mask->stand_ins[i].folded ? 0 : share(written, token, mask->stand_ins[i].carried.span);
+    sl_span columns = {0, 0};
+    for (const sl_stand_in *stand_in = mask->stand_ins; stand_in < mask->stand_ins + mask->count;
+         stand_in++) {
+        columns = sl_tokens_touching(written->source_spans, written->source_count, columns.start,
+                                     stand_in->carried.span);
+        weight += stand_in->folded ? 0 : sl_written_share(written, token, columns);
+    }
     return weight > 0.5f && !is_in_source(mask, sl_slice(written->text, number));
 }
 
@@ -136,11 +125,12 @@ int sl_find_start_tag(const sl_mask *mask, int closer) {
 }
 
 sl_span sl_place_pair(const sl_written *written, sl_span inside, const bool *taken) {
-    sl_span words = SL_NO_SPAN;
+    sl_span words = SL_NO_SPAN, columns = sl_written_columns(written, inside);
     for (int token = 0; written->attention && token < written->tokens.count; token++) {
         sl_span span = written->tokens.spans[token];
         if (span.start < written->forced || span.start >= span.end || taken[span.start] ||
-            !sl_is_wordy(sl_char_at(written->text, span.start)) || share(written, token, inside) <= 0.4f)
+            !sl_is_wordy(sl_char_at(written->text, span.start)) ||
+            sl_written_share(written, token, columns) <= 0.4f)
             continue;
         words.start = words.start < 0 ? sl_skip_back(written->text, span.start, sl_is_in_word) : words.start;
         words.end = sl_skip(written->text, span.end, sl_is_in_word);

@@ -5,6 +5,7 @@
 #include "text/lists.h"
 #include "text/spans.h"
 #include "text/unicode.h"
+#include "translate/guards/place.h"
 
 #include <stdlib.h>
 
@@ -298,7 +299,7 @@ static void write_change(sl_rewriter *writer, const change *c, const sl_mask *ma
 
 static bool write_translation(const restorer *r, const sl_mask *mask, sl_restored *restored) {
     sl_text text = r->written->text;
-    sl_rewriter writer = {.origin = text};
+    sl_rewriter writer = sl_rewriter_start(text, r->arena->budget);
     int32_t end = (int32_t)text.length;
     if (mask->lead.length)
         sl_rewriter_replace(&writer, (sl_span){0, 0}, mask->lead);
@@ -314,6 +315,16 @@ static bool write_translation(const restorer *r, const sl_mask *mask, sl_restore
     if (mask->tail.length)
         sl_rewriter_replace(&writer, (sl_span){end, end}, mask->tail);
     return sl_rewriter_finish(&writer, r->arena, &restored->rewrite);
+}
+
+static bool blank_changes(const restorer *r, sl_restored *restored) {
+    sl_text text = r->written->text;
+    char *own = sl_arena_copy(r->arena, text.bytes, text.length);
+    for (size_t at = 0; own && at < text.length; at++)
+        if (r->taken[at])
+            own[at] = '_';
+    restored->own = (sl_text){own, text.length};
+    return own;
 }
 
 bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *written, sl_arena *arena,
@@ -359,5 +370,5 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
     if (r.count)
         qsort(r.changes, (size_t)r.count, sizeof *r.changes, compare_changes);
     restored->reordered = written->complete && is_reordered(&r, mask);
-    return write_translation(&r, mask, restored);
+    return blank_changes(&r, restored) && write_translation(&r, mask, restored);
 }

@@ -19,7 +19,7 @@ static sl_status round_trip(const sl_tokenizer *tokenizer, sl_text text, sl_aren
 }
 
 sl_status sl_spelling_survives(sl_vocabulary vocabulary, sl_text text, bool *survives, sl_error *error) {
-    sl_arena scratch = {0};
+    sl_arena scratch = {.budget = vocabulary.budget};
     sl_status status = round_trip(vocabulary.reader, text, &scratch, survives, error);
     if (status == SL_OK && *survives && vocabulary.writer != vocabulary.reader)
         status = round_trip(vocabulary.writer, text, &scratch, survives, error);
@@ -149,7 +149,7 @@ sl_status sl_spelling_find(sl_vocabulary vocabulary, sl_text text, sl_span stret
                            sl_arena *arena, sl_carried_list *list, sl_error *error) {
     if (stretch.start >= stretch.end)
         return SL_OK;
-    sl_arena scratch = {0};
+    sl_arena scratch = {.budget = vocabulary.budget};
     survey s = {.vocabulary = vocabulary, .text = sl_slice(text, stretch), .numbers = numbers};
     sl_status status = mark_unknown(&s, &scratch, error);
     for (int32_t at = 0; status == SL_OK && at < (int32_t)s.text.length;) {

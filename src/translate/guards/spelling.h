@@ -8,6 +8,7 @@
 typedef struct {
     const sl_tokenizer *reader; /* of the text in hand */
     const sl_tokenizer *writer; /* of the other side */
+    sl_budget *budget;          /* for scratch memory */
 } sl_vocabulary;
 
 /* Adds the words, symbols and pictures of `stretch` that would not come through, and with `numbers` its

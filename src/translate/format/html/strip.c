@@ -374,7 +374,7 @@ static void add_tokens(stripper *s) {
 }
 
 sl_status sl_html_strip(sl_markup *markup, sl_arena *arena, sl_error *error) {
-    stripper s = {.markup = markup, .arena = arena};
+    stripper s = {.markup = markup, .arena = arena, .plain.budget = arena->budget};
     if (!push_element(&s, (element){.tag = GUMBO_TAG_UNKNOWN}) || !sl_buffer_puts(&s.plain, ""))
         return sl_no_memory(error);
     add_tokens(&s);

@@ -1,0 +1,28 @@
+/* A checked request, with its defaults settled. It outlives the documents of its job. */
+#ifndef SL_TRANSLATE_DOCUMENT_OPTIONS_H
+#define SL_TRANSLATE_DOCUMENT_OPTIONS_H
+
+#include "neural/model/model.h"
+#include "searchlight/limits.h"
+#include "translate/align/profile.h"
+#include "translate/guards/phrases.h"
+
+typedef struct {
+    int source_limit, target_limit; /* tokens in one sequence */
+    int prompt_padding;             /* tokens that the prompt counts for, beyond its own, by its bytes */
+    sl_phrases keep[2];             /* by sl_side_name */
+} sl_shared;
+
+typedef struct {
+    const sl_request *request;
+    const sl_limits *limits;
+    const sl_model *model;
+    sl_frame frame;
+    bool guards;
+    const sl_profile *profile;     /* the request's heads or the model's; NULL without attention */
+    const sl_profile *own_profile; /* the model's, whatever the request says; it steers the guards */
+    sl_budget *budget;
+    sl_shared shared;
+} sl_document_options;
+
+#endif
