@@ -34,7 +34,10 @@ static sl_status identify(loader *load) {
     info->id = sl_arena_printf(arena, "%s", place->id.text);
     info->name = sl_arena_printf(arena, "%s", place->name.text);
     info->revision = *place->commit ? sl_arena_printf(arena, "%s", place->commit) : NULL;
-    return info->id && info->name && (info->revision || !*place->commit) ? SL_OK : sl_no_memory(load->error);
+    load->model->folder = sl_arena_printf(arena, "%s", place->folder.text);
+    load->model->commit = sl_arena_printf(arena, "%s", place->commit);
+    bool made = info->id && info->name && load->model->folder && load->model->commit;
+    return made && (info->revision || !*place->commit) ? SL_OK : sl_no_memory(load->error);
 }
 
 static sl_status check_room(const loader *load, int64_t needed) {
@@ -106,19 +109,23 @@ static sl_status fill_model(loader *load) {
     return load_framing(load);
 }
 
+void sl_model_drop_weights(sl_model *model) {
+    sl_store_free(model->store);
+    model->store = NULL;
+    model->network = NULL;
+}
+
 static void free_parts(sl_model *model) {
     if (model->tokenizers[SL_TARGET] != model->tokenizers[SL_SOURCE])
         sl_tokenizer_free(model->tokenizers[SL_TARGET]);
     sl_tokenizer_free(model->tokenizers[SL_SOURCE]);
-    sl_store_free(model->store);
+    sl_model_drop_weights(model);
     /* A tokenizer is many small blocks, whose pages glibc would otherwise keep. */
 #ifdef __GLIBC__
     if (model->tokenizers[SL_SOURCE])
         malloc_trim(0);
 #endif
     model->tokenizers[SL_SOURCE] = model->tokenizers[SL_TARGET] = NULL;
-    model->store = NULL;
-    model->network = NULL;
 }
 
 /* Firefox's files are named for their direction, so none is read. Other families keep their languages in
@@ -191,6 +198,18 @@ sl_status sl_model_load(const char *name, const sl_load_options *options, sl_mod
 sl_status sl_model_outline(const char *name, const sl_load_options *options, sl_model **model,
                            sl_error *error) {
     return open_model(name, options, true, model, error);
+}
+
+sl_status sl_model_load_outlined(const sl_model *outline, sl_load_options options, sl_model **model,
+                                 sl_error *error) {
+    sl_location place = {.folder = sl_path_of("%s", outline->folder),
+                         .id = sl_path_of("%s", outline->info.id),
+                         .name = sl_path_of("%s", outline->info.name)};
+    snprintf(place.commit, sizeof place.commit, "%s", outline->commit);
+    options.precision = outline->info.precision;
+    options.memory_available = 0;
+    *model = NULL;
+    return about(outline->info.id, load_place(&place, &options, false, model, error), error);
 }
 
 sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder, sl_error *error) {

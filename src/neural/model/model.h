@@ -89,9 +89,16 @@ struct sl_model {
     const sl_architecture *architecture;
     const void *network; /* the architecture's weights, in `store` */
     sl_store *store;
-    char fingerprint[65]; /* of the weights' values, whatever file form or folder they came in */
-    sl_arena arena;       /* strings and lists */
+    char fingerprint[65];        /* of the weights' values, whatever file form or folder they came in */
+    const char *folder, *commit; /* where its files were found; the commit is empty for a plain folder */
+    sl_arena arena;              /* strings and lists */
 };
+
+/* Loads the files that an outline was made from. It never downloads. */
+sl_status sl_model_load_outlined(const sl_model *outline, sl_load_options options, sl_model **model,
+                                 sl_error *error);
+/* What is left can no longer run, but its description and its tokens' spellings stay. */
+void sl_model_drop_weights(sl_model *model);
 
 /* Either language may be NULL. SL_INVALID, listing the choices, when the model does not offer the
  * direction or the choice is open. A given `prompt` replaces the task prefix. */
