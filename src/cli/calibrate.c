@@ -5,6 +5,7 @@
 #include "calibrate/sample.h"
 #include "cli/progress.h"
 #include "cli/settings.h"
+#include "server/api/reply/terms.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -205,7 +206,7 @@ int sl_calibrate_main(int argc, char **argv) {
                       : calibrate(&c) != SL_OK                ? EXIT_FAILURE
                                                               : EXIT_SUCCESS;
     if (exit_status != EXIT_SUCCESS)
-        fprintf(stderr, "searchlight: %s\n", c.error.detail);
+        fprintf(stderr, "searchlight: %s\n", sl_in_daemon_terms(c.error.detail).text);
     sl_model_free(c.model);
     sl_arena_free(&c.settings.arena);
     sl_arena_free(&c.arena);

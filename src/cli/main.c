@@ -2,7 +2,8 @@
 #include "base/status.h"
 #include "cli/calibrate.h"
 #include "cli/commands.h"
-#include "server/api/tree.h"
+#include "server/api/reply/terms.h"
+#include "server/api/request/tree.h"
 
 #include <curl/curl.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static bool has_argument(int count, char **arguments, const char *name) {
 }
 
 static int fail(int exit_status, const sl_error *error) {
-    fprintf(stderr, "searchlight: %s\n", error->detail);
+    fprintf(stderr, "searchlight: %s\n", sl_in_daemon_terms(error->detail).text);
     return exit_status;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "neural/checkpoint/files.h"
+#include "server/api/reply/terms.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -109,7 +110,8 @@ static void log_ready(const service *self, double seconds) {
 static void try_model(service *self, const char *name) {
     if (load_model(self, name) != SL_OK && !sl_server_is_stopping(self->server))
         sl_log_event(self->settings->server.log, "skipped",
-                     json_pack("{ss ss}", "cause", self->error.detail, "serving", "the bundled models only"));
+                     json_pack("{ss ss}", "cause", sl_in_daemon_terms(self->error.detail).text, "serving",
+                               "the bundled models only"));
 }
 
 /* Or the hub would be asked for them. */

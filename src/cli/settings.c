@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "cli/flags.h"
 #include "cli/folders.h"
-#include "server/api/tree.h"
+#include "server/api/request/tree.h"
 
 #include <ctype.h>
 #include <errno.h>

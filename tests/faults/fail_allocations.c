@@ -3,7 +3,7 @@
  * It does without libcheck, whose own allocations would be wrapped too. */
 #include "allocator.h"
 #include "base/numbers.h"
-#include "server/api/tree.h"
+#include "server/api/request/tree.h"
 #include "server/http/server.h"
 
 #include <curl/curl.h>

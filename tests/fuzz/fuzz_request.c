@@ -1,7 +1,7 @@
 /* A request from its bytes to its reply, on a toy model. The first byte picks the route and the form.
  * Any JSON that comes out must parse, and every byte of the budget must come back. */
 #include "server/api/answer.h"
-#include "server/api/tree.h"
+#include "server/api/request/tree.h"
 
 #include <semaphore.h>
 #include <stdio.h>
@@ -75,6 +75,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         sl_answer_start(&answer, on_job, NULL);
     while (answer.job && !answer.job_done)
         answer.job_done = sem_wait(&finished) == 0;
+    if (answer.job && answer.call.media == SL_MEDIA_EVENTS)
+        sl_answer_begin_stream(&answer);
     check_reply(&answer);
     sl_answer_close(&answer);
     require(sl_engine_count(engine).memory_used == 0, "memory is still counted after the request");

@@ -60,7 +60,7 @@ static sl_status check_tensor(const sl_tensor *tensor, const char *name, int ran
                        rank == 2 && rows(tensor) > 0 ? "[0]" : "");
     if (columns(tensor) > widest)
         return sl_fail(error, SL_TOO_LARGE,
-                       "%s has a width of %d; the limit is %" PRId64 " (--max-attend-width)", name,
+                       "%s has a width of %d; the limit is %" PRId64 " (limits.attend_width)", name,
                        columns(tensor), widest);
     place where;
     if (find_unbounded(tensor, name, &where))
@@ -101,7 +101,7 @@ static sl_status check_projection(const sl_tensor *projection, const char *name,
                        columns(projection), input_name, columns(input));
     if (rows(projection) > widest)
         return sl_fail(error, SL_TOO_LARGE,
-                       "%s projects to a width of %d; the limit is %" PRId64 " (--max-attend-width)", name,
+                       "%s projects to a width of %d; the limit is %" PRId64 " (limits.attend_width)", name,
                        rows(projection), widest);
     return SL_OK;
 }
@@ -149,13 +149,13 @@ static sl_status check_cost(const sl_attend_request *request, const sl_limits *l
     if (operations > (double)limits->attend_operations)
         return sl_fail(error, SL_TOO_LARGE,
                        "the request needs %.0f multiply-adds; the limit is %" PRId64
-                       " (--max-attend-operations)",
+                       " (limits.attend_operations)",
                        operations, limits->attend_operations);
     double reply =
         2 * count + vectors(values_of(request)).width + (is_projected(request) ? (count + 1) * width : 0);
     if (reply > (double)limits->reply_numbers)
         return sl_fail(error, SL_TOO_LARGE,
-                       "the reply would hold %.0f numbers; the limit is %" PRId64 " (--max-reply-numbers)",
+                       "the reply would hold %.0f numbers; the limit is %" PRId64 " (limits.reply_numbers)",
                        reply, limits->reply_numbers);
     return SL_OK;
 }

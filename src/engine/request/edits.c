@@ -123,7 +123,7 @@ static sl_status fit(sl_edit *edit, int index, int length, sl_arena *arena, sl_e
     if ((edit->kind == SL_EDIT_SCORES || edit->kind == SL_EDIT_WEIGHTS) && edit->values.count != length)
         return sl_fail(
             error, SL_INVALID,
-            "edits[%d].%s has %d numbers; give %d, one for each source token as /v1/tokenize lists them "
+            "edits[%d].%s has %d numbers; give %d, one for each source token as SL_TOKENIZE lists them "
             "with the same guards (edits turn them off by default)",
             index, KIND_NAMES[edit->kind], edit->values.count, length);
     if (edit->kind != SL_EDIT_MASK)

@@ -81,7 +81,7 @@ static choices list_choices(const sl_model_info *info, bool languages) {
         char *end = list.text + used;
         size_t room = sizeof list.text - used;
         if (room < 120) {
-            snprintf(end, room, " and %d more (see /v1/models)", count - i);
+            snprintf(end, room, " and %d more (see sl_model_describe)", count - i);
             break;
         }
         if (languages)

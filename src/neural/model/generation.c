@@ -169,7 +169,7 @@ sl_status sl_generation_check_ignored(const sl_load_options *options, sl_error *
         if (!can_be_ignored(options->ignored_settings[i]))
             return sl_fail(
                 error, SL_INVALID,
-                "--ignore-setting cannot be \"%.80s\"; it takes only a setting that a model would be "
+                "ignored_settings cannot be \"%.80s\"; it takes only a setting that a model would be "
                 "refused for, such as do_sample",
                 options->ignored_settings[i]);
     return SL_OK;
@@ -181,7 +181,7 @@ static sl_status read_settings(sl_config *config, const sl_load_options *options
         if (!settings[i].honoured && !is_idle(config, &settings[i]) && !is_ignored(settings[i].key, options))
             sl_config_refuse(config, settings[i].key,
                              "Searchlight does not honour this setting; to serve the model without it, "
-                             "add --ignore-setting %s",
+                             "add to ignored_settings: %s",
                              settings[i].key);
     read_tokens(config, model);
     read_bad_words(config, model);

@@ -2,17 +2,21 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "server/api/reply/objects.h"
 #include "server/api/reply/safetensors.h"
 #include "server/api/reply/svg.h"
-#include "server/api/tree.h"
+#include "server/api/request/tree.h"
 
 #include <inttypes.h>
 
 void sl_answer_open(sl_answer *answer, sl_engine *engine, const sl_limits *limits, sl_route route,
                     sl_media media) {
     *answer = (sl_answer){.limits = limits,
-                          .call = {.route = route, .media = media},
+                          .call = {.route = route,
+                                   .route_name = sl_route_name,
+                                   .limits = limits,
+                                   .media = media,
+                                   .request.task = sl_routes[route].task,
+                                   .decimals = SL_EXACT},
                           .body.ceiling = (size_t)limits->body_bytes,
                           .buffers = {.engine = engine, .beside = &answer->parsed},
                           .parsed = {.engine = engine, .beside = &answer->buffers},
@@ -45,11 +49,20 @@ void sl_answer_drop_body(sl_answer *answer) {
                     &answer->error);
 }
 
+static sl_status check_media(const sl_call *call, sl_error *error) {
+    if (call->media == SL_MEDIA_JSON || sl_routes[call->route].media & 1u << call->media)
+        return SL_OK;
+    return sl_fail(error, SL_INVALID, "%s cannot give %s; leave out the Accept header, or call /v1/attention",
+                   sl_route_name(call->route), sl_media_type(call->media));
+}
+
 static sl_status parse(sl_answer *answer) {
     json_t *root = NULL;
     SL_TRY(sl_tree_parse((sl_text){answer->body.bytes, answer->body.length}, "the body",
                          answer->limits->tree_bytes, &answer->arena, &answer->parsed, &root, &answer->error));
-    SL_TRY(sl_parse_call(root, answer->limits, &answer->arena, &answer->call, &answer->error));
+    const sl_place body = {.value = root, .arena = &answer->arena, .error = &answer->error};
+    SL_TRY(check_media(&answer->call, &answer->error));
+    SL_TRY(sl_routes[answer->call.route].parse(&body, &answer->call));
     return sl_account_hold(&answer->parsed, answer->arena.bytes, &answer->error);
 }
 
@@ -63,13 +76,21 @@ static sl_status attend(sl_answer *answer) {
     size_t bytes = answer->arena.bytes + attend_bytes(&answer->call.attend, answer->limits);
     SL_TRY(sl_account_hold(&answer->parsed, bytes, &answer->error));
     SL_TRY(sl_attend(&answer->call.attend, answer->limits, &answer->attended, &answer->error));
-    sl_draft_attend(&answer->writer.draft, &answer->attended);
-    sl_draft_between(&answer->writer.draft, "\n");
+    answer->writer.attended = &answer->attended;
     sl_answer_write(answer);
     return answer->error.status;
 }
 
+void sl_answer_note_model(sl_answer *answer) {
+    if (!answer->job || answer->model)
+        return;
+    sl_progress progress = sl_job_progress(answer->job);
+    const sl_model_info *model = progress.accepted || progress.done ? sl_job_model(answer->job) : NULL;
+    answer->model = model ? model->id : NULL;
+}
+
 static sl_status job_failure(sl_answer *answer) {
+    sl_answer_note_model(answer);
     const sl_error *failure = sl_job_error(answer->job);
     if (failure->status == SL_OK && !answer->call.many)
         failure = &sl_job_result(answer->job, 0)->error;
@@ -79,16 +100,16 @@ static sl_status job_failure(sl_answer *answer) {
 }
 
 static sl_status start(sl_answer *answer, sl_job_callback *callback, void *user) {
-    answer->writer = (sl_writer){.call = &answer->call, .draft.decimals = answer->call.decimals};
+    answer->writer = (sl_writer){.call = &answer->call,
+                                 .write = sl_routes[answer->call.route].write,
+                                 .draft.decimals = answer->call.decimals};
     if (answer->call.route == SL_ROUTE_ATTEND)
         return attend(answer);
     answer->call.request.reserved = answer->buffers.held + answer->parsed.held;
-    SL_TRY(sl_engine_submit(answer->buffers.engine, &answer->call.request, callback, user, &answer->job,
-                            &answer->error));
+    SL_TRY(sl_engine_start(answer->buffers.engine, &answer->call.request, callback, user, &answer->job,
+                           &answer->error));
     answer->writer.job = answer->job;
-    answer->model = sl_job_model(answer->job)->id;
-    /* A stream that has failed before it began gets a status, not an event. */
-    return answer->call.request.stream && sl_job_progress(answer->job).done ? job_failure(answer) : SL_OK;
+    return SL_OK;
 }
 
 void sl_answer_start(sl_answer *answer, sl_job_callback *callback, void *user) {
@@ -97,8 +118,14 @@ void sl_answer_start(sl_answer *answer, sl_job_callback *callback, void *user) {
     answer->error.status = status == SL_OK ? start(answer, callback, user) : status;
 }
 
+void sl_answer_begin_stream(sl_answer *answer) {
+    if (!sl_job_progress(answer->job).accepted)
+        (void)job_failure(answer);
+}
+
 /* All but the chunk. */
 static void release_results(sl_answer *answer) {
+    sl_answer_note_model(answer);
     if (answer->job)
         sl_job_free(answer->job);
     answer->job = answer->writer.job = NULL;

@@ -3,8 +3,8 @@
 #ifndef SL_SERVER_API_ANSWER_H
 #define SL_SERVER_API_ANSWER_H
 
-#include "server/api/account.h"
-#include "server/api/reply/writer.h"
+#include "server/api/request/account.h"
+#include "server/api/routes.h"
 
 enum {
     SL_ANSWER_ALLOWANCE = 16 << 10, /* held from the start: enough for a short body, and to write any reply */
@@ -31,14 +31,18 @@ typedef struct {
 void sl_answer_open(sl_answer *answer, sl_engine *engine, const sl_limits *limits, sl_route route,
                     sl_media media);
 void sl_answer_receive(sl_answer *answer, const char *bytes, size_t length);
-/* Parses and submits. With no job to wait for, it also writes the first chunk. */
+/* Parses, and starts the job. With no job to wait for, it also writes the first chunk. */
 void sl_answer_start(sl_answer *answer, sl_job_callback *callback, void *user);
+/* After a stream's first callback. One that was refused gets a status, not an event. */
+void sl_answer_begin_stream(sl_answer *answer);
 /* Replaces the chunk with the next. Unless the call is a stream, the job must be done. */
 void sl_answer_write(sl_answer *answer);
 
+/* Sets `model`, if the job has one by now. */
+void sl_answer_note_model(sl_answer *answer);
 void sl_answer_check_length(sl_answer *answer, uint64_t body_bytes);
 void sl_answer_drop_body(sl_answer *answer);
-/* Its job, if it has one, must be done. A zeroed work is fine. */
+/* Its job, if it has one, must be done. A zeroed answer is fine. */
 void sl_answer_close(sl_answer *answer);
 
 #endif

@@ -1,27 +1,39 @@
 #include "server/api/routes.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+#include "server/api/request/parse.h"
 
-static const char *const names[SL_ROUTE_COUNT] = {
-    [SL_ROUTE_TRANSLATE] = "/v1/translate",
-    [SL_ROUTE_ALIGN] = "/v1/align",
-    [SL_ROUTE_ATTENTION] = "/v1/attention",
-    [SL_ROUTE_CONTEXT] = "/v1/context",
-    [SL_ROUTE_TOKENIZE] = "/v1/tokenize",
-    [SL_ROUTE_ATTEND] = "/v1/attend",
-    [SL_ROUTE_MODELS] = "/v1/models",
-    [SL_ROUTE_HEALTH] = "/health",
-    [SL_ROUTE_READY] = "/ready",
-    [SL_ROUTE_METRICS] = "/metrics",
-    [SL_ROUTE_ASSET] = "static",
-    [SL_ROUTE_UNKNOWN] = "unknown",
+#include <string.h>
+
+enum {
+    PICTURE = 1 << SL_MEDIA_SVG,
+    TENSORS = 1 << SL_MEDIA_SAFETENSORS
+};
+
+#define POST(path) path, SL_POST, SL_KEY_BEARER, &sl_problem_form
+#define GET(path) path, SL_GET, SL_KEY_NONE, &sl_problem_form
+
+const sl_route_row sl_routes[SL_ROUTE_COUNT] = {
+    [SL_ROUTE_TRANSLATE] = {POST("/v1/translate"), sl_parse_texts, SL_TRANSLATE, sl_write_items,
+                            .media = PICTURE},
+    [SL_ROUTE_ALIGN] = {POST("/v1/align"), sl_parse_texts, SL_ALIGN, sl_write_items, .media = PICTURE},
+    [SL_ROUTE_ATTENTION] = {POST("/v1/attention"), sl_parse_steps, SL_INSPECT, sl_write_items,
+                            .media = PICTURE | TENSORS},
+    [SL_ROUTE_CONTEXT] = {POST("/v1/context"), sl_parse_steps, SL_INSPECT, sl_write_items,
+                          .media = PICTURE | TENSORS},
+    [SL_ROUTE_TOKENIZE] = {POST("/v1/tokenize"), sl_parse_texts, SL_TOKENIZE, .write = sl_write_items},
+    [SL_ROUTE_ATTEND] = {POST("/v1/attend"), sl_parse_fields, .write = sl_write_attended},
+    [SL_ROUTE_MODELS] = {GET("/v1/models"), .describe = sl_draft_models, .needs_models = true},
+    [SL_ROUTE_HEALTH] = {GET("/health"), .describe = sl_draft_health},
+    [SL_ROUTE_READY] = {GET("/ready"), .describe = sl_draft_readiness, .needs_models = true},
+    /* The transport answers these itself. */
+    [SL_ROUTE_METRICS] = {GET("/metrics"), .describe = NULL},
+    [SL_ROUTE_ASSET] = {GET("static"), .describe = NULL},
+    [SL_ROUTE_UNKNOWN] = {GET("unknown"), .describe = NULL},
 };
 
 sl_route sl_route_find(const char *path, const sl_asset **asset) {
     for (sl_route route = 0; route < SL_ROUTE_ASSET; route++)
-        if (!strcmp(path, names[route]))
+        if (!strcmp(path, sl_routes[route].path))
             return route;
     for (*asset = sl_assets; (*asset)->path; ++*asset)
         if (!strcmp(path, (*asset)->path))
@@ -30,38 +42,5 @@ sl_route sl_route_find(const char *path, const sl_asset **asset) {
 }
 
 const char *sl_route_name(sl_route route) {
-    return names[route];
-}
-
-const char *sl_media_type(sl_media media) {
-    static const char *const types[] = {"application/json", "text/event-stream", "application/x-safetensors",
-                                        "image/svg+xml"};
-    return types[media];
-}
-
-static double quality(const char *range, size_t length) {
-    for (const char *at = range; (at = memchr(at, ';', length - (size_t)(at - range)));) {
-        at += 1 + strspn(at + 1, " \t");
-        if (!strncasecmp(at, "q=", 2))
-            return strtod(at + 2, NULL);
-    }
-    return 1;
-}
-
-sl_media sl_media_accepted(const char *accept) {
-    sl_media best = SL_MEDIA_JSON;
-    double best_quality = 0;
-    for (const char *at = accept; at && *(at += strspn(at, ", \t")); at += strcspn(at, ",")) {
-        size_t length = strcspn(at, ",; \t");
-        double liking = quality(at, strcspn(at, ","));
-        for (sl_media media = 0; media <= SL_MEDIA_SVG; media++) {
-            const char *type = sl_media_type(media);
-            if (media != SL_MEDIA_EVENTS && liking > best_quality && strlen(type) == length &&
-                !strncasecmp(at, type, length)) {
-                best = media;
-                best_quality = liking;
-            }
-        }
-    }
-    return best;
+    return sl_routes[route].path;
 }

@@ -1,33 +1,40 @@
-/* The routes, and the forms that their replies take. */
+/* The table of routes. */
 #ifndef SL_SERVER_API_ROUTES_H
 #define SL_SERVER_API_ROUTES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-/* Those before SL_ROUTE_MODELS compute: they take a POST and need the API key. */
-typedef enum {
-    SL_ROUTE_TRANSLATE,
-    SL_ROUTE_ALIGN,
-    SL_ROUTE_ATTENTION,
-    SL_ROUTE_CONTEXT,
-    SL_ROUTE_TOKENIZE,
-    SL_ROUTE_ATTEND,
-    SL_ROUTE_MODELS,
-    SL_ROUTE_HEALTH,
-    SL_ROUTE_READY,
-    SL_ROUTE_METRICS,
-    SL_ROUTE_ASSET,
-    SL_ROUTE_UNKNOWN,
-    SL_ROUTE_COUNT,
-} sl_route;
+#include "server/api/reply/service.h"
+#include "server/api/reply/writer.h"
+#include "server/api/request/values.h"
 
 typedef enum {
-    SL_MEDIA_JSON,
-    SL_MEDIA_EVENTS,
-    SL_MEDIA_SAFETENSORS,
-    SL_MEDIA_SVG,
-} sl_media;
+    SL_GET, /* HEAD too */
+    SL_POST
+} sl_method;
+
+/* Where a caller puts the API key, if the daemon has one. */
+typedef enum {
+    SL_KEY_NONE,
+    SL_KEY_BEARER,
+} sl_key_place;
+
+typedef struct {
+    const char *path;
+    sl_method method;
+    sl_key_place key;
+    const sl_error_form *write_error;
+
+    /* A POST: its body is parsed, the engine runs `task`, and the reply is written a part at a time. */
+    sl_status (*parse)(const sl_place *body, sl_call *call);
+    sl_task task;
+    sl_part_writer *write;
+    unsigned media; /* a bit for each form beside JSON that Accept may ask for */
+
+    /* A GET, which is answered at once. */
+    void (*describe)(sl_draft *draft, const sl_service *service);
+    bool needs_models;
+} sl_route_row;
+
+extern const sl_route_row sl_routes[SL_ROUTE_COUNT];
 
 /* A file that is built into the program. */
 typedef struct {
@@ -43,11 +50,7 @@ sl_route sl_route_find(const char *path, const sl_asset **asset);
 const char *sl_route_name(sl_route route);
 
 static inline bool sl_route_computes(sl_route route) {
-    return route < SL_ROUTE_MODELS;
+    return sl_routes[route].method == SL_POST;
 }
-
-/* What an Accept header, which may be NULL, likes best; JSON unless it prefers tensors or a picture. */
-sl_media sl_media_accepted(const char *accept);
-const char *sl_media_type(sl_media media);
 
 #endif

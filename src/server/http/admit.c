@@ -86,7 +86,7 @@ static bool check_route(sl_exchange *exchange, const char *path) {
                       : strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
         sl_refuse_with(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "%s does not take this method; use %s", path,
                        computes ? "POST with a JSON body" : "GET");
-    else if (computes &&
+    else if (sl_routes[exchange->route].key == SL_KEY_BEARER &&
              !sl_access_allows_key(&exchange->server->options.access,
                                    sl_request_header(exchange, "Authorization"), &exchange->answer.error))
         exchange->status = MHD_HTTP_UNAUTHORIZED;
@@ -96,7 +96,7 @@ static bool check_route(sl_exchange *exchange, const char *path) {
 static bool check_readiness(sl_exchange *exchange) {
     const sl_server *server = exchange->server;
     sl_route route = exchange->route;
-    if (!sl_route_computes(route) && route != SL_ROUTE_READY && route != SL_ROUTE_MODELS)
+    if (!sl_route_computes(route) && !sl_routes[route].needs_models)
         return true;
     if (route == SL_ROUTE_READY ? sl_server_is_stopping(server) : server->now >= server->drain_at)
         sl_refuse_with(exchange, MHD_HTTP_SERVICE_UNAVAILABLE,

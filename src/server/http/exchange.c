@@ -115,7 +115,8 @@ void sl_exchange_advance(sl_exchange *exchange) {
     if (answer->error.status != SL_OK && exchange->phase == SL_COMPUTING && answer->job &&
         !exchange->job_done)
         return; /* it has failed, and its last callback is on the way */
-    bool stream_can_start = answer->call.media == SL_MEDIA_EVENTS && exchange->phase == SL_COMPUTING;
+    bool stream_can_start =
+        answer->call.media == SL_MEDIA_EVENTS && exchange->phase == SL_COMPUTING && exchange->has_news;
     if (answer->error.status != SL_OK || answer->state == SL_WRITER_DONE ||
         exchange->chunk_at < answer->chunk.length || stream_can_start)
         resume(exchange);
@@ -178,6 +179,8 @@ static ssize_t read_reply(void *user, uint64_t position, char *bytes, size_t roo
 
 static enum MHD_Result respond_with_answer(sl_exchange *exchange) {
     sl_answer *answer = &exchange->answer;
+    if (answer->error.status == SL_OK && answer->call.media == SL_MEDIA_EVENTS)
+        sl_answer_begin_stream(answer);
     if (answer->error.status != SL_OK) {
         exchange->status = sl_http_status(answer->error.status);
         sl_answer_close(answer);
@@ -304,6 +307,8 @@ static void record(const sl_exchange *exchange, int status) {
 
 void sl_exchange_end(sl_exchange *exchange, bool delivered) {
     sl_admit_end(exchange);
+    if (!exchange->in_pool)
+        sl_answer_note_model(&exchange->answer);
     record(exchange, final_status(exchange, delivered));
     exchange->peer->exchange = NULL;
     exchange->peer = NULL;

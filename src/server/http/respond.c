@@ -1,12 +1,8 @@
 #include "server/http/respond.h"
 
 #include "base/status.h"
-#include "server/api/reply/objects.h"
-#include "server/api/reply/problem.h"
 
 #include <string.h>
-
-#define PROBLEM_TYPE "application/problem+json"
 
 static const char content_policy[] = "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
                                      "'self' data: blob:; connect-src 'self'; "
@@ -114,7 +110,7 @@ static enum MHD_Result respond_with_buffer(sl_exchange *exchange, int status, co
     sl_buffer_free(&body);
     if (response)
         return sl_respond(exchange, status, type, response);
-    return respond_with_constant(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, PROBLEM_TYPE, no_memory,
+    return respond_with_constant(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, sl_problem_form.type, no_memory,
                                  strlen(no_memory));
 }
 
@@ -127,19 +123,24 @@ static sl_buffer printed(sl_draft *draft) {
     return body;
 }
 
+static const sl_error_form *error_form(const sl_exchange *exchange) {
+    return sl_routes[exchange->route].write_error;
+}
+
 static sl_buffer problem_body(const sl_exchange *exchange) {
     sl_draft draft = {0};
-    sl_draft_problem(&draft, NULL, exchange->status, exchange->answer.error.detail);
+    error_form(exchange)->draft(&draft, NULL, exchange->status, exchange->answer.error.detail);
     return printed(&draft);
 }
 
 enum MHD_Result sl_respond_with_problem(sl_exchange *exchange) {
-    return respond_with_buffer(exchange, exchange->status, PROBLEM_TYPE, problem_body(exchange));
+    return respond_with_buffer(exchange, exchange->status, error_form(exchange)->type,
+                               problem_body(exchange));
 }
 
 void sl_interrupt_with_problem(sl_exchange *exchange) {
     sl_buffer body = problem_body(exchange), reply = {.failed = body.failed};
-    header_list headers = headers_for(exchange, exchange->status, PROBLEM_TYPE);
+    header_list headers = headers_for(exchange, exchange->status, error_form(exchange)->type);
     sl_buffer_printf(&reply, "HTTP/1.1 %d %s\r\nConnection: close\r\nContent-Length: %zu\r\n",
                      exchange->status, sl_http_title(exchange->status), body.length);
     for (int i = 0; i < headers.count; i++)
@@ -166,10 +167,16 @@ static enum MHD_Result respond_with_metrics(sl_exchange *exchange) {
     return respond_with_buffer(exchange, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", body);
 }
 
-static enum MHD_Result respond_with_models(sl_exchange *exchange) {
+static enum MHD_Result respond_with_description(sl_exchange *exchange) {
     const sl_server *server = exchange->server;
     sl_draft draft = {.decimals = SL_EXACT};
-    sl_draft_models(&draft, server->models, server->model_count, &server->options.limits);
+    const sl_route_row *route = &sl_routes[exchange->route];
+    sl_service service = {.limits = &server->options.limits};
+    if (route->needs_models) {
+        service.models = server->models;
+        service.model_count = server->model_count;
+    }
+    route->describe(&draft, &service);
     return respond_with_buffer(exchange, MHD_HTTP_OK, sl_media_type(SL_MEDIA_JSON), printed(&draft));
 }
 
@@ -181,9 +188,5 @@ enum MHD_Result sl_respond_at_once(sl_exchange *exchange) {
         return respond_with_constant(exchange, MHD_HTTP_OK, asset->type, asset->bytes, asset->length);
     if (exchange->route == SL_ROUTE_METRICS)
         return respond_with_metrics(exchange);
-    if (exchange->route == SL_ROUTE_MODELS)
-        return respond_with_models(exchange);
-    const char *body =
-        exchange->route == SL_ROUTE_READY ? "{\"status\":\"ready\"}\n" : "{\"status\":\"ok\"}\n";
-    return respond_with_constant(exchange, MHD_HTTP_OK, sl_media_type(SL_MEDIA_JSON), body, strlen(body));
+    return respond_with_description(exchange);
 }

@@ -81,7 +81,7 @@ static sl_status refuse_unread(const sl_input *input, int limit, sl_error *error
     return sl_fail(
         error, SL_TOO_LARGE,
         "%s has %zu bytes, far more than the limit of %d tokens in one sequence; shorten it, or let "
-        "/v1/translate split it",
+        "SL_TRANSLATE split it",
         input->field, input->raw.length, limit);
 }
 
@@ -108,7 +108,7 @@ sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
 
 static sl_status refuse_sentences(const sl_document *document, sl_error *error) {
     return sl_fail(error, SL_TOO_LARGE,
-                   "text has more than the limit of %lld sentences (--max-sentences); send it in parts",
+                   "text has more than the limit of %lld sentences (limits.sentences); send it in parts",
                    (long long)document->options.limits->sentences);
 }
 
@@ -156,7 +156,7 @@ static sl_status keep_segment(sl_document *document, sl_segment segment, sl_erro
         return refuse_sentences(document, error);
     if (document->tokens > limits->request_tokens)
         return sl_fail(error, SL_TOO_LARGE,
-                       "text has more than the limit of %lld tokens in a request (--max-request-tokens); "
+                       "text has more than the limit of %lld tokens in a request (limits.request_tokens); "
                        "send it in parts",
                        (long long)limits->request_tokens);
     return SL_OK;
@@ -280,7 +280,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
     return sl_fail(
         error, SL_TOO_LARGE,
         "text has %d tokens with its prompt, and the limit is %d in one sequence; shorten it, or let "
-        "/v1/translate split it",
+        "SL_TRANSLATE split it",
         all, document->source_limit);
 }
 

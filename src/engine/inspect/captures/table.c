@@ -57,7 +57,7 @@ static const struct {
     const char *part, *way_out;                /* for a model that lacks it */
 } ORIGINS[SL_ORIGIN_COUNT] = {
     [SL_FROM_CROSS_HEADS] = {true, SL_CROSS, .probe.cross = true, .exists = has_attention, "attention",
-                             "choose another model, or use /v1/translate"},
+                             "choose another model, or use SL_TRANSLATE"},
     [SL_FROM_DECODER_HEADS] = {true, SL_DECODER, .probe.decoder = true, .exists = has_self_attention,
                                "self-attention", "leave that out"},
     [SL_FROM_ENCODER_HEADS] = {true, SL_ENCODER, .probe.encoder = true, .exists = has_self_attention,

@@ -2,10 +2,10 @@
 #ifndef SL_SERVER_API_REPLY_NUMBER_H
 #define SL_SERVER_API_REPLY_NUMBER_H
 
+#include "server/api/request/media.h"
+
 enum {
-    SL_NUMBER_ROOM = 32, /* bytes that a call may write on; the number itself takes at most 16 */
-    SL_EXACT = -1,       /* as `decimals`: do not round */
-    SL_MAX_DECIMALS = 12 /* up to here a float times the power of ten is exact in a double */
+    SL_NUMBER_ROOM = 32 /* bytes that a call may write on; the number itself takes at most 16 */
 };
 
 /* Writes few digits, at most nine, that read back as the same float, directly or by way of a double; or the

@@ -1,8 +1,5 @@
 #include "server/api/reply/objects.h"
 
-#include "base/numbers.h"
-#include "server/api/parse.h"
-
 static void draft_span(sl_draft *draft, const char *key, sl_span span) {
     if (span.start < 0) {
         sl_draft_literal(draft, key, "null");
@@ -21,7 +18,7 @@ static void draft_ints(sl_draft *draft, const char *key, sl_ints list) {
     sl_draft_close(draft, ']');
 }
 
-static void draft_strings(sl_draft *draft, const char *key, const char *const *strings, int count) {
+void sl_draft_strings(sl_draft *draft, const char *key, const char *const *strings, int count) {
     sl_draft_open(draft, key, '[');
     for (int i = 0; i < count; i++)
         sl_draft_string(draft, NULL, strings[i]);
@@ -48,7 +45,7 @@ void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool t
     sl_draft_open(draft, key, '{');
     sl_draft_text(draft, "text", side->text);
     draft_span(draft, "span", side->span);
-    draft_strings(draft, "tokens", side->tokens, side->count);
+    sl_draft_strings(draft, "tokens", side->tokens, side->count);
     draft_ints(draft, "ids", (sl_ints){side->ids, side->count});
     sl_draft_open(draft, "spans", '[');
     for (int i = 0; i < side->count; i++)
@@ -211,82 +208,5 @@ void sl_draft_attend(sl_draft *draft, const sl_attend_result *result) {
         sl_draft_tensor(draft, "context", &result->context);
     else
         sl_draft_literal(draft, "context", "null");
-    sl_draft_close(draft, '}');
-}
-
-static void draft_directions(sl_draft *draft, const sl_model_info *model) {
-    sl_draft_open(draft, "directions", '[');
-    for (int i = 0; i < model->direction_count; i++) {
-        sl_draft_open(draft, NULL, '{');
-        sl_draft_string(draft, "source", model->directions[i].source);
-        sl_draft_string(draft, "target", model->directions[i].target);
-        sl_draft_close(draft, '}');
-    }
-    sl_draft_close(draft, ']');
-    draft_strings(draft, "languages", model->languages, model->language_count);
-}
-
-static void draft_shape(sl_draft *draft, const sl_model_info *model) {
-    sl_draft_integer(draft, "layers", model->layers);
-    sl_draft_integer(draft, "heads", model->heads);
-    sl_draft_integer(draft, "head_size", model->head_size);
-    if (model->score_scale != 0)
-        sl_draft_number(draft, "score_scale", model->score_scale);
-    else
-        sl_draft_literal(draft, "score_scale", "null");
-    sl_draft_integer(draft, "encoder_layers", model->encoder_layers);
-    sl_draft_integer(draft, "encoder_heads", model->encoder_heads);
-    sl_draft_integer(draft, "encoder_head_size", model->encoder_head_size);
-    sl_draft_integer(draft, "width", model->width);
-    sl_draft_integer(draft, "vocabulary", model->vocabulary);
-}
-
-static void draft_limits(sl_draft *draft, const sl_model_info *model, const sl_limits *limits) {
-    sl_draft_open(draft, "limits", '{');
-    sl_draft_integer(draft, "source_tokens", SL_MIN(model->max_source_tokens, limits->sequence_tokens));
-    sl_draft_integer(draft, "target_tokens", SL_MIN(model->max_target_tokens, limits->sequence_tokens));
-    sl_draft_integer(draft, "items", limits->items);
-    sl_draft_integer(draft, "sentences", limits->sentences);
-    sl_draft_integer(draft, "request_tokens", limits->request_tokens);
-    sl_draft_integer(draft, "beam", limits->beam);
-    sl_draft_integer(draft, "candidates", limits->candidates);
-    sl_draft_integer(draft, "edits", limits->edits);
-    sl_draft_integer(draft, "body_bytes", limits->body_bytes);
-    sl_draft_integer(draft, "reply_numbers", limits->reply_numbers);
-    sl_draft_close(draft, '}');
-}
-
-static void draft_defaults(sl_draft *draft, const sl_model_info *model, const sl_limits *limits) {
-    sl_draft_open(draft, "defaults", '{');
-    sl_draft_integer(draft, "beam_size", SL_MIN(model->beam_size, limits->beam));
-    sl_draft_number(draft, "length_penalty", model->length_penalty);
-    sl_draft_integer(draft, "min_tokens", SL_MIN(model->min_tokens, limits->sequence_tokens));
-    if (model->max_tokens)
-        sl_draft_integer(draft, "max_tokens", SL_MIN(model->max_tokens, limits->sequence_tokens));
-    else
-        sl_draft_literal(draft, "max_tokens", "null");
-    sl_draft_close(draft, '}');
-}
-
-void sl_draft_models(sl_draft *draft, sl_model *const *models, int count, const sl_limits *limits) {
-    sl_draft_open(draft, NULL, '{');
-    sl_draft_open(draft, "models", '[');
-    for (int i = 0; i < count; i++) {
-        const sl_model_info *model = sl_model_describe(models[i]);
-        sl_draft_open(draft, NULL, '{');
-        sl_draft_string(draft, "id", model->id);
-        sl_draft_string(draft, "revision", model->revision);
-        sl_draft_string(draft, "architecture", model->architecture);
-        sl_draft_string(draft, "family", model->family);
-        sl_draft_string(draft, "precision", model->precision == SL_INT8 ? "int8" : "float32");
-        sl_draft_bool(draft, "translates", model->translates);
-        sl_draft_bool(draft, "has_attention", model->has_attention);
-        draft_directions(draft, model);
-        draft_shape(draft, model);
-        draft_limits(draft, model, limits);
-        draft_defaults(draft, model, limits);
-        sl_draft_close(draft, '}');
-    }
-    sl_draft_close(draft, ']');
     sl_draft_close(draft, '}');
 }

@@ -5,6 +5,7 @@
 #include "searchlight/searchlight.h"
 #include "server/api/reply/json.h"
 
+void sl_draft_strings(sl_draft *draft, const char *key, const char *const *strings, int count);
 void sl_draft_identity_fields(sl_draft *draft, const sl_model_info *model);
 void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool target);
 void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence);
@@ -16,6 +17,5 @@ void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors);
 void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence);
 
 void sl_draft_attend(sl_draft *draft, const sl_attend_result *result);
-void sl_draft_models(sl_draft *draft, sl_model *const *models, int count, const sl_limits *limits);
 
 #endif

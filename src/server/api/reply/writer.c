@@ -1,7 +1,6 @@
 #include "server/api/reply/writer.h"
 
 #include "server/api/reply/objects.h"
-#include "server/api/reply/problem.h"
 
 static void draft_sentence(sl_writer *writer, const sl_sentence *sentence) {
     sl_draft_open(&writer->draft, NULL, '{');
@@ -60,7 +59,7 @@ static void continue_item(sl_writer *writer, const sl_result *result) {
     }
 }
 
-static void draft_next_part(sl_writer *writer) {
+void sl_write_items(sl_writer *writer) {
     const sl_call *call = writer->call;
     if (call->many && writer->item == 0 && !writer->item_open)
         sl_draft_open(&writer->draft, NULL, '[');
@@ -73,6 +72,12 @@ static void draft_next_part(sl_writer *writer) {
         open_item(writer, sl_job_result(writer->job, writer->item));
         writer->item_open = true;
     }
+}
+
+void sl_write_attended(sl_writer *writer) {
+    sl_draft_attend(&writer->draft, writer->attended);
+    sl_draft_between(&writer->draft, "\n");
+    writer->last = true;
 }
 
 static void begin_event(sl_writer *writer, const char *name) {
@@ -152,10 +157,10 @@ static bool draft_next_event(sl_writer *writer) {
 
 sl_writer_state sl_writer_fill(sl_writer *writer, sl_buffer *out, size_t limit) {
     while (sl_draft_print(&writer->draft, out, limit)) {
-        if (writer->last || !writer->job || out->failed)
+        if (writer->last || out->failed)
             return SL_WRITER_DONE;
         if (writer->call->media != SL_MEDIA_EVENTS)
-            draft_next_part(writer);
+            writer->write(writer);
         else if (!draft_next_event(writer))
             return SL_WRITER_WAITING;
     }

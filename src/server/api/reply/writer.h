@@ -3,17 +3,28 @@
 #define SL_SERVER_API_REPLY_WRITER_H
 
 #include "searchlight/engine.h"
-#include "server/api/parse.h"
-#include "server/api/reply/json.h"
+#include "server/api/reply/problem.h"
+#include "server/api/request/call.h"
 
-typedef struct {
+typedef struct sl_writer sl_writer;
+
+/* Drafts the next short part of a JSON reply, and sets `last` with the last. */
+typedef void sl_part_writer(sl_writer *writer);
+
+struct sl_writer {
     const sl_call *call;
-    sl_job *job;    /* NULL when all there is to say is in the draft already */
-    sl_draft draft; /* the part being printed */
-    int item, part; /* what comes after it */
+    sl_part_writer *write;
+    sl_job *job;                      /* of a model route */
+    const sl_attend_result *attended; /* of /v1/attend */
+    sl_draft draft;                   /* the part being printed */
+    int item, part;                   /* what comes after it */
     bool item_open, last;
     sl_status ended; /* what a stream's last event said */
-} sl_writer;
+};
+
+/* An object for each text, in an array if they came in one. */
+sl_part_writer sl_write_items;
+sl_part_writer sl_write_attended;
 
 typedef enum {
     SL_WRITER_FULL,    /* call again once the chunk is sent */

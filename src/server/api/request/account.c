@@ -1,4 +1,4 @@
-#include "server/api/account.h"
+#include "server/api/request/account.h"
 
 #include "base/status.h"
 

@@ -1,6 +1,6 @@
 /* Typed values out of a JSON tree, with errors that name their place. */
-#ifndef SL_SERVER_API_VALUES_H
-#define SL_SERVER_API_VALUES_H
+#ifndef SL_SERVER_API_REQUEST_VALUES_H
+#define SL_SERVER_API_REQUEST_VALUES_H
 
 #include "base/arena.h"
 #include "searchlight/result.h"
@@ -18,6 +18,8 @@ typedef struct sl_place {
 } sl_place;
 
 sl_place sl_member(const sl_place *object, const char *key);
+/* The address of a member's place, good until the enclosing block ends. */
+#define SL_AT(object, key) ((sl_place[]){sl_member(object, key)})
 sl_place sl_element_at(const sl_place *array, size_t index);
 
 /* Sets the error to the place's name, a space and the message. */
@@ -41,8 +43,9 @@ sl_status sl_read_tensor(const sl_place *place, int rank, sl_tensor *tensor); /*
 
 typedef sl_status sl_element_reader(const sl_place *place, void *element);
 
-/* An array with no null in it, read into the arena. `wanted` describes it for an error. */
+/* An array with no null in it, read into the arena. `wanted` describes it for an error.
+ * `elements` is the address of a pointer to them, of any type. */
 sl_status sl_read_list(const sl_place *place, const char *wanted, size_t element_size,
-                       sl_element_reader *read, void **elements, int *count);
+                       sl_element_reader *read, void *elements, int *count);
 
 #endif

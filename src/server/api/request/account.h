@@ -1,6 +1,6 @@
 /* One request's share of the engine's memory budget. One thread at a time. */
-#ifndef SL_SERVER_API_ACCOUNT_H
-#define SL_SERVER_API_ACCOUNT_H
+#ifndef SL_SERVER_API_REQUEST_ACCOUNT_H
+#define SL_SERVER_API_REQUEST_ACCOUNT_H
 
 #include "searchlight/engine.h"
 

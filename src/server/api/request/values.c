@@ -1,4 +1,4 @@
-#include "server/api/values.h"
+#include "server/api/request/values.h"
 
 #include "base/status.h"
 
@@ -191,14 +191,15 @@ static sl_status read_elements(const sl_place *place, size_t size, sl_element_re
 }
 
 sl_status sl_read_list(const sl_place *place, const char *wanted, size_t element_size,
-                       sl_element_reader *read, void **elements, int *count) {
+                       sl_element_reader *read, void *elements, int *count) {
     if (!place->value)
         return SL_OK;
     if (!json_is_array(place->value))
         return sl_wrong_type(place, wanted);
     *count = (int)json_array_size(place->value);
-    *elements = sl_arena_alloc(place->arena, (size_t)*count, element_size);
-    return *elements ? read_elements(place, element_size, read, *elements) : sl_no_memory(place->error);
+    void *list = sl_arena_alloc(place->arena, (size_t)*count, element_size);
+    memcpy(elements, (const void *)&list, sizeof list);
+    return list ? read_elements(place, element_size, read, list) : sl_no_memory(place->error);
 }
 
 static sl_status int_element(const sl_place *place, void *element) {

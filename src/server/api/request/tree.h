@@ -1,9 +1,9 @@
 /* A request's body, or a settings file, as a jansson tree that lives in an arena, within a limit. */
-#ifndef SL_SERVER_API_TREE_H
-#define SL_SERVER_API_TREE_H
+#ifndef SL_SERVER_API_REQUEST_TREE_H
+#define SL_SERVER_API_REQUEST_TREE_H
 
 #include "base/arena.h"
-#include "server/api/account.h"
+#include "server/api/request/account.h"
 
 #include <jansson.h>
 

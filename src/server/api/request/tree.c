@@ -1,6 +1,6 @@
 /* jansson's lexer ignores a failed allocation, and then drops a character or aborts. So it never sees one:
  * the allocator jumps out of the parser, and the arena makes that free of leaks. */
-#include "server/api/tree.h"
+#include "server/api/request/tree.h"
 
 #include "base/json_load.h"
 #include "base/numbers.h"
