@@ -14,6 +14,9 @@ services:
       SEARCHLIGHT_ALLOW_HOST: searchlight # its name to other containers; localhost always passes
       # These come from your shell, if it sets them.
       SEARCHLIGHT_MODELS:
+      SEARCHLIGHT_LANGUAGES:
+      SEARCHLIGHT_CATALOGUE:
+      SEARCHLIGHT_MODEL_MEMORY:
       SEARCHLIGHT_PRECISION:
       SEARCHLIGHT_CORS_ORIGIN:
       SEARCHLIGHT_API_KEY:

@@ -49,9 +49,12 @@ typedef struct {
     const char *const
         *ignored_settings; /* generation settings, such as do_sample, not to refuse a model for */
     int ignored_setting_count;
+    const char *catalogue; /* the URL of a mirror of Mozilla's list of models; may be NULL */
+    bool offline;          /* nothing is downloaded, not even to mend the cache */
 } sl_load_options;
 
-/* `name` is a folder, a bundled name or a hub name (NAME or NAME@REVISION). `options` may be NULL. */
+/* `name` is a folder, a bundled name, a hub name (NAME or NAME@REVISION) or one of the catalogue's
+ * (firefox:en-pt). `options` may be NULL. */
 SL_API sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model,
                                sl_error *error);
 /* Downloads a model if need be, and describes it without keeping weights or tokenizers. `weight_bytes` is an
@@ -62,6 +65,13 @@ SL_API sl_status sl_model_outline(const char *name, const sl_load_options *optio
 /* Downloads only: takes the revision's latest commit and mends damaged files. The caller frees `*folder`. */
 SL_API sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder,
                                sl_error *error);
+/* Told of a model that is now in the cache. Any status but SL_OK ends the call with it. */
+typedef sl_status sl_model_found(void *user, const char *name, const char *folder, sl_error *error);
+/* Downloads the catalogue's models for every direction among `languages`, through English where there is
+ * no direct one. "all" is every language. With `update`, it does for each what sl_model_pull does. */
+SL_API sl_status sl_models_for_languages(const char *const *languages, int count, bool update,
+                                         const sl_load_options *options, sl_model_found *found, void *user,
+                                         sl_error *error);
 /* Models that share an `id` take their `name` as one. Call it before they are used together. */
 SL_API void sl_models_tell_apart(sl_model *const *models, int count);
 SL_API const sl_model_info *sl_model_describe(const sl_model *model);

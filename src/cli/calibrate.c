@@ -108,12 +108,9 @@ static bool show_progress(void *bar, const char *file, int64_t done, int64_t tot
 
 static sl_status load_model(calibration *c) {
     sl_progress_bar bar = {0};
-    sl_load_options options = {.precision = (sl_precision)c->settings.precision,
-                               .bundled_folder = c->settings.data_dir,
-                               .ignored_settings = c->settings.ignored_settings.items,
-                               .ignored_setting_count = c->settings.ignored_settings.count,
-                               .progress = show_progress,
-                               .user = &bar};
+    sl_load_options options = sl_settings_load_options(&c->settings);
+    options.progress = show_progress;
+    options.user = &bar;
     sl_status status = sl_model_load(c->settings.models.items[0], &options, &c->model, &c->error);
     sl_progress_close(&bar);
     if (status == SL_OK && !c->model->info.has_attention)

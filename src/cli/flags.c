@@ -12,15 +12,17 @@
 
 #define FIELD(name) offsetof(sl_settings, name)
 #define TEXT(name, form, field, help)                                                                        \
-    { name, SL_SETTING_TEXT, form, FIELD(field), 0, 0, help, NULL }
+    { name, SL_SETTING_TEXT, form, FIELD(field), 0, 0, help, NULL, NULL }
 #define LIST(name, form, field, valid, help)                                                                 \
-    { name, SL_SETTING_LIST, form, FIELD(field), 0, 0, help, valid }
+    { name, SL_SETTING_LIST, form, FIELD(field), 0, 0, help, valid, NULL }
+#define WORDS(name, form, field, help)                                                                       \
+    { name, SL_SETTING_LIST, form, FIELD(field), 0, 0, help, NULL, ", \t\r\n" }
 #define CHOICE(name, words, field, help)                                                                     \
-    { name, SL_SETTING_CHOICE, words, FIELD(field), 0, 0, help, NULL }
+    { name, SL_SETTING_CHOICE, words, FIELD(field), 0, 0, help, NULL, NULL }
 #define NUMBER(name, field, low, high, help)                                                                 \
-    { name, SL_SETTING_NUMBER, "N", FIELD(field), low, high, help, NULL }
+    { name, SL_SETTING_NUMBER, "N", FIELD(field), low, high, help, NULL, NULL }
 #define SIZE(name, field, low, high, help)                                                                   \
-    { name, SL_SETTING_SIZE, "SIZE", FIELD(field), low, high, help, NULL }
+    { name, SL_SETTING_SIZE, "SIZE", FIELD(field), low, high, help, NULL, NULL }
 
 #define MIB (INT64_C(1) << 20)
 #define GIB (INT64_C(1) << 30)
@@ -29,6 +31,8 @@
 
 const sl_setting sl_setting_table[] = {
     LIST("models", "MODEL", models, NULL, "the same as a MODEL argument"),
+    WORDS("languages", "en,pt,...|all", languages, "fetch and serve Firefox's models among these"),
+    TEXT("catalogue", "URL", catalogue, "a mirror of Mozilla's list of those models"),
     TEXT("try-model", "MODEL", try_model, "with no MODEL, served before the bundled ones if it can be had"),
     TEXT("config", "FILE", config, "a JSON file of settings"),
     TEXT("host", "ADDRESS", server.host, "where to listen"),
@@ -47,6 +51,7 @@ const sl_setting sl_setting_table[] = {
     CHOICE("log-format", "text|json", log_format, "of the lines on standard error"),
     CHOICE("log-requests", "false|true", log_requests, "write a line for each request"),
     SIZE("total-memory", total_memory, 0, PLENTY, "for the whole daemon; 0 asks the cgroup and the machine"),
+    SIZE("model-memory", model_memory, 0, PLENTY, "for weights; models then load on first use and give way"),
     SIZE("max-memory", server.limits.memory, 0, PLENTY, "for requests; 0 is half of what the weights leave"),
     NUMBER("max-queue", server.limits.queue, 1, 1000000, "requests waiting for a worker"),
     NUMBER("max-connections", server.max_connections, 1, 1000000, "past it the longest idle one is closed"),
@@ -152,6 +157,16 @@ static sl_status add_to_list(sl_names *list, const char *text, sl_arena *arena, 
     return SL_OK;
 }
 
+static sl_status add_words(sl_names *list, char *text, const char *separators, const char *where,
+                           sl_arena *arena, sl_error *error) {
+    if (!text[strspn(text, separators)])
+        return sl_fail(error, SL_INVALID, "%s names nothing; give it a value or leave it out", where);
+    for (char *word; (word = strsep(&text, separators));)
+        if (*word)
+            SL_TRY(add_to_list(list, word, arena, error));
+    return SL_OK;
+}
+
 static sl_text trimmed(sl_text text) {
     while (text.length && isspace((unsigned char)text.bytes[text.length - 1]))
         text.length--;
@@ -165,7 +180,7 @@ sl_status sl_setting_apply(const sl_setting *setting, sl_text value, const char 
     value = trimmed(value);
     if (!value.length)
         return sl_fail(error, SL_INVALID, "%s is empty; give it a value or leave it out", where);
-    const char *text = sl_arena_copy(&settings->arena, value.bytes, value.length);
+    char *text = sl_arena_copy(&settings->arena, value.bytes, value.length);
     if (!text)
         return sl_no_memory(error);
     if (setting->valid && !setting->valid(text))
@@ -177,6 +192,8 @@ sl_status sl_setting_apply(const sl_setting *setting, sl_text value, const char 
         *(const char **)field = text;
         return SL_OK;
     case SL_SETTING_LIST:
+        if (setting->separators)
+            return add_words(field, text, setting->separators, where, &settings->arena, error);
         return add_to_list(field, text, &settings->arena, error);
     case SL_SETTING_CHOICE:
         return read_choice(setting, text, where, field, error);
@@ -206,7 +223,7 @@ static void print_default(FILE *out, const sl_setting *setting, const void *fiel
 void sl_settings_print_help(FILE *out) {
     sl_settings defaults = sl_default_settings();
     for (const sl_setting *setting = sl_setting_table; setting->name; setting++) {
-        fprintf(out, "  --%s %-*s %s", setting->name, 24 - (int)strlen(setting->name), setting->form,
+        fprintf(out, "  --%s %-*s %s", setting->name, 27 - (int)strlen(setting->name), setting->form,
                 setting->help);
         print_default(out, setting, (const char *)&defaults + setting->offset);
         fputc('\n', out);

@@ -20,6 +20,7 @@ typedef struct {
     int64_t minimum, maximum;
     const char *help;
     bool (*valid)(const char *text); /* may be NULL */
+    const char *separators;          /* that divide one value into items of the list; may be NULL */
 } sl_setting;
 
 enum {

@@ -21,11 +21,12 @@ static const struct {
 static void print_help(FILE *out) {
     fputs("Searchlight serves translation models, and their attention, over HTTP.\n\n"
           "  searchlight serve [MODEL...] [flags]   serve these models, or the bundled ones\n"
-          "  searchlight pull MODEL...              download them, and print their folders\n"
+          "  searchlight pull [MODEL...] [flags]    download them, and print their folders\n"
           "  searchlight calibrate MODEL ...        choose the heads that align best (has its own --help)\n"
           "  searchlight health [flags]             exit with 0 if the local daemon is ready\n"
           "  searchlight --version\n\n"
-          "A MODEL is a folder, a bundled name, or a hub name such as google-t5/t5-small or NAME@REVISION.\n"
+          "A MODEL is a folder, a bundled name, a hub name such as google-t5/t5-small or NAME@REVISION,\n"
+          "or one of Firefox's, such as firefox:en-pt.\n"
           "The flag --some-name beats the variable SEARCHLIGHT_SOME_NAME, which beats \"some_name\" in the "
           "file.\n\n",
           out);

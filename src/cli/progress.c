@@ -31,7 +31,7 @@ void sl_progress_show(sl_progress_bar *bar, const char *file, int64_t done, int6
     if (total <= 0)
         return;
     double now = sl_now();
-    if (strncmp(bar->file, file, sizeof bar->file - 1) != 0) {
+    if (strncmp(bar->file, file, sizeof bar->file - 1) != 0 || (bar->finished && done < total)) {
         sl_progress_close(bar);
         *bar = (sl_progress_bar){.log = bar->log, .started = now, .first_byte = done};
         snprintf(bar->file, sizeof bar->file, "%s", file);

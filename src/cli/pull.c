@@ -10,19 +10,36 @@ static bool show_progress(void *bar, const char *file, int64_t done, int64_t tot
     return true;
 }
 
-sl_status sl_command_pull(sl_settings *settings, sl_error *error) {
-    if (!settings->models.count)
-        return sl_fail(error, SL_INVALID, "name a model, as in: searchlight pull google-t5/t5-small");
+static sl_status print_folder(void *user, const char *name, const char *folder, sl_error *error) {
+    (void)user, (void)name, (void)error;
+    puts(folder);
+    return SL_OK;
+}
+
+static sl_status pull_all(const sl_settings *settings, const sl_load_options *options, sl_error *error) {
     for (int i = 0; i < settings->models.count; i++) {
-        sl_progress_bar bar = {0};
-        sl_load_options options = {
-            .bundled_folder = settings->data_dir, .progress = show_progress, .user = &bar};
         char *folder = NULL;
-        sl_status status = sl_model_pull(settings->models.items[i], &options, &folder, error);
-        sl_progress_close(&bar);
-        SL_TRY(status);
+        SL_TRY(sl_model_pull(settings->models.items[i], options, &folder, error));
         puts(folder);
         free(folder);
     }
-    return SL_OK;
+    sl_names languages = settings->languages;
+    if (!languages.count)
+        return SL_OK;
+    return sl_models_for_languages(languages.items, languages.count, true, options, print_folder, NULL,
+                                   error);
+}
+
+sl_status sl_command_pull(sl_settings *settings, sl_error *error) {
+    if (!settings->models.count && !settings->languages.count)
+        return sl_fail(error, SL_INVALID,
+                       "name a model or some languages, as in: searchlight pull google-t5/t5-small, or "
+                       "searchlight pull --languages en,pt");
+    sl_progress_bar bar = {0};
+    sl_load_options options = sl_settings_load_options(settings);
+    options.progress = show_progress;
+    options.user = &bar;
+    sl_status status = pull_all(settings, &options, error);
+    sl_progress_close(&bar);
+    return status;
 }

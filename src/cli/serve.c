@@ -4,9 +4,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "cli/commands.h"
-#include "cli/progress.h"
-#include "neural/checkpoint/files.h"
-#include "server/api/reply/terms.h"
+#include "cli/lineup.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -21,16 +19,11 @@
 typedef struct {
     sl_settings *settings;
     sl_server *server;
-    sl_model **models;
-    int model_count;
-    int64_t weight_bytes;
+    sl_lineup lineup;
     sl_engine *engine;
-    sl_progress_bar bar;
     sl_status status;
     sl_error error;
 } service;
-
-static const char *bundled_models[] = {"lstm-en-fr", "lstm-en-fr-fixed"};
 
 /* Caches and replies come from a few heaps that keep some room, so they cost no system call or page fault.
  * Fixed thresholds stop glibc from raising them, after which large blocks would never be given back. */
@@ -44,42 +37,18 @@ static void tune_allocator(int threads) {
     (void)threads;
 }
 
-static bool on_progress(void *user, const char *file, int64_t done, int64_t total) {
-    service *self = user;
-    sl_progress_show(&self->bar, file, done, total);
-    return !sl_server_is_stopping(self->server);
-}
-
-/* 0 when it is not known. */
-static int64_t memory_left(const service *self) {
-    int64_t total = self->settings->total_memory;
-    return total ? SL_MAX(total - self->weight_bytes, 1) : sl_machine_memory_left();
-}
-
-static sl_status load_model(service *self, const char *name) {
-    const sl_settings *settings = self->settings;
-    sl_load_options options = {.precision = (sl_precision)settings->precision,
-                               .bundled_folder = settings->data_dir,
-                               .ignored_settings = settings->ignored_settings.items,
-                               .ignored_setting_count = settings->ignored_settings.count,
-                               .memory_available = memory_left(self),
-                               .progress = on_progress,
-                               .user = self};
-    sl_status status = sl_model_load(name, &options, &self->models[self->model_count], &self->error);
-    sl_progress_close(&self->bar);
-    SL_TRY(status);
-    self->weight_bytes += (int64_t)sl_model_describe(self->models[self->model_count++])->weight_bytes;
-    return SL_OK;
-}
-
 static sl_status start_engine(service *self) {
     sl_settings *settings = self->settings;
     const char *folders[2];
+    sl_load_options load = sl_settings_load_options(settings);
+    load.offline = true; /* a request never starts a download */
     sl_engine_options options = {.threads = (int)settings->server.threads,
                                  .limits = settings->server.limits,
-                                 .profile_folders = folders};
+                                 .profile_folders = folders,
+                                 .model_memory = sl_lineup_model_memory(&self->lineup),
+                                 .load = &load};
     if (!options.limits.memory && settings->total_memory)
-        options.limits.memory = SL_DIVIDE_UP(memory_left(self), 2);
+        options.limits.memory = SL_DIVIDE_UP(sl_lineup_memory_left(&self->lineup), 2);
     if (settings->profile_dir)
         folders[options.profile_folder_count++] = settings->profile_dir;
     if (settings->data_dir) {
@@ -88,14 +57,14 @@ static sl_status start_engine(service *self) {
             return sl_no_memory(&self->error);
         folders[options.profile_folder_count++] = shipped;
     }
-    return sl_engine_create(self->models, self->model_count, &options, &self->engine, &self->error);
+    return sl_engine_create(self->lineup.models, self->lineup.count, &options, &self->engine, &self->error);
 }
 
 static void log_ready(const service *self, double seconds) {
     const sl_server_options *options = &self->settings->server;
-    for (int i = 0; i < self->model_count; i++) {
-        const sl_model_info *model = sl_model_describe(self->models[i]);
-        sl_log_event(options->log, "loaded",
+    for (int i = 0; i < self->lineup.count; i++) {
+        const sl_model_info *model = sl_model_describe(self->lineup.models[i]);
+        sl_log_event(options->log, model->is_outline ? "listed" : "loaded",
                      json_pack("{ss ss* sI}", "model", model->id, "revision", model->revision, "bytes",
                                (json_int_t)model->weight_bytes));
     }
@@ -107,44 +76,11 @@ static void log_ready(const service *self, double seconds) {
                            "seconds", round(seconds * 100) / 100));
 }
 
-static void try_model(service *self, const char *name) {
-    if (load_model(self, name) != SL_OK && !sl_server_is_stopping(self->server))
-        sl_log_event(self->settings->server.log, "skipped",
-                     json_pack("{ss ss}", "cause", sl_in_daemon_terms(self->error.detail).text, "serving",
-                               "the bundled models only"));
-}
-
-/* Or the hub would be asked for them. */
-static sl_status check_bundled(service *self) {
-    const char *data = self->settings->data_dir ? self->settings->data_dir : "";
-    for (int i = 0; i < SL_COUNT(bundled_models); i++)
-        if (!sl_folder_has(sl_path_of("%s/%s", data, bundled_models[i]).text, "config.json"))
-            return sl_fail(
-                &self->error, SL_NOT_FOUND,
-                "the bundled model %s is not in %s; give its folder with --data-dir, or name a MODEL",
-                bundled_models[i], data);
-    return SL_OK;
-}
-
 static sl_status load(service *self) {
     double started = sl_now();
-    sl_names names = self->settings->models;
-    if (!names.count) {
-        SL_TRY(check_bundled(self));
-        names = (sl_names){bundled_models, SL_COUNT(bundled_models)};
-    }
-    self->models = SL_NEW(&self->settings->arena, sl_model *, names.count + 1);
-    if (!self->models)
-        return sl_no_memory(&self->error);
-    if (!self->settings->models.count && self->settings->try_model)
-        try_model(self, self->settings->try_model);
-    for (int i = 0; i < names.count && !sl_server_is_stopping(self->server); i++)
-        SL_TRY(load_model(self, names.items[i]));
-    if (sl_server_is_stopping(self->server))
-        return SL_OK;
-    sl_models_tell_apart(self->models, self->model_count);
+    SL_TRY(sl_lineup_gather(&self->lineup, &self->error));
     SL_TRY(start_engine(self));
-    sl_server_attach(self->server, self->engine, self->models, self->model_count);
+    sl_server_attach(self->server, self->engine, self->lineup.models, self->lineup.count);
     log_ready(self, sl_now() - started);
     return SL_OK;
 }
@@ -162,8 +98,8 @@ static void *run_loader(void *user) {
 static sl_status run(service *self) {
     sl_settings *settings = self->settings;
     SL_TRY(sl_log_create((sl_log_format)settings->log_format, &settings->server.log, &self->error));
-    self->bar.log = settings->server.log;
     SL_TRY(sl_server_create(&settings->server, &self->server, &self->error));
+    self->lineup = (sl_lineup){.settings = settings, .server = self->server};
     printf("searchlight " SL_VERSION " is listening on %s\n", sl_server_url(self->server));
     fflush(stdout);
     pthread_t loader;
@@ -200,8 +136,7 @@ sl_status sl_command_serve(sl_settings *settings, sl_error *error) {
     sl_server_free(self.server);
     if (self.engine)
         sl_engine_free(self.engine);
-    for (int i = 0; i < self.model_count; i++)
-        sl_model_free(self.models[i]);
+    sl_lineup_free(&self.lineup);
     sl_log_free(options->log);
     close(options->signals);
     *error = self.error;

@@ -73,7 +73,8 @@ static sl_status read_variable(reader *read, const sl_setting *setting) {
         *at = *at == '-' ? '_' : (char)toupper((unsigned char)*at);
     const char *value = getenv(name);
     while (value && *value) {
-        size_t length = setting->kind == SL_SETTING_LIST ? strcspn(value, ",") : strlen(value);
+        bool by_commas = setting->kind == SL_SETTING_LIST && !setting->separators;
+        size_t length = by_commas ? strcspn(value, ",") : strlen(value);
         SL_TRY(offer(read, setting, VARIABLE, (sl_text){value, length}, name));
         value += length + (value[length] == ',');
     }
@@ -174,4 +175,12 @@ sl_status sl_settings_read(int count, char **arguments, sl_settings *settings, s
     SL_TRY(status);
     SL_TRY(default_to(&settings->data_dir, sl_default_data_dir(), &read));
     return default_to(&settings->profile_dir, sl_default_profile_dir(), &read);
+}
+
+sl_load_options sl_settings_load_options(const sl_settings *settings) {
+    return (sl_load_options){.precision = (sl_precision)settings->precision,
+                             .bundled_folder = settings->data_dir,
+                             .ignored_settings = settings->ignored_settings.items,
+                             .ignored_setting_count = settings->ignored_settings.count,
+                             .catalogue = settings->catalogue};
 }

@@ -17,6 +17,8 @@ BINARY = Path(os.environ.get("SEARCHLIGHT_BINARY", ROOT / "build" / "searchlight
 FIXTURES = ROOT / "tests" / "fixtures"
 TOY_T5 = FIXTURES / "toy-t5"
 TOY_MARIAN = FIXTURES / "toy-marian"
+TOY_FIREFOX = FIXTURES / "toy-firefox-fr-en"
+TOY_FIREFOX_GZIPPED = FIXTURES / "toy-firefox-en-de"  # with two vocabularies
 PATIENCE = 300  # seconds; only to end a hang
 
 

@@ -60,7 +60,9 @@ def float_item(values: np.ndarray) -> Item:
 def int8_item(name: str, values: np.ndarray) -> Item:
     divisor = np.float32(127 / np.abs(values).max())
     stored = np.rint(values * divisor).astype(np.int8)
-    return Item(INT8, values.shape, padded((stored if "Wemb" in name else stored.T).tobytes() + divisor.tobytes()))
+    return Item(
+        INT8, values.shape, padded((stored if "Wemb" in name else stored.T).tobytes() + divisor.tobytes())
+    )
 
 
 def text_item(text: str) -> Item:

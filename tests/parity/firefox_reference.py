@@ -1,4 +1,4 @@
-"""The forward pass of Firefox's models in PyTorch, on Marian's own tensor names. It shares no code with the daemon."""
+"""The forward pass of Firefox's models in PyTorch, on Marian's own tensor names."""
 
 import math
 import sys
@@ -74,7 +74,9 @@ class Network:
             x = self.feed_forward(x, f"encoder_l{layer}_ffn_")
         return x
 
-    def decode(self, x: Tensor, memory: Tensor, visible: Tensor, cells: dict[str, Tensor], trace: Trace) -> Tensor:
+    def decode(
+        self, x: Tensor, memory: Tensor, visible: Tensor, cells: dict[str, Tensor], trace: Trace
+    ) -> Tensor:
         """Logits for the inputs `x`, which follow those that `cells` has seen."""
         for layer in range(1, self.settings["dec-depth"] + 1):
             x = self.recur(x, f"decoder_l{layer}_rnn_", cells)
@@ -91,7 +93,10 @@ class Network:
 
     def greedy(self, source: Tensor, visible: Tensor, most: int) -> list[list[int]]:
         memory, cells = self.encode(source, visible, Trace()), {}
-        embedded, written = torch.zeros(len(source), 1, self.width), torch.zeros(len(source), 0, dtype=torch.long)
+        embedded, written = (
+            torch.zeros(len(source), 1, self.width),
+            torch.zeros(len(source), 0, dtype=torch.long),
+        )
         while written.shape[1] < most and not (written == END).any(1).all():
             logits = self.decode(self.positioned(embedded, written.shape[1]), memory, visible, cells, Trace())
             logits[..., UNKNOWN] = -math.inf
@@ -109,7 +114,9 @@ def batch_of(rows: list[list[int]]) -> tuple[Tensor, Tensor]:
 def load_network(folder: Path) -> Network:
     items = marian_file.parse(marian_file.unpacked(next(folder.glob("model.*"))))
     settings = yaml.safe_load(marian_file.text_of(items.pop(marian_file.SETTINGS)))
-    return Network({name: torch.tensor(marian_file.values_of(name, item)) for name, item in items.items()}, settings)
+    return Network(
+        {name: torch.tensor(marian_file.values_of(name, item)) for name, item in items.items()}, settings
+    )
 
 
 def load_vocabulary(folder: Path, side: str) -> sentencepiece.SentencePieceProcessor:

@@ -31,11 +31,15 @@ class Size:
 
 
 TOY = Size(48, 96, 2, 2, 4)
-PUBLISHED = {"tiny": Size(256, 1536, 6, 2), "base-memory": Size(384, 1536, 6, 4), "base": Size(512, 2048, 6, 2)}
+PUBLISHED = {
+    "tiny": Size(256, 1536, 6, 2),
+    "base-memory": Size(384, 1536, 6, 4),
+    "base": Size(512, 2048, 6, 2),
+}
 
 
 def write_vocabularies(folder: Path, source: str, target: str, two: bool) -> list[int]:
-    """The pieces of each side are counted. Two vocabularies have byte pieces and symbols, as newer models do."""
+    """Gives each side's size. Two vocabularies have byte pieces and symbols, as newer models do."""
     ids = {"eos_id": 0, "unk_id": 1, "bos_id": -1}
     if not two:
         return 2 * [len(train_pieces(folder / f"vocab.{source}{target}.spm", corpus(source, target), **ids))]
@@ -51,7 +55,12 @@ def shapes_of(size: Size, vocabularies: list[int], two: bool) -> dict[str, tuple
     attention = {f"W{x}": square for x in "qkvo"} | {f"b{x}": row for x in "qkvo"}
     attention |= {"Wo_ln_scale": row, "Wo_ln_bias": row}
     norm = {"ffn_ln_scale": row, "ffn_ln_bias": row}
-    feed = {"W1": (size.width, size.hidden), "b1": (1, size.hidden), "W2": (size.hidden, size.width), "b2": row}
+    feed = {
+        "W1": (size.width, size.hidden),
+        "b1": (1, size.hidden),
+        "W2": (size.hidden, size.width),
+        "b2": row,
+    }
     unit = {"W": square, "Wf": square, "bf": row}
     stacks = [
         ("encoder", size.encoder_layers, {"self": attention, "ffn": feed | norm}),
@@ -144,7 +153,9 @@ def lessons(folder: Path, source: str, target: str) -> list[tuple[list[int], lis
     for sentence in toy_text.sentences(6000, seed=3):
         words = sentence[source].split()
         if rng.random() < 0.1:
-            words.insert(rng.randrange(len(words)), "".join(rng.choices(ALPHABET + " ☃", k=rng.randrange(12))))
+            words.insert(
+                rng.randrange(len(words)), "".join(rng.choices(ALPHABET + " ☃", k=rng.randrange(12)))
+            )
         ours, theirs = reader.encode(" ".join(words)), writer.encode(sentence[target])
         links = guide(reader.id_to_piece(ours), writer.id_to_piece(theirs), pairs)
         examples.append(([*ours, END], [*theirs, END], links))
@@ -158,7 +169,9 @@ def train(network: Network, examples: list[tuple[list[int], list[int], list[int]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, total_steps=steps, pct_start=0.15)
     rng = random.Random(4)
     for _ in range(steps):
-        (source, visible), (target, real), (links, _) = map(batch_of, zip(*rng.sample(examples, 32), strict=True))
+        (source, visible), (target, real), (links, _) = map(
+            batch_of, zip(*rng.sample(examples, 32), strict=True)
+        )
         logits, _, cross = network.force(source, visible, target)
         loss = torch.nn.functional.cross_entropy(logits[real], target[real])
         loss += 0.3 * torch.nn.functional.nll_loss((cross.weights[-1][:, 0][real] + 1e-6).log(), links[real])

@@ -10,7 +10,6 @@
 #include <nettle/sha2.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -19,22 +18,8 @@ enum {
     LOCK_POLL_MICROSECONDS = 100000,
 };
 
-sl_status sl_cannot_write(const char *path, sl_error *error) {
-    return sl_fail(error, SL_IO, "cannot write %s: %s; HF_HUB_CACHE chooses where downloads go", path,
-                   strerror(errno));
-}
-
-sl_status sl_make_parents(const char *path, sl_error *error) {
-    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        sl_path folder = sl_path_of("%.*s", (int)(slash - path), path);
-        if (access(folder.text, F_OK) != 0 && mkdir(folder.text, 0777) != 0 && errno != EEXIST)
-            return sl_cannot_write(folder.text, error);
-    }
-    return SL_OK;
-}
-
-sl_status sl_blob_verify(const sl_remote *remote, const sl_model_file *blob, const char *checksum,
-                         bool *sound, sl_error *error) {
+sl_status sl_blob_verify(const sl_remote *remote, const sl_model_file *file, const char *checksum,
+                         sl_error *error) {
     const struct nettle_hash *hash = strlen(checksum) == 64 ? &nettle_sha256 : &nettle_sha1;
     union {
         struct sha1_ctx sha1;
@@ -45,26 +30,31 @@ sl_status sl_blob_verify(const sl_remote *remote, const sl_model_file *blob, con
     hash->init(&state);
     if (hash == &nettle_sha1)
         hash->update(&state,
-                     (size_t)snprintf((char *)chunk, sizeof chunk, "blob %lld", (long long)blob->size) + 1,
+                     (size_t)snprintf((char *)chunk, sizeof chunk, "blob %lld", (long long)file->size) + 1,
                      chunk);
-    for (int64_t at = 0; at < blob->size; at += CHUNK_BYTES) {
-        size_t length = (size_t)SL_MIN(CHUNK_BYTES, blob->size - at);
-        if (!sl_remote_tell(remote, blob->name, 0, 0))
+    for (int64_t at = 0; at < file->size; at += CHUNK_BYTES) {
+        size_t length = (size_t)SL_MIN(CHUNK_BYTES, file->size - at);
+        if (!sl_remote_tell(remote, file->name, 0, 0))
             return sl_fail(error, SL_CANCELLED, "the download was cancelled");
-        SL_TRY(sl_model_file_read(blob, at, length, chunk, error));
+        SL_TRY(sl_model_file_read(file, at, length, chunk, error));
         hash->update(&state, length, chunk);
     }
     hash->digest(&state, hash->digest_size, chunk);
     base16_encode_update(hex, hash->digest_size, chunk);
-    *sound = !strcmp(hex, checksum);
-    return SL_OK;
+    return strcmp(hex, checksum) == 0
+               ? SL_OK
+               : sl_fail(error, SL_BAD_MODEL, "%s does not match its checksum", file->name);
 }
 
-/* A cut transfer goes on for as long as it gains ground. */
-static sl_status transfer(sl_remote *remote, const sl_remote_file *file, int descriptor, sl_error *error) {
+sl_status sl_blob_keep(int descriptor, const char *from, const char *path, sl_error *error) {
+    return fsync(descriptor) == 0 && rename(from, path) == 0 ? SL_OK : sl_cannot_write(path, error);
+}
+
+sl_status sl_blob_transfer(sl_remote *remote, const sl_remote_file *file, int descriptor, int attempts,
+                           sl_error *error) {
     int64_t most = lseek(descriptor, 0, SEEK_END);
     sl_status status = SL_UNAVAILABLE;
-    for (int failures = 0; status == SL_UNAVAILABLE && failures < ATTEMPTS;) {
+    for (int failures = 0; status == SL_UNAVAILABLE && failures < attempts;) {
         usleep((useconds_t)failures * 100000);
         status = sl_remote_get(remote, file, descriptor, error);
         int64_t held = lseek(descriptor, 0, SEEK_END);
@@ -75,30 +65,31 @@ static sl_status transfer(sl_remote *remote, const sl_remote_file *file, int des
 }
 
 /* The fault may lie in what an earlier run left, so a bad checksum earns one fresh start. */
-static sl_status fill(sl_remote *remote, const sl_remote_file *file, const char *path, int descriptor,
-                      sl_error *error) {
+static sl_status fill(sl_remote *remote, const sl_remote_file *file, const sl_blob *blob, const char *partial,
+                      int descriptor, sl_error *error) {
     for (int attempt = 0; attempt < 2; attempt++) {
-        bool sound = false;
-        SL_TRY(transfer(remote, file, descriptor, error));
-        sl_model_file blob = {file->name, descriptor, lseek(descriptor, 0, SEEK_END)};
-        SL_TRY(sl_blob_verify(remote, &blob, file->checksum, &sound, error));
-        if (sound)
-            return fsync(descriptor) == 0 ? SL_OK : sl_cannot_write(path, error);
+        sl_status status = sl_blob_transfer(remote, file, descriptor, ATTEMPTS, error);
+        sl_model_file arrived = {file->name, descriptor, lseek(descriptor, 0, SEEK_END)};
+        if (status == SL_OK)
+            status = blob->install(blob->user, remote, &arrived, partial, blob->path.text, error);
+        if (status != SL_BAD_MODEL)
+            return status;
         if (ftruncate(descriptor, 0) != 0)
-            return sl_cannot_write(path, error);
+            return sl_cannot_write(partial, error);
     }
-    return sl_fail(error, SL_IO, "%s arrived damaged twice: its checksum is not the hub's", file->name);
+    return sl_fail(error, SL_IO, "%s, and a second download was no better", error->detail);
 }
 
-static sl_status download(sl_remote *remote, const sl_remote_file *file, const char *path, sl_error *error) {
-    sl_path partial = sl_path_of("%s.incomplete", path);
-    SL_TRY(sl_make_parents(path, error));
+static sl_status download(sl_remote *remote, const sl_remote_file *file, const sl_blob *blob,
+                          sl_error *error) {
+    sl_path partial = sl_path_of("%s.incomplete", blob->path.text);
+    SL_TRY(sl_make_parents(partial.text, error));
     int descriptor = open(partial.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return sl_cannot_write(partial.text, error);
-    sl_status status = fill(remote, file, partial.text, descriptor, error);
+    sl_status status = fill(remote, file, blob, partial.text, descriptor, error);
     close(descriptor);
-    return status == SL_OK && rename(partial.text, path) != 0 ? sl_cannot_write(path, error) : status;
+    return status;
 }
 
 /* On a file system without locks the checksum is the only guard. */
@@ -111,15 +102,16 @@ static sl_status wait_for_lock(const sl_remote *remote, const char *name, int de
     return SL_OK;
 }
 
-sl_status sl_blob_download(sl_remote *remote, const sl_remote_file *file, const char *path, const char *lock,
+sl_status sl_blob_download(sl_remote *remote, const sl_remote_file *file, const sl_blob *blob,
                            sl_error *error) {
+    const char *lock = blob->lock.text;
     SL_TRY(sl_make_parents(lock, error));
     int descriptor = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return sl_cannot_write(lock, error);
     sl_status status = wait_for_lock(remote, file->name, descriptor, error);
-    if (status == SL_OK && access(path, F_OK) != 0)
-        status = download(remote, file, path, error);
+    if (status == SL_OK && access(blob->path.text, F_OK) != 0)
+        status = download(remote, file, blob, error);
     close(descriptor);
     return status;
 }

@@ -98,7 +98,7 @@ static sl_status parse_object(const char *name, const char *bytes, size_t length
     return SL_OK;
 }
 
-static sl_status read_object(const sl_model_file *file, json_t **root, sl_error *error) {
+sl_status sl_model_file_object(const sl_model_file *file, json_t **root, sl_error *error) {
     if (file->size > MAX_JSON_BYTES)
         return sl_fail(error, SL_BAD_MODEL, "%s is larger than %d MiB", file->name, MAX_JSON_BYTES >> 20);
     char *bytes = malloc((size_t)file->size + 1);
@@ -115,7 +115,7 @@ sl_status sl_model_file_json(const char *folder, const char *name, json_t **root
     sl_model_file file;
     *root = NULL;
     SL_TRY(sl_model_file_open(folder, name, &file, error));
-    sl_status status = read_object(&file, root, error);
+    sl_status status = sl_model_file_object(&file, root, error);
     close(file.descriptor);
     return status;
 }

@@ -29,6 +29,8 @@ sl_status sl_model_file_read(const sl_model_file *file, int64_t offset, size_t l
 /* False, with errno set, unless all was written. */
 bool sl_write_all(int descriptor, const void *bytes, size_t length);
 /* A JSON object, in which every number is a real: Python writes integers of any size. */
+sl_status sl_model_file_object(const sl_model_file *file, json_t **root, sl_error *error);
+/* The same, by name. `*root` is NULL after a failure. */
 sl_status sl_model_file_json(const char *folder, const char *name, json_t **root, sl_error *error);
 
 #endif

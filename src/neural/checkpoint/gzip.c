@@ -13,7 +13,7 @@ enum {
     GZIP_WINDOW = 16 + MAX_WBITS, /* zlib's way to ask for a gzip header */
 };
 
-static bool is_gzipped(const sl_model_file *file) {
+bool sl_is_gzipped(const sl_model_file *file) {
     uint8_t magic[2];
     return pread(file->descriptor, magic, sizeof magic, 0) == sizeof magic && !memcmp(magic, "\x1f\x8b", 2);
 }
@@ -21,7 +21,7 @@ static bool is_gzipped(const sl_model_file *file) {
 int64_t sl_gzip_stated_size(const sl_model_file *file) {
     uint32_t size;
     bool stated =
-        is_gzipped(file) && pread(file->descriptor, &size, sizeof size, file->size - 4) == sizeof size;
+        sl_is_gzipped(file) && pread(file->descriptor, &size, sizeof size, file->size - 4) == sizeof size;
     return stated ? size : file->size;
 }
 
@@ -68,7 +68,7 @@ sl_status sl_gzip_unpack(const sl_model_file *file, int64_t stated, int descript
 
 static sl_status unpack_in_place(sl_model_file *file, int64_t most, sl_error *error) {
     int64_t stated = sl_gzip_stated_size(file);
-    bool gzipped = is_gzipped(file);
+    bool gzipped = sl_is_gzipped(file);
     /* A gzip file ends with its size, so a cut one states any size at all. */
     if (stated > most)
         return sl_fail(error, SL_BAD_MODEL, "%s is %s larger than the %lld MiB allowed", file->name,

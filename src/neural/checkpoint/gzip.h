@@ -4,6 +4,7 @@
 
 #include "neural/checkpoint/files.h"
 
+bool sl_is_gzipped(const sl_model_file *file);
 /* The size that the file says it unpacks to, or its own if it is not gzipped. */
 int64_t sl_gzip_stated_size(const sl_model_file *file);
 /* Writes the unpacked bytes to `descriptor`, and refuses a file that gives more than `stated`. */

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,33 +21,6 @@ struct sl_hub {
     sl_error outage;  /* once set, no more calls are made */
 };
 
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-/* huggingface_hub expands a leading tilde, which a Compose or systemd file leaves as it is. */
-static sl_path from_home(const char *path, const char *rest) {
-    const char *home = variable("HOME");
-    return path[0] == '~' && home ? sl_path_of("%s%s%s", home, path + 1, rest)
-                                  : sl_path_of("%s%s", path, rest);
-}
-
-static sl_path setting_path(const char *name, const char *in_home) {
-    if (variable(name))
-        return from_home(variable(name), "");
-    if (variable("HF_HOME"))
-        return from_home(variable("HF_HOME"), in_home);
-    const char *caches = variable("XDG_CACHE_HOME");
-    return from_home(caches ? caches : "~/.cache", sl_path_of("/huggingface%s", in_home).text);
-}
-
-static bool is_offline(void) {
-    const char *value = variable("HF_HUB_OFFLINE");
-    return value && (!strcmp(value, "1") || !strcasecmp(value, "true") || !strcasecmp(value, "yes") ||
-                     !strcasecmp(value, "on"));
-}
-
 /* Empty when there is no such file. */
 static void read_word(const char *path, char *word, size_t size) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -60,9 +32,9 @@ static void read_word(const char *path, char *word, size_t size) {
 }
 
 static void read_token(sl_remote *remote) {
-    const char *token = variable("HF_TOKEN");
+    const char *token = sl_variable("HF_TOKEN");
     if (!token) {
-        read_word(setting_path("HF_TOKEN_PATH", "/token").text, remote->token, sizeof remote->token);
+        read_word(sl_setting_path("HF_TOKEN_PATH", "/token").text, remote->token, sizeof remote->token);
         return;
     }
     token += strspn(token, " \t\r\n");
@@ -78,18 +50,17 @@ static bool is_plain(const char *name, const char *characters) {
 
 static sl_status place_in_cache(sl_hub *hub, const char *repository, sl_error *error) {
     const char *slash = strchrnul(repository, '/');
-    sl_path cache = setting_path(variable("HF_HUB_CACHE") ? "HF_HUB_CACHE" : "HUGGINGFACE_HUB_CACHE", "/hub");
+    sl_path cache;
+    SL_TRY(sl_cache_folder(&cache, error));
     sl_path name = sl_path_of("models--%.*s%s%s", (int)(slash - repository), repository, *slash ? "--" : "",
                               slash + (*slash != '\0'));
-    if (!*cache.text || *cache.text == '~' || strlen(cache.text) > PATH_MAX - 1024)
-        return sl_fail(error, SL_IO, "there is no usable folder for downloads; set HF_HUB_CACHE");
     hub->root = sl_path_of("%s/%s", cache.text, name.text);
     hub->locks = sl_path_of("%s/.locks/%s", cache.text, name.text);
     return SL_OK;
 }
 
-sl_status sl_hub_open(const char *repository, const char *revision, sl_download_progress *progress,
-                      void *user, sl_hub **hub, sl_error *error) {
+sl_status sl_hub_open(const char *repository, const char *revision, const sl_load_options *options,
+                      sl_hub **hub, sl_error *error) {
     if (!is_plain(repository, NAME_CHARACTERS) || strstr(repository, "--") ||
         strchr(repository, '/') != strrchr(repository, '/') || !is_plain(revision, NAME_CHARACTERS "+"))
         return sl_fail(error, SL_NOT_FOUND,
@@ -99,14 +70,16 @@ sl_status sl_hub_open(const char *repository, const char *revision, sl_download_
     if (!made)
         return sl_no_memory(error);
     made->revision = revision;
-    made->remote = (sl_remote){.repository = repository, .progress = progress, .user = user};
+    made->remote =
+        (sl_remote){.repository = repository, .progress = options->progress, .user = options->user};
     made->remote.endpoint =
-        sl_path_of("%s", variable("HF_ENDPOINT") ? variable("HF_ENDPOINT") : "https://huggingface.co");
+        sl_path_of("%s", sl_variable("HF_ENDPOINT") ? sl_variable("HF_ENDPOINT") : "https://huggingface.co");
     for (char *end = strchr(made->remote.endpoint.text, '\0');
          end > made->remote.endpoint.text && end[-1] == '/';)
         *--end = '\0';
-    if (is_offline())
-        sl_error_set(&made->outage, SL_UNAVAILABLE, "HF_HUB_OFFLINE forbids a download");
+    if (options->offline)
+        sl_error_set(&made->outage, SL_UNAVAILABLE, SL_OFFLINE_CAUSE);
+    sl_heed_offline_variable(&made->outage);
     read_token(&made->remote);
     sl_status status = place_in_cache(made, repository, error);
     if (status == SL_OK)
@@ -170,20 +143,12 @@ sl_status sl_hub_resolve(sl_hub *hub, bool update, sl_error *error) {
 }
 
 sl_status sl_hub_remember(const sl_hub *hub, sl_error *error) {
-    sl_path path = reference_path(hub),
-            draft = sl_path_of("%s/.ref-%d-%d", hub->root.text, getpid(), gettid());
+    sl_path path = reference_path(hub);
     char held[sizeof hub->commit];
     read_word(path.text, held, sizeof held);
     if (!strcmp(held, hub->commit) || !strcmp(hub->revision, hub->commit))
         return SL_OK;
-    SL_TRY(sl_make_parents(path.text, error));
-    FILE *file = fopen(draft.text, "we");
-    bool written = file && fputs(hub->commit, file) >= 0;
-    if (file && fclose(file) == 0 && written && rename(draft.text, path.text) == 0)
-        return SL_OK;
-    sl_status status = sl_cannot_write(path.text, error);
-    unlink(draft.text);
-    return status;
+    return sl_cache_write(path.text, hub->root.text, hub->commit, error);
 }
 
 static sl_status drop_if_damaged(sl_hub *hub, const char *name, bool *dropped, sl_error *error) {
@@ -197,11 +162,10 @@ static sl_status drop_if_damaged(sl_hub *hub, const char *name, bool *dropped, s
     sl_model_file blob = {name, open(path.text, O_RDONLY | O_CLOEXEC), 0};
     if (blob.descriptor < 0)
         return SL_OK;
-    bool sound = false;
     blob.size = lseek(blob.descriptor, 0, SEEK_END);
-    sl_status status = sl_blob_verify(&hub->remote, &blob, checksum, &sound, error);
+    sl_status status = sl_blob_verify(&hub->remote, &blob, checksum, error);
     close(blob.descriptor);
-    if (status != SL_OK || sound)
+    if (status != SL_BAD_MODEL)
         return status;
     /* The file is removed only when it can be had again. */
     sl_remote_file file;
@@ -225,11 +189,17 @@ sl_status sl_hub_drop_damaged(sl_hub *hub, bool *dropped, sl_error *error) {
     return status;
 }
 
+static sl_status install(const void *checksum, const sl_remote *remote, const sl_model_file *arrived,
+                         const char *arrived_path, const char *path, sl_error *error) {
+    SL_TRY(sl_blob_verify(remote, arrived, checksum, error));
+    return sl_blob_keep(arrived->descriptor, arrived_path, path, error);
+}
+
 static sl_status store(sl_hub *hub, const sl_remote_file *file, sl_error *error) {
     sl_path link = sl_path_of("%s/%s", hub->snapshot.text, file->name);
-    SL_TRY(sl_blob_download(&hub->remote, file,
-                            sl_path_of("%s/blobs/%s", hub->root.text, file->checksum).text,
-                            sl_path_of("%s/%s.lock", hub->locks.text, file->checksum).text, error));
+    sl_blob blob = {sl_path_of("%s/blobs/%s", hub->root.text, file->checksum),
+                    sl_path_of("%s/%s.lock", hub->locks.text, file->checksum), install, file->checksum};
+    SL_TRY(sl_blob_download(&hub->remote, file, &blob, error));
     SL_TRY(sl_make_parents(link.text, error));
     if (access(link.text, F_OK) != 0)
         unlink(link.text); /* one that leads nowhere */

@@ -14,9 +14,9 @@ typedef enum {
     SL_IF_DOWNLOADING, /* and it is not worth a call when the weights are already cached */
 } sl_need;
 
-/* The names are borrowed until it is closed. `progress` may be NULL. */
-sl_status sl_hub_open(const char *repository, const char *revision, sl_download_progress *progress,
-                      void *user, sl_hub **hub, sl_error *error);
+/* The names are borrowed until it is closed. */
+sl_status sl_hub_open(const char *repository, const char *revision, const sl_load_options *options,
+                      sl_hub **hub, sl_error *error);
 void sl_hub_close(sl_hub *hub);
 
 /* Finds the revision's commit: in the cache first or, with `update`, on the hub first. Call it first. */

@@ -40,6 +40,10 @@ bool sl_remote_tell(const sl_remote *remote, const char *file, int64_t done, int
     return !remote->progress || remote->progress(remote->user, file, done, total);
 }
 
+static const char *host_of(const sl_remote *remote) {
+    return remote->repository ? "the hub" : "its server";
+}
+
 static size_t on_header(char *line, size_t size, size_t count, void *user) {
     headers *seen = &((exchange *)user)->headers;
     const struct {
@@ -89,14 +93,16 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *user) {
         now->disk_fault = ftruncate(now->descriptor, 0) == 0 ? 0 : errno;
     }
     now->started = true;
-    now->overflowed = now->file->size >= 0 && now->held + (int64_t)length > now->file->size;
+    int64_t most = now->file->url ? now->file->most : now->file->size;
+    now->overflowed = most >= 0 && now->held + (int64_t)length > most;
     return !now->disk_fault && !now->overflowed && append(now, bytes, length) ? length : 0;
 }
 
 static int on_tick(void *user, curl_off_t to_get, curl_off_t got, curl_off_t to_send, curl_off_t sent) {
-    (void)to_get, (void)got, (void)to_send, (void)sent;
+    (void)to_send, (void)sent;
     const exchange *now = user;
-    int64_t total = now->started ? SL_MAX(now->file->size, 0) : 0;
+    int64_t size = now->file->size < 0 && to_get > 0 ? now->held + to_get - got : now->file->size;
+    int64_t total = now->started ? SL_MAX(size, 0) : 0;
     return !sl_remote_tell(now->remote, now->file->name, total ? now->held : 0, total);
 }
 
@@ -153,8 +159,8 @@ static sl_status send_once(exchange *now, const char *url, sl_error *error) {
     const sl_remote *remote = now->remote;
     const char *name = now->file->name;
     if (strncasecmp(url, "https://", 8) != 0 && strncasecmp(url, "http://", 7) != 0)
-        return sl_fail(error, SL_IO,
-                       "HF_ENDPOINT, and any address it redirects to, must start with http:// or https://");
+        return sl_fail(error, SL_IO, "%s, and any address it leads to, must start with http:// or https://",
+                       remote->repository ? "HF_ENDPOINT" : "the catalogue's address");
     prepare(remote->curl, now);
     curl_easy_setopt(remote->curl, CURLOPT_URL, url);
     if (*remote->token && is_on_hub(remote, url)) {
@@ -172,9 +178,52 @@ static sl_status send_once(exchange *now, const char *url, sl_error *error) {
                        "download will resume",
                        name, strerror(now->disk_fault));
     if (result != CURLE_OK && !now->overflowed) /* too many bytes are for the checksum to find */
-        return sl_fail(error, SL_UNAVAILABLE, "cannot get %s from the hub: %s", name,
+        return sl_fail(error, SL_UNAVAILABLE, "cannot get %s from %s: %s", name, host_of(remote),
                        curl_easy_strerror(result));
     return SL_OK;
+}
+
+static sl_status escape_into(CURLU *address, const char *path, sl_path *url, sl_error *error) {
+    char *folder = NULL, *name = curl_easy_escape(NULL, path, 0);
+    curl_url_get(address, CURLUPART_URL, &folder, 0);
+    for (char *slash = name; slash && (slash = strstr(slash, "%2F"));) {
+        *slash = '/';
+        memmove(slash + 1, slash + 3, strlen(slash + 3) + 1);
+    }
+    bool made = folder && name;
+    if (made)
+        *url = sl_path_of("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    curl_free(folder);
+    curl_free(name);
+    return made ? SL_OK : sl_no_memory(error);
+}
+
+sl_status sl_remote_join(const char *origin, const char *base, const char *path, sl_path *url,
+                         sl_error *error) {
+    CURLU *address = curl_url();
+    if (!address)
+        return sl_no_memory(error);
+    bool valid = curl_url_set(address, CURLUPART_URL, origin, 0) == CURLUE_OK &&
+                 curl_url_set(address, CURLUPART_URL, base, 0) == CURLUE_OK;
+    sl_status status = valid ? escape_into(address, path, url, error)
+                             : sl_fail(error, SL_IO, "\"%.100s\" is not an address to download from", base);
+    curl_url_cleanup(address);
+    return status;
+}
+
+/* The caller frees it. */
+static char *url_of(const sl_remote *remote, const sl_remote_file *file, const char *revision) {
+    if (file->url)
+        return strdup(file->url);
+    char *at = curl_easy_escape(remote->curl, revision, 0),
+         *name = curl_easy_escape(remote->curl, file->name, 0);
+    char *url = NULL;
+    if (at && name)
+        url = strdup(
+            sl_path_of("%s/%s/resolve/%s/%s", remote->endpoint.text, remote->repository, at, name).text);
+    curl_free(at);
+    curl_free(name);
+    return url;
 }
 
 /* The hub describes a file in the reply that sends us elsewhere for it, so asking stops there. */
@@ -182,14 +231,7 @@ static sl_status send_request(exchange *now, const char *revision, sl_error *err
     sl_remote *remote = now->remote;
     if (!remote->curl && !(remote->curl = curl_easy_init()))
         return sl_no_memory(error);
-    char *at = curl_easy_escape(remote->curl, revision, 0),
-         *name = curl_easy_escape(remote->curl, now->file->name, 0);
-    char *url = NULL;
-    if (at && name)
-        url = strdup(
-            sl_path_of("%s/%s/resolve/%s/%s", remote->endpoint.text, remote->repository, at, name).text);
-    curl_free(at);
-    curl_free(name);
+    char *url = url_of(remote, now->file, revision);
     for (int hop = 0; url; hop++) {
         const char *next = NULL;
         sl_status status = send_once(now, url, error);
@@ -198,27 +240,29 @@ static sl_status send_request(exchange *now, const char *revision, sl_error *err
         if (status != SL_OK || !next || (now->descriptor < 0 && *now->headers.linked_etag))
             return status;
         if (hop == MAX_REDIRECTS)
-            return sl_fail(error, SL_IO, "the hub redirects %s more than %d times", now->file->name,
-                           MAX_REDIRECTS);
+            return sl_fail(error, SL_IO, "%s redirects %s more than %d times", host_of(remote),
+                           now->file->name, MAX_REDIRECTS);
         url = strdup(next);
     }
     return sl_no_memory(error);
 }
 
 static sl_status refusal(const exchange *now, const char *revision, sl_error *error) {
-    const char *code = now->headers.error_code;
+    bool on_hub = now->remote->repository;
+    const char *code = on_hub ? now->headers.error_code : "";
     if (!strcmp(code, "RevisionNotFound"))
         return sl_fail(error, SL_NOT_FOUND, "the hub has no revision %s of it", revision);
     if (!strcmp(code, "GatedRepo"))
         return sl_fail(error, SL_IO, "it is gated: accept its terms on the hub, and set HF_TOKEN");
-    if (!strcmp(code, "RepoNotFound") || now->code == 401)
+    if (!strcmp(code, "RepoNotFound") || (on_hub && now->code == 401))
         return sl_fail(error, SL_NOT_FOUND,
                        "there is no such folder, bundled model or hub model; a private one "
                        "needs a valid HF_TOKEN");
     if (now->code == 429 || now->code >= 500)
-        return sl_fail(error, SL_UNAVAILABLE, "the hub answers %ld for %s; try again later", now->code,
-                       now->file->name);
-    return sl_fail(error, SL_IO, "the hub refuses %s with status %ld", now->file->name, now->code);
+        return sl_fail(error, SL_UNAVAILABLE, "cannot get %s: %s answers %ld; try again later",
+                       now->file->name, host_of(now->remote), now->code);
+    return sl_fail(error, SL_IO, "cannot get %s: %s refuses with status %ld", now->file->name,
+                   host_of(now->remote), now->code);
 }
 
 sl_status sl_remote_ask(sl_remote *remote, const char *revision, const char *name, sl_remote_file *file,
@@ -254,6 +298,9 @@ sl_status sl_remote_get(sl_remote *remote, const sl_remote_file *file, int descr
         return SL_OK;
     if (now.code != 200 && now.code != 206)
         return refusal(&now, file->commit, error);
+    if (now.overflowed && file->url)
+        return sl_fail(error, SL_BAD_MODEL, "%s is larger than the %lld bytes allowed for it", file->name,
+                       (long long)file->most);
     if (now.held < file->size && !now.overflowed)
         return sl_fail(error, SL_UNAVAILABLE, "cannot get %s from the hub: the transfer was cut", file->name);
     sl_remote_tell(remote, file->name, now.held, now.held);

@@ -173,12 +173,10 @@ static sl_status load_named(const char *name, const sl_load_options *options, bo
         status = load_place(&place, options, outline, model, error);
     if (status != SL_BAD_MODEL || !*place.commit)
         return status;
+    sl_error failure = *error;
     SL_TRY(sl_model_locate(name, options, SL_REPAIR_CACHE, &place, error));
+    *error = failure;
     return place.repaired ? load_place(&place, options, outline, model, error) : status;
-}
-
-static sl_status about(const char *name, sl_status status, sl_error *error) {
-    return status == SL_OK ? SL_OK : sl_fail(error, status, "model %.200s: %s", name, error->detail);
 }
 
 static const sl_load_options no_options;
@@ -188,7 +186,7 @@ static sl_status open_model(const char *name, const sl_load_options *options, bo
     *model = NULL;
     options = options ? options : &no_options;
     SL_TRY(sl_generation_check_ignored(options, error));
-    return about(name, load_named(name, options, outline, model, error), error);
+    return sl_about_model(name, load_named(name, options, outline, model, error), error);
 }
 
 sl_status sl_model_load(const char *name, const sl_load_options *options, sl_model **model, sl_error *error) {
@@ -209,14 +207,14 @@ sl_status sl_model_load_outlined(const sl_model *outline, sl_load_options option
     options.precision = outline->info.precision;
     options.memory_available = 0;
     *model = NULL;
-    return about(outline->info.id, load_place(&place, &options, false, model, error), error);
+    return sl_about_model(outline->info.id, load_place(&place, &options, false, model, error), error);
 }
 
 sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder, sl_error *error) {
     sl_location place;
     *folder = NULL;
-    SL_TRY(about(name, sl_model_locate(name, options ? options : &no_options, SL_UPDATE_CACHE, &place, error),
-                 error));
+    SL_TRY(sl_about_model(
+        name, sl_model_locate(name, options ? options : &no_options, SL_UPDATE_CACHE, &place, error), error));
     *folder = strdup(place.folder.text);
     return *folder ? SL_OK : sl_no_memory(error);
 }

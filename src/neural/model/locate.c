@@ -1,12 +1,16 @@
 #include "neural/model/locate.h"
 
+#include "neural/checkpoint/catalogue.h"
 #include "neural/checkpoint/hub.h"
 #include "neural/checkpoint/weights.h"
 #include "neural/model/checkpoint.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
+
+#define CATALOGUE_PREFIX "firefox:"
 
 static sl_status fetch_all(sl_hub *hub, const char *const *files, sl_need need, sl_error *error) {
     for (; *files; files++)
@@ -104,9 +108,63 @@ static sl_status locate_on_hub(const char *name, const sl_load_options *options,
     const char *at = strchrnul(name, '@');
     sl_hub *hub;
     place->id = sl_path_of("%.*s", (int)(at - name), name);
-    SL_TRY(sl_hub_open(place->id.text, *at ? at + 1 : "main", options->progress, options->user, &hub, error));
+    SL_TRY(sl_hub_open(place->id.text, *at ? at + 1 : "main", options, &hub, error));
     sl_status status = fill_cache(hub, use, place, error);
     sl_hub_close(hub);
+    return status;
+}
+
+static sl_path catalogue_name(const sl_firefox_pair *pair) {
+    return sl_path_of(CATALOGUE_PREFIX "%s-%s", pair->source, pair->target);
+}
+
+static sl_status locate_in_catalogue(const sl_load_options *options, sl_cache_use use, sl_location *place,
+                                     sl_error *error) {
+    sl_firefox_pair pair;
+    if (!sl_firefox_pair_parse(place->name.text + strlen(CATALOGUE_PREFIX), &pair))
+        return sl_fail(error, SL_INVALID, "name two languages, as in " CATALOGUE_PREFIX "en-pt");
+    place->id = place->name = catalogue_name(&pair);
+    sl_catalogue *catalogue;
+    sl_cached_model cached;
+    SL_TRY(sl_catalogue_open(options, use, &catalogue, error));
+    sl_status status = sl_catalogue_fetch(catalogue, &pair, &cached, error);
+    sl_catalogue_close(catalogue);
+    SL_TRY(status);
+    place->folder = cached.folder;
+    place->repaired = cached.fetched;
+    memcpy(place->commit, cached.version, sizeof cached.version);
+    return SL_OK;
+}
+
+sl_status sl_about_model(const char *name, sl_status status, sl_error *error) {
+    return status == SL_OK ? SL_OK : sl_fail(error, status, "model %.200s: %s", name, error->detail);
+}
+
+static sl_status fetch_pairs(sl_catalogue *catalogue, const sl_buffer *pairs, sl_model_found *found,
+                             void *user, sl_error *error) {
+    const sl_firefox_pair *pair = (const sl_firefox_pair *)pairs->bytes;
+    for (size_t i = 0; i < pairs->length / sizeof *pair; i++) {
+        sl_path name = catalogue_name(&pair[i]);
+        sl_cached_model cached;
+        SL_TRY(sl_about_model(name.text, sl_catalogue_fetch(catalogue, &pair[i], &cached, error), error));
+        SL_TRY(found(user, name.text, cached.folder.text, error));
+    }
+    return SL_OK;
+}
+
+sl_status sl_models_for_languages(const char *const *languages, int count, bool update,
+                                  const sl_load_options *options, sl_model_found *found, void *user,
+                                  sl_error *error) {
+    static const sl_load_options no_options;
+    sl_catalogue *catalogue;
+    sl_buffer pairs = {0};
+    SL_TRY(sl_catalogue_open(options ? options : &no_options, update ? SL_UPDATE_CACHE : SL_TRUST_CACHE,
+                             &catalogue, error));
+    sl_status status = sl_catalogue_plan(catalogue, languages, count, &pairs, error);
+    if (status == SL_OK)
+        status = fetch_pairs(catalogue, &pairs, found, user, error);
+    sl_buffer_free(&pairs);
+    sl_catalogue_close(catalogue);
     return status;
 }
 
@@ -132,6 +190,8 @@ sl_status sl_model_locate(const char *name, const sl_load_options *options, sl_c
         place->id = own_name(place->folder.text);
         return SL_OK;
     }
+    if (!strncasecmp(name, CATALOGUE_PREFIX, strlen(CATALOGUE_PREFIX)))
+        return locate_in_catalogue(options, use, place, error);
     bool is_path = strchr("/.~", *name);
     if (options->bundled_folder && !is_path && !strchr(name, '/')) {
         place->folder = sl_path_of("%s/%s", options->bundled_folder, name);
