@@ -98,7 +98,7 @@ static bool check_readiness(sl_exchange *exchange) {
     sl_route route = exchange->route;
     if (!sl_route_computes(route) && !sl_routes[route].needs_models)
         return true;
-    if (route == SL_ROUTE_READY ? sl_server_is_stopping(server) : server->now >= server->drain_at)
+    if (route == SL_ROUTE_READY ? sl_server_is_draining(server) : server->now >= server->drain_at)
         sl_refuse_with(exchange, MHD_HTTP_SERVICE_UNAVAILABLE,
                        "the daemon is draining before it stops; try again on a new connection");
     else if (!server->engine)

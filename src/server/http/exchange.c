@@ -2,6 +2,7 @@
  * suspends the connection whenever there is nothing to send. Jobs and tasks report through the inbox. */
 #include "server/http/exchange.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "base/status.h"
 #include "server/api/reply/problem.h"
@@ -24,6 +25,7 @@ enum {
 enum {
     QUICK_BODY = 16 << 10,     /* a larger body is parsed in the bulk lane */
     QUICK_VECTORS = 4 << 10,   /* the same for /v1/attend, whose work grows as the square */
+    HEAVY_FACTOR = 16,         /* a body this many times larger again cannot hold up an ordinary document */
     DISCARDED_BODY = 64 << 10, /* up to here a refused body is read first, and the connection kept */
     LINGERING_BODY = 256 << 20,
     SEND_BLOCK = 64 << 10
@@ -49,21 +51,27 @@ static void on_job(void *exchange, sl_job *job, bool done) {
 
 static void start_task(void *user) {
     sl_exchange *exchange = user;
-    if (!exchange->abandoned)
+    int64_t seconds = exchange->answer.limits->compute_seconds;
+    if (sl_now() > exchange->uploaded + (double)seconds)
+        sl_error_set(&exchange->answer.error, SL_TIMEOUT,
+                     "the request waited for more than %" PRId64 " s (--compute-seconds); try again later",
+                     seconds);
+    else if (!exchange->abandoned)
         sl_answer_start(&exchange->answer, on_job, exchange);
     report(exchange, ANSWER_RETURNED);
 }
 
 static void write_task(void *user) {
     sl_exchange *exchange = user;
-    sl_answer_write(&exchange->answer);
+    if (!exchange->abandoned)
+        sl_answer_write(&exchange->answer);
     report(exchange, ANSWER_RETURNED);
 }
 
-static void hand_to_pool(sl_exchange *exchange, sl_lane *lane, void (*run)(void *)) {
+static void hand_to_pool(sl_exchange *exchange, sl_lane *lane, bool heavy, void (*run)(void *)) {
     exchange->in_pool = true;
     exchange->answer.job_done = exchange->job_done;
-    exchange->task = (sl_pool_task){.run = run, .user = exchange};
+    exchange->task = (sl_pool_task){.run = run, .user = exchange, .heavy = heavy};
     sl_pool_add(lane->pool, &exchange->task);
 }
 
@@ -76,7 +84,7 @@ static void resume(sl_exchange *exchange) {
     if (exchange->suspended)
         MHD_resume_connection(exchange->peer->connection);
     exchange->suspended = false;
-    exchange->last_read = exchange->server->now;
+    exchange->pace.moved_at = exchange->server->now;
 }
 
 static void give_up(sl_exchange *exchange) {
@@ -96,12 +104,14 @@ static void give_up(sl_exchange *exchange) {
     }
 }
 
+/* The later chunks of long replies take turns among themselves. */
 static void write_more(sl_exchange *exchange) {
     sl_media media = exchange->answer.call.media;
     bool file = media == SL_MEDIA_SVG || media == SL_MEDIA_SAFETENSORS;
     exchange->has_news = false;
     exchange->chunk_at = 0;
-    hand_to_pool(exchange, file ? &exchange->server->bulk : &exchange->server->quick, write_task);
+    hand_to_pool(exchange, file ? &exchange->server->bulk : &exchange->server->quick,
+                 media == SL_MEDIA_SVG || exchange->answer.state == SL_WRITER_FULL, write_task);
 }
 
 void sl_exchange_advance(sl_exchange *exchange) {
@@ -167,7 +177,6 @@ static ssize_t read_reply(void *user, uint64_t position, char *bytes, size_t roo
         memcpy(bytes, answer->chunk.bytes + exchange->chunk_at, length);
         exchange->chunk_at += length;
         exchange->sent += length;
-        exchange->last_read = exchange->server->now;
         return (ssize_t)length;
     }
     if (answer->state == SL_WRITER_DONE)
@@ -213,7 +222,8 @@ static enum MHD_Result finish_upload(sl_exchange *exchange) {
     if (exchange->status || !exchange->answer.limits)
         return respond(exchange);
     size_t quick = exchange->route == SL_ROUTE_ATTEND ? QUICK_VECTORS : QUICK_BODY;
-    sl_lane *lane = exchange->answer.body.length <= quick ? &server->quick : &server->bulk;
+    size_t length = exchange->answer.body.length;
+    sl_lane *lane = length <= quick ? &server->quick : &server->bulk;
     if (lane->starting >= server->options.limits.queue + lane->threads) {
         sl_refuse_with(exchange, MHD_HTTP_TOO_MANY_REQUESTS,
                        "the queue is full at %" PRId64 " requests (--max-queue); try again shortly",
@@ -225,9 +235,11 @@ static enum MHD_Result finish_upload(sl_exchange *exchange) {
     lane->starting++;
     exchange->starting_in = lane;
     exchange->phase = SL_COMPUTING;
+    exchange->uploaded = server->now;
+    exchange->answer.parsed.abandoned = &exchange->abandoned;
     sl_peer_allow(exchange->peer, INFINITY); /* the engine keeps the deadline for computing */
     suspend(exchange);
-    hand_to_pool(exchange, lane, start_task);
+    hand_to_pool(exchange, lane, length > HEAVY_FACTOR * quick, start_task);
     return MHD_YES;
 }
 
@@ -330,7 +342,7 @@ void sl_exchange_completed(void *server, struct MHD_Connection *connection, void
 }
 
 bool sl_exchange_has_stalled(const sl_exchange *exchange) {
-    return !exchange->suspended && exchange->server->now - exchange->last_read >= SL_STALL_SECONDS;
+    return !exchange->suspended && sl_pace_has_stalled(&exchange->pace, exchange->server->now);
 }
 
 void sl_exchange_time_out(sl_exchange *exchange) {

@@ -77,11 +77,11 @@ enum MHD_Result sl_respond(sl_exchange *exchange, int status, const char *type,
                            struct MHD_Response *response) {
     exchange->status = status;
     exchange->phase = SL_REPLYING;
-    exchange->last_read = exchange->server->now;
+    exchange->pace.moved_at = exchange->server->now;
     if (!response)
         return MHD_NO;
     header_list headers = headers_for(exchange, status, type);
-    if (sl_server_is_stopping(exchange->server))
+    if (sl_server_is_draining(exchange->server))
         add(&headers, "Connection", "close");
     enum MHD_Result result = MHD_YES;
     for (int i = 0; i < headers.count && result == MHD_YES; i++)
@@ -161,7 +161,7 @@ static enum MHD_Result respond_with_metrics(sl_exchange *exchange) {
                         .connections = server->peer_count,
                         .requests = server->exchange_count,
                         .log_lines_dropped = sl_log_dropped(server->options.log)};
-    gauges.ready = gauges.engine && !sl_server_is_stopping(server);
+    gauges.ready = gauges.engine && !sl_server_is_draining(server);
     sl_buffer body = {0};
     sl_metrics_write(&server->metrics, &gauges, &body);
     return respond_with_buffer(exchange, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", body);

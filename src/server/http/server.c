@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "server/http/connections.h"
 #include "server/http/exchange.h"
-#include "server/http/peer.h"
 
 #include <errno.h>
 #include <math.h>
@@ -77,7 +77,7 @@ static sl_status start(sl_server *server, sl_error *error) {
     SL_TRY(start_library(server, error));
     SL_TRY(start_events(server, error));
     server->quick.threads = (int)SL_MAX(server->options.threads / 4, 2);
-    server->bulk.threads = (int)SL_MAX(server->options.threads / 4, 1);
+    server->bulk.threads = (int)SL_MAX(server->options.threads / 4, 2);
     SL_TRY(sl_pool_create(server->quick.threads, "http-quick", &server->quick.pool, error));
     return sl_pool_create(server->bulk.threads, "http-bulk", &server->bulk.pool, error);
 }
@@ -132,7 +132,7 @@ void sl_server_stop(sl_server *server) {
 }
 
 bool sl_server_is_stopping(const sl_server *server) {
-    return server->stops > 0;
+    return sl_server_is_draining(server);
 }
 
 static int milliseconds_to_wait(sl_server *server) {

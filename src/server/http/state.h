@@ -7,16 +7,12 @@
 #include "server/api/answer.h"
 #include "server/http/listen.h"
 #include "server/http/metrics.h"
-#include "server/http/server.h"
+#include "server/http/options.h"
+#include "server/http/pace.h"
 
 #include <microhttpd.h>
 #include <pthread.h>
 #include <stdatomic.h>
-
-enum {
-    SL_STALL_SECONDS =
-        5 /* how long a reader may stall when memory is short, or an upload take when draining */
-};
 
 typedef struct sl_exchange sl_exchange;
 
@@ -56,7 +52,8 @@ struct sl_exchange {
     char id[65];
     int status; /* 0 until it is known */
     bool suspended, timed_out, has_news, job_done;
-    double started, last_read;
+    double started, uploaded;
+    sl_pace pace;
     uint64_t expected, received, sent; /* bytes of the bodies; `expected` is UINT64_MAX when not declared */
     size_t counted_upload, chunk_at;
 
@@ -95,5 +92,9 @@ struct sl_server {
     uint64_t next_id;
     sl_metrics metrics;
 };
+
+static inline bool sl_server_is_draining(const sl_server *server) {
+    return server->stops > 0;
+}
 
 #endif

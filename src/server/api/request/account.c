@@ -17,6 +17,8 @@ static sl_status refuse(const sl_account *account, size_t bytes, sl_error *error
 }
 
 sl_status sl_account_hold(sl_account *account, size_t bytes, sl_error *error) {
+    if (account->abandoned && *account->abandoned)
+        return sl_fail(error, SL_CANCELLED, "the client has left");
     if (account->engine && bytes < account->held)
         sl_engine_release(account->engine, account->held - bytes);
     if (account->engine && bytes > account->held &&

@@ -4,11 +4,14 @@
 
 #include "searchlight/engine.h"
 
+#include <stdatomic.h>
+
 typedef struct sl_account {
     sl_engine *engine; /* NULL: there is no budget */
     size_t held;
     const struct sl_account *beside; /* another of the same request; may be NULL */
     size_t result;                   /* what the request's finished job holds meanwhile */
+    const atomic_bool *abandoned;    /* once it is set, nothing more is given; may be NULL */
 } sl_account;
 
 /* Holds exactly `bytes` from now on. SL_BUSY if they are not free now, SL_TOO_LARGE if they never will be. */
