@@ -71,20 +71,17 @@ def circles(edges: set[tuple[str, str]]) -> Iterator[str]:
             yield "a circle: " + " -> ".join(circle)
 
 
-def sibling_folders(user: str, used: str) -> tuple[str, str]:
-    """The two folders where their paths part; one and the same when either file stands right there."""
-    first, second = PurePosixPath(user).parent.parts, PurePosixPath(used).parent.parts
-    for depth, (one, other) in enumerate(zip(first, second, strict=False), 1):
-        if one != other:
-            return "/".join(first[:depth]) + "/", "/".join(second[:depth]) + "/"
-    return "", ""
+def folders(user: str, used: str) -> tuple[str, str]:
+    """One and the same when either lies within the other, as a table's rows may lie below the table."""
+    first, second = (f"{PurePosixPath(name).parent}/" for name in (user, used))
+    return ("", "") if first.startswith(second) or second.startswith(first) else (first, second)
 
 
 def include_circles(sources: Sources) -> Iterator[str]:
-    """Among modules, each a header with its source, and among folders that stand side by side."""
+    """Among modules, each a header with its source, and among folders."""
     own = [(name, included) for name, included in includes(sources) if included in sources]
     yield from circles({(module(name), module(included)) for name, included in own})
-    yield from circles({sibling_folders(name, included) for name, included in own})
+    yield from circles({folders(name, included) for name, included in own})
 
 
 def twice_defined(sources: Sources) -> Iterator[str]:

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "calibrate/sample.h"
 #include "cli/progress.h"
+#include "cli/read_settings.h"
 #include "cli/settings.h"
 #include "server/api/reply/terms.h"
 

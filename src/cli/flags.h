@@ -4,6 +4,8 @@
 
 #include "cli/settings.h"
 
+#include <stdio.h>
+
 typedef enum {
     SL_SETTING_TEXT,   /* const char * */
     SL_SETTING_LIST,   /* sl_names */
@@ -35,5 +37,6 @@ const sl_setting *sl_setting_find(const char *name, size_t length);
 /* Sets a value, or adds it to a list. `where` names its source in an error. */
 sl_status sl_setting_apply(const sl_setting *setting, sl_text value, const char *where, sl_settings *settings,
                            sl_error *error);
+void sl_settings_print_help(FILE *out);
 
 #endif

@@ -1,4 +1,5 @@
 #include "cli/lineup.h"
+#include "cli/read_settings.h"
 
 #include "base/machine.h"
 #include "base/numbers.h"

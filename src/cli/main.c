@@ -2,6 +2,8 @@
 #include "base/status.h"
 #include "cli/calibrate.h"
 #include "cli/commands.h"
+#include "cli/flags.h"
+#include "cli/read_settings.h"
 #include "server/api/reply/terms.h"
 #include "server/api/request/tree.h"
 

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "cli/read_settings.h"
 
 #include <stdlib.h>
 

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "cli/commands.h"
 #include "cli/lineup.h"
+#include "cli/read_settings.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "engine/request/edits.h"
 #include "engine/turns.h"
+#include "neural/model/state_memory.h"
 
 #include <math.h>
 

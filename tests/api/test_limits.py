@@ -6,6 +6,7 @@ import json
 import os
 import resource
 import select
+import time
 
 import pytest
 import wire
@@ -207,6 +208,18 @@ def test_a_reader_that_stalls_is_cut_off_and_can_tell():
             with pytest.raises((http.client.IncompleteRead, ConnectionError)):
                 wire.reply(stalled).read()
         wire.eventually(lambda: is_at_rest(daemon))
+
+
+def test_a_steady_reader_earns_time_beyond_read_seconds():
+    with (
+        Daemon([TOY_MARIAN], "--read-seconds", 1) as daemon,
+        wire.send(daemon, "attention", receive_buffer=1 << 16, **BULKY) as steady,
+    ):
+        reply, body = wire.reply(steady), b""
+        for _ in range(6):
+            body += reply.read(150_000)
+            time.sleep(0.5)
+        assert len(json.loads(body + reply.read())) == 8
 
 
 def test_a_reader_that_stalls_gives_way_when_memory_is_short():

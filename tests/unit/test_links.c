@@ -1,5 +1,6 @@
 #include "support/suite.h"
 #include "translate/align/evidence.h"
+#include "translate/align/links.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "base/tensor.h"
+#include "neural/model/state_memory.h"
 
 #include <stdlib.h>
 

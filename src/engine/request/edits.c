@@ -2,7 +2,6 @@
 
 #include "base/status.h"
 #include "engine/request/indices.h"
-#include "engine/request/policy.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "engine/request/policy.h"
 
 sl_status sl_indices_check(sl_ints given, int size, const char *field, const char *things, sl_arena *arena,
                            sl_ints *checked, sl_error *error) {

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "neural/model/state_memory.h"
 
 void sl_sequence_init(sl_sequence *sequence, sl_owner *owner, const atomic_bool *unwanted) {
     const sl_search_options *options = &sequence->options;

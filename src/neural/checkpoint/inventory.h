@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "neural/checkpoint/files.h"
-#include "neural/checkpoint/weights.h"
+#include "neural/checkpoint/stored_tensor.h"
 
 #include <zip.h>
 

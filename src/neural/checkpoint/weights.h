@@ -3,22 +3,12 @@
 #ifndef SL_NEURAL_CHECKPOINT_WEIGHTS_H
 #define SL_NEURAL_CHECKPOINT_WEIGHTS_H
 
-#include "base/elements.h"
+#include "neural/checkpoint/stored_tensor.h"
 #include "searchlight/model.h"
 
 #include <jansson.h>
 
 typedef struct sl_weights sl_weights;
-
-/* Its shape and place have been checked against its file. */
-typedef struct {
-    const char *name;
-    sl_element element;
-    int rank;
-    int64_t shape[4];
-    int64_t count; /* of elements */
-    float divisor; /* of SL_I8 elements */
-} sl_stored_tensor;
 
 /* The names under which a folder may hold its weights or their index, the best first; then NULL. */
 extern const char *const sl_weight_files[];

@@ -2,6 +2,7 @@
 #include "neural/nn/packed.h"
 
 #include "base/numbers.h"
+#include "neural/nn/linear.h"
 
 enum {
     BLOCK_ROWS = 288, /* a block's inputs stay near the core while the panels pass */

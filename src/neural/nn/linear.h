@@ -22,4 +22,18 @@ typedef struct {
 /* False when scratch memory runs out. */
 bool sl_linear_apply(sl_workspace *workspace, const sl_linear *linear, sl_product product);
 
+/* The rest is for this folder. A product whose input is in the form that its weights need. */
+typedef struct {
+    const sl_kernels *kernels;
+    const sl_linear *linear;
+    sl_product product;
+    sl_quantised_group *groups; /* [rows][groups], for int8 */
+} sl_prepared;
+
+bool sl_linear_prepare(sl_workspace *workspace, const sl_linear *linear, sl_product product,
+                       sl_prepared *prepared);
+/* `rows` rows from `row`, times the panels that hold outputs [column, end). `out` is their first result. */
+void sl_linear_block(const sl_prepared *prepared, int row, int rows, int column, int end, float *out,
+                     size_t out_stride);
+
 #endif

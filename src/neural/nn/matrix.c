@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "neural/nn/matrix.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #include "neural/nn/pick.h"
 
 #include "base/numbers.h"
+#include "neural/nn/linear.h"
 #include "neural/nn/packed.h"
 
 #include <math.h>

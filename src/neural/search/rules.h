@@ -3,7 +3,7 @@
 #ifndef SL_NEURAL_SEARCH_RULES_H
 #define SL_NEURAL_SEARCH_RULES_H
 
-#include "neural/search/search.h"
+#include "neural/search/hypothesis.h"
 
 typedef struct {
     const sl_generation *generation;

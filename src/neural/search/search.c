@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "neural/model/state_memory.h"
 #include "neural/search/loops.h"
 #include "neural/search/rules.h"
 

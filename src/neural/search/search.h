@@ -4,38 +4,7 @@
 #ifndef SL_NEURAL_SEARCH_SEARCH_H
 #define SL_NEURAL_SEARCH_SEARCH_H
 
-#include "neural/model/model.h"
-#include "searchlight/result.h"
-
-/* The most forced tokens that go through in one step. */
-enum {
-    SL_FORCED_CHUNK = 128
-};
-
-typedef struct {
-    int32_t start;
-    sl_ints forced; /* the first tokens to write; borrowed */
-    bool whole;     /* they are all of them */
-    int prompt;     /* how many of them the length penalty leaves out, as it does decoder_input_ids */
-    int beam, n_best;
-    int min_tokens, max_tokens; /* of the whole output, with the forced tokens and the end */
-    float length_penalty;
-    sl_ints banned; /* borrowed */
-    bool stop_loops;
-    int candidates;      /* how many of the best tokens to keep at each position */
-    bool keep_positions; /* of finished hypotheses, for `recall` */
-} sl_search_options;
-
-typedef struct {
-    int32_t *ids;    /* [count]; ids[-1] is the start token */
-    float *logprobs; /* [count]: the model's own, before bans and penalties */
-    int count;
-    sl_position *last; /* the one that wrote the last token; its note holds the candidates */
-    float score;       /* what the search ranks by */
-    int loops;         /* how many times it was steered out of one */
-    bool diverted;     /* at some step a token of `banned` was the most probable */
-    sl_finish finish;
-} sl_hypothesis;
+#include "neural/search/hypothesis.h"
 
 typedef struct sl_search sl_search;
 

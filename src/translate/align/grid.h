@@ -3,7 +3,8 @@
 #define SL_TRANSLATE_ALIGN_GRID_H
 
 #include "text/words.h"
-#include "translate/align/links.h"
+#include "translate/align/profile.h"
+#include "translate/align/spelled.h"
 
 /* The tokens that spell a word, as [start, end). */
 typedef struct {

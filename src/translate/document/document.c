@@ -1,4 +1,5 @@
 /* A document's life: read, split, run until each sentence is settled, and assembled in order. */
+#include "translate/document/document.h"
 #include "base/numbers.h"
 #include "base/status.h"
 #include "text/unicode.h"

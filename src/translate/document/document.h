@@ -3,33 +3,8 @@
 #ifndef SL_TRANSLATE_DOCUMENT_DOCUMENT_H
 #define SL_TRANSLATE_DOCUMENT_DOCUMENT_H
 
-#include "searchlight/result.h"
 #include "translate/document/options.h"
-
-typedef struct sl_document sl_document;
-
-/* What to run for one sentence. */
-typedef struct {
-    sl_ints source;       /* with all that the frame adds; not given: there is nothing to run */
-    sl_ints forced;       /* the first tokens to write, with the frame's forced token; may be empty */
-    bool whole;           /* `forced` is the whole target */
-    int max_tokens;       /* a guard's bound, for a request that sets none; 0: none */
-    sl_ints banned;       /* tokens that a guard keeps from being written */
-    bool stop_loops;      /* see sl_decoded.looped */
-    bool needs_attention; /* fill sl_decoded.attention */
-} sl_sequence_plan;
-
-/* One hypothesis that the search returned. */
-typedef struct {
-    const int32_t *ids;    /* [count] */
-    const float *logprobs; /* [count] */
-    int count;
-    sl_finish finish;
-    bool looped; /* the search kept it from repeating a phrase more often than the source repeats any */
-    const float *attention;     /* [count][source]: the profile's heads, mixed; rows sum to 1 */
-    const float *own_attention; /* the same by `own_profile`; NULL when that is `profile` */
-    bool diverted;              /* at some step a token of `banned` was the most probable */
-} sl_decoded;
+#include "translate/document/plan.h"
 
 /* Reads item `item`. The caller frees `*document`, even after a failure of this or any later call. */
 sl_status sl_document_create(const sl_document_options *options, int item, sl_result *result,

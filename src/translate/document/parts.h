@@ -6,7 +6,8 @@
 #include "text/offsets.h"
 #include "text/sentences.h"
 #include "text/spans.h"
-#include "translate/document/document.h"
+#include "translate/document/options.h"
+#include "translate/document/plan.h"
 #include "translate/format/format.h"
 #include "translate/guards/restore.h"
 

@@ -28,13 +28,13 @@ typedef enum {
     SL_AXIS_ENCODER_HEAD_SIZE,
     SL_AXIS_WIDTH,
     SL_AXIS_CANDIDATES,
-} sl_axis;
+} sl_capture_axis;
 
 typedef struct {
     const char *name;
     sl_capture_place where;
     sl_capture_origin origin;
-    sl_axis shape[2]; /* of one fill. What is read from heads has [layer][head] before it */
+    sl_capture_axis shape[2]; /* of one fill. What is read from heads has [layer][head] before it */
     sl_capture_fill *fill;
     sl_capture_prepare *prepare; /* once for the sentence, before any fill; or NULL */
     /* For a list of structs, which has no tensor: how many numbers each entry counts as, and its size. */

@@ -10,11 +10,11 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 
 #if defined(__AVX512F__)
-#include "neural/kernels/x86/simd_avx512.h"
+#include "neural/kernels/vector/simd_avx512.h"
 #elif defined(__AVX2__)
-#include "neural/kernels/x86/simd_avx2.h"
+#include "neural/kernels/vector/simd_avx2.h"
 #else
-#include "neural/kernels/arm/simd_neon.h"
+#include "neural/kernels/vector/simd_neon.h"
 #endif
 
 typedef int32_t ivec __attribute__((vector_size(sizeof(vec))));

@@ -2,6 +2,7 @@
 #include "neural/model/transformer/pass.h"
 
 #include "base/numbers.h"
+#include "neural/model/state_memory.h"
 
 enum {
     SOURCES_TOGETHER = 8

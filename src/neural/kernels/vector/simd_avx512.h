@@ -1,6 +1,6 @@
 /* The operations of vector/simd.h in AVX-512. */
-#ifndef SL_NEURAL_KERNELS_X86_SIMD_AVX512_H
-#define SL_NEURAL_KERNELS_X86_SIMD_AVX512_H
+#ifndef SL_NEURAL_KERNELS_VECTOR_SIMD_AVX512_H
+#define SL_NEURAL_KERNELS_VECTOR_SIMD_AVX512_H
 
 #include <immintrin.h>
 

@@ -1,6 +1,6 @@
 /* The operations of vector/simd.h in NEON. */
-#ifndef SL_NEURAL_KERNELS_ARM_SIMD_NEON_H
-#define SL_NEURAL_KERNELS_ARM_SIMD_NEON_H
+#ifndef SL_NEURAL_KERNELS_VECTOR_SIMD_NEON_H
+#define SL_NEURAL_KERNELS_VECTOR_SIMD_NEON_H
 
 #include <arm_neon.h>
 

@@ -1,7 +1,6 @@
-#include "neural/model/state.h"
+#include "neural/model/state_memory.h"
 
 #include "base/numbers.h"
-#include "neural/model/model.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The operations of vector/simd.h in AVX2 with FMA. */
-#ifndef SL_NEURAL_KERNELS_X86_SIMD_AVX2_H
-#define SL_NEURAL_KERNELS_X86_SIMD_AVX2_H
+#ifndef SL_NEURAL_KERNELS_VECTOR_SIMD_AVX2_H
+#define SL_NEURAL_KERNELS_VECTOR_SIMD_AVX2_H
 
 #include <immintrin.h>
 

@@ -1,5 +1,5 @@
 /* The sources are read from the strongest to the weakest, and each sets only what is still open. */
-#include "cli/settings.h"
+#include "cli/read_settings.h"
 
 #include "base/status.h"
 #include "cli/flags.h"
