@@ -23,7 +23,7 @@ typedef struct {
     "\"include\": [\"scores\", \"weights\", \"entropy\", \"query\", \"context\", \"contributions\", "        \
     "\"decoder_weights\", \"candidates\", \"keys\", \"values\", \"encoder_weights\", \"encoder_states\"]"
 
-static const char *const models[] = {"toy-t5", "toy-marian", "recurrent-additive"};
+static const char *const models[] = {"toy-t5", "toy-marian", "recurrent-additive", "toy-firefox-en-de"};
 
 static const call calls[] = {
     {"toy-t5", "/v1/translate", "{" CAR "}", NULL},
@@ -43,6 +43,7 @@ static const call calls[] = {
     {"toy-marian", "/v1/attention", "{" CAR ", \"prefix\": \"La\", \"stream\": true}", NULL},
     {"toy-marian", "/v1/context", "{" CAR ", " TENSORS "}", "application/x-safetensors"},
     {"recurrent-additive", "/v1/context", "{" CAR ", \"max_tokens\": 6}", NULL},
+    {"toy-firefox-fr-en", "/v1/context", "{\"text\": \"La souris dort.\", \"beam_size\": 2}", NULL},
     {"toy-t5", "/v1/tokenize", "{" CAR "}", NULL},
     {"toy-t5", "/v1/attend", "{\"query\": [1], \"keys\": [[2], [3]], \"key_projection\": [[2]]}", NULL},
     {"toy-t5", "/v1/models", NULL, NULL},

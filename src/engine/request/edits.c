@@ -46,6 +46,10 @@ static sl_status check_place(sl_edit *edit, int index, const sl_model_info *info
     if (edit->attention != SL_CROSS && !info->encoder_heads)
         return sl_fail(error, SL_INVALID, "edits[%d].attention: %s has no self-attention; leave it out",
                        index, info->id);
+    if (edit->attention == SL_DECODER && !info->has_decoder_self_attention)
+        return sl_fail(error, SL_INVALID,
+                       "edits[%d].attention: %s has no self-attention in its decoder; use cross or encoder",
+                       index, info->id);
     bool encoder = edit->attention == SL_ENCODER;
     SL_TRY(check_steps(edit, index, error));
     SL_TRY(sl_indices_check(edit->layers, encoder ? info->encoder_layers : info->layers,

@@ -38,12 +38,13 @@ static void write_bytes(sl_buffer *out, sl_text piece) {
         sl_buffer_commit(out, used);
 }
 
-static void write_with_spaces(sl_buffer *out, const char *piece) {
-    for (const char *mark; (mark = strstr(piece, SL_SPACE_MARK)); piece = mark + strlen(SL_SPACE_MARK)) {
-        sl_buffer_append(out, piece, (size_t)(mark - piece));
-        sl_buffer_puts(out, " ");
+static void write_unmarked(sl_buffer *out, const char *piece) {
+    while (*piece) {
+        bool space = !strncmp(piece, SL_SPACE_MARK, strlen(SL_SPACE_MARK));
+        bool nul = !strncmp(piece, SL_NUL_STAND_IN, strlen(SL_NUL_STAND_IN));
+        sl_buffer_append(out, space ? " " : nul ? "" : piece, 1);
+        piece += space ? strlen(SL_SPACE_MARK) : nul ? strlen(SL_NUL_STAND_IN) : 1;
     }
-    sl_buffer_puts(out, piece);
 }
 
 static void write_piece(sl_buffer *out, sl_piece piece, bool after_added) {
@@ -55,7 +56,7 @@ static void write_piece(sl_buffer *out, sl_piece piece, bool after_added) {
         char byte = (char)strtol(piece.text.bytes + 1, NULL, 16);
         sl_buffer_append(out, &byte, 1);
     } else {
-        write_with_spaces(out, piece.role == SL_PIECE_UNKNOWN ? "<unk>" : piece.text.bytes);
+        write_unmarked(out, piece.role == SL_PIECE_UNKNOWN ? "<unk>" : piece.text.bytes);
     }
 }
 

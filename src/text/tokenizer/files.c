@@ -62,6 +62,17 @@ sl_text sl_tokenizer_without_bom(const sl_buffer *contents) {
     return (sl_text){contents->bytes + skip, contents->length - skip};
 }
 
+/* jansson allows no NUL in a key, and M2M100's vocabulary has some. */
+static void replace_nul_escapes(sl_buffer *json) {
+    for (size_t at = 0; at + 6 <= json->length; at++) {
+        if (json->bytes[at] != '\\')
+            continue;
+        if (!memcmp(json->bytes + at, "\\u0000", 6))
+            memcpy(json->bytes + at, SL_NUL_STAND_IN_ESCAPE, 6);
+        at++;
+    }
+}
+
 static sl_status parse(const sl_tokenizer_loading *loading, const char *name, sl_text text, json_t **object) {
     json_error_t problem;
     /* model_max_length is often 10^30, which no integer holds. */
@@ -85,6 +96,7 @@ sl_status sl_tokenizer_read_json(const sl_tokenizer_loading *loading, const char
         return SL_OK;
     sl_buffer contents = {0};
     sl_status status = sl_tokenizer_read(loading, name, &contents);
+    replace_nul_escapes(&contents);
     if (status == SL_OK)
         status = parse(loading, name, sl_tokenizer_without_bom(&contents), object);
     sl_buffer_free(&contents);

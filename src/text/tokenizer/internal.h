@@ -18,6 +18,10 @@
 #define SL_TOKENIZER_MAX_PIECE 8192       /* bytes */
 #define SL_TOKENIZER_MAX_ADDED 256        /* bytes of an added token; bounds the search at each position */
 
+/* In a piece, this noncharacter stands for NUL, which a C string cannot hold. */
+#define SL_NUL_STAND_IN "\xef\xb7\x90"
+#define SL_NUL_STAND_IN_ESCAPE "\\uFDD0"
+
 #define SL_SPACE_MARK "\xe2\x96\x81" /* U+2581, SentencePiece's space */
 
 typedef struct {
@@ -87,6 +91,8 @@ sl_status sl_vocabulary_put_file(sl_tokenizer_loading *loading, const char *file
 void sl_vocabulary_sort(sl_tokenizer *tokenizer);
 /* The unknown token for -1 and for a special token, which no text may become. */
 int32_t sl_vocabulary_text_id(const sl_tokenizer *tokenizer, int32_t id);
+/* As sl_tokenizer_id, for a piece that may hold NUL. */
+int32_t sl_vocabulary_find(const sl_tokenizer *tokenizer, sl_text piece);
 double sl_vocabulary_json_id(const json_t *value); /* -1 unless it is a number */
 sl_piece sl_piece_of(const char *text, sl_piece_role role);
 

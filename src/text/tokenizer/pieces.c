@@ -75,8 +75,7 @@ static int32_t restore(receiving *work, int32_t offset) {
 static bool receive(void *context, sl_piece piece, sl_span span) {
     receiving *work = context;
     const sl_tokenizer *tokenizer = work->tokenizer;
-    bool has_nul = strlen(piece.text.bytes) != piece.text.length;
-    int32_t id = has_nul ? -1 : sl_tokenizer_id(tokenizer, piece.text.bytes);
+    int32_t id = sl_vocabulary_find(tokenizer, piece.text);
     span.start = restore(work, span.start);
     span.end = restore(work, span.end);
     return sl_token_list_add(work->list, sl_vocabulary_text_id(tokenizer, id), span);

@@ -10,14 +10,29 @@ sl_piece sl_piece_of(const char *text, sl_piece_role role) {
     return (sl_piece){{text, strlen(text)}, role};
 }
 
-static bool is_printable_as_string(sl_text text) {
+static bool is_utf8(sl_text text) {
     for (int32_t at = 0; at < (int32_t)text.length;) {
         UChar32 character;
         U8_NEXT(text.bytes, at, (int32_t)text.length, character);
-        if (character <= 0)
+        if (character < 0)
             return false;
     }
     return true;
+}
+
+/* Room for any piece in which each byte has become a stand-in. */
+typedef struct {
+    char text[3 * SL_TOKENIZER_MAX_PIECE + 1];
+} spelling;
+
+static sl_text with_stand_ins(sl_text piece, spelling *room) {
+    if (!memchr(piece.bytes, 0, piece.length))
+        return piece;
+    char *end = room->text;
+    for (size_t i = 0; i < piece.length; i++)
+        end = piece.bytes[i] ? mempcpy(end, piece.bytes + i, 1) : stpcpy(end, SL_NUL_STAND_IN);
+    *end = '\0';
+    return (sl_text){room->text, (size_t)(end - room->text)};
 }
 
 static bool grow(sl_tokenizer *tokenizer, int size) {
@@ -36,12 +51,14 @@ static bool grow(sl_tokenizer *tokenizer, int size) {
 
 sl_status sl_vocabulary_put(sl_tokenizer_loading *loading, const char *file, double id, sl_piece piece) {
     sl_tokenizer *tokenizer = loading->tokenizer;
-    if (piece.text.length > SL_TOKENIZER_MAX_PIECE || !is_printable_as_string(piece.text))
-        return sl_tokenizer_refuse(loading, file, "token %g must be UTF-8 without NUL, of at most %d bytes",
-                                   id, SL_TOKENIZER_MAX_PIECE);
+    if (piece.text.length > SL_TOKENIZER_MAX_PIECE || !is_utf8(piece.text))
+        return sl_tokenizer_refuse(loading, file, "token %g must be UTF-8 of at most %d bytes", id,
+                                   SL_TOKENIZER_MAX_PIECE);
     if (!(id >= 0 && id < SL_TOKENIZER_MAX_IDS && id == floor(id)))
         return sl_tokenizer_refuse(loading, file, "the id of \"%.80s\" must be a whole number from 0 to %d",
                                    piece.text.bytes, SL_TOKENIZER_MAX_IDS - 1);
+    spelling room;
+    piece.text = with_stand_ins(piece.text, &room);
     sl_vocabulary_entry entry = {sl_arena_copy(&tokenizer->arena, piece.text.bytes, piece.text.length),
                                  (int32_t)id};
     if (!entry.text || !grow(tokenizer, entry.id + 1) ||
@@ -90,6 +107,13 @@ int32_t sl_tokenizer_id(const sl_tokenizer *tokenizer, const char *piece) {
     const sl_vocabulary_entry *found = bsearch(
         &wanted, tokenizer->entries.bytes, tokenizer->entries.length / sizeof wanted, sizeof wanted, by_text);
     return found ? found->id : -1;
+}
+
+int32_t sl_vocabulary_find(const sl_tokenizer *tokenizer, sl_text piece) {
+    spelling room;
+    if (piece.length > SL_TOKENIZER_MAX_PIECE || strstr(piece.bytes, SL_NUL_STAND_IN))
+        return -1;
+    return sl_tokenizer_id(tokenizer, with_stand_ins(piece, &room).bytes);
 }
 
 int32_t sl_vocabulary_text_id(const sl_tokenizer *tokenizer, int32_t id) {

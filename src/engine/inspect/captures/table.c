@@ -49,6 +49,10 @@ static bool has_self_attention(const sl_model_info *info) {
     return info->encoder_heads > 0;
 }
 
+static bool has_decoder_self_attention(const sl_model_info *info) {
+    return info->has_decoder_self_attention;
+}
+
 static const struct {
     bool heads;
     sl_attention_kind attention;
@@ -58,8 +62,8 @@ static const struct {
 } ORIGINS[SL_ORIGIN_COUNT] = {
     [SL_FROM_CROSS_HEADS] = {true, SL_CROSS, .probe.cross = true, .exists = has_attention, "attention",
                              "choose another model, or use SL_TRANSLATE"},
-    [SL_FROM_DECODER_HEADS] = {true, SL_DECODER, .probe.decoder = true, .exists = has_self_attention,
-                               "self-attention", "leave that out"},
+    [SL_FROM_DECODER_HEADS] = {true, SL_DECODER, .probe.decoder = true, .exists = has_decoder_self_attention,
+                               "self-attention in its decoder", "leave that out"},
     [SL_FROM_ENCODER_HEADS] = {true, SL_ENCODER, .probe.encoder = true, .exists = has_self_attention,
                                "self-attention", "leave that out"},
     [SL_FROM_ENCODER_OUTPUT] = {.probe.encoder = true},
