@@ -1,0 +1,72 @@
+#include "text/languages/everyday.h"
+
+#include <string.h>
+
+#define ALLUSION(language, number, list)                                                                     \
+    { language, SL_ALLUSION, list, .value = (number) }
+#define NUMBER(language, number, list)                                                                       \
+    { language, SL_CARDINAL, list, .value = (number) }
+#define TIMES(language, number, list)                                                                        \
+    { language, SL_MULTIPLIER, list, .value = (number) }
+#define TIMES_SHORT(language, number, list)                                                                  \
+    { language, SL_MULTIPLIER, list, .value = (number), .is_short = true }
+#define UNIT(language, unit, list)                                                                           \
+    { language, SL_UNIT, list, .name = (unit) }
+#define CLOCK(language, list)                                                                                \
+    { language, SL_CLOCK_WORD, list, .name = "hour" }
+#define CURRENCY(language, code, list)                                                                       \
+    { language, SL_CURRENCY_NAME, list, .name = (code) }
+
+const sl_everyday sl_everyday_words[] = {
+    ALLUSION("en", 0, "nil no none nought freezing"),
+    ALLUSION("en", 0.5, "half halves"),
+    ALLUSION("en", 2,
+             "both twice double dual couple pair twin half halves duo again bilateral bilingual biannual "
+             "biennial"),
+    ALLUSION("en", 3, "thrice tri tertiary"),
+    ALLUSION("en", 4, "quarter quad"),
+    ALLUSION("en", 10, "decade"),
+    ALLUSION("en", 14, "fortnight"),
+    ALLUSION("en", 15, "fortnight quarter"),
+    ALLUSION("en", 24, "around-the-clock round-the-clock"),
+    ALLUSION("en", 100, "century centuries centenary centennial"),
+    ALLUSION("en", 1000, "millennium millennia"),
+    TIMES("en", 12, "dozen"),
+    TIMES_SHORT("en", 1e6, "mn mln"),
+    TIMES_SHORT("en", 1e9, "bn bln"),
+    TIMES_SHORT("en", 1e12, "tn trn"),
+    UNIT("en", "kilogram", "kilo"),
+    CLOCK("en", "o'clock"),
+    CURRENCY("en", "CNY", "renminbi RMB"),
+    CURRENCY("en", "GBP", "sterling quid"),
+    CURRENCY("en", "USD", "bucks"),
+
+    NUMBER("ar", 20, "عشرين"),
+    NUMBER("ar", 30, "ثلاثين"),
+    NUMBER("ar", 40, "أربعين"),
+    NUMBER("ar", 50, "خمسين"),
+    NUMBER("ar", 60, "ستين"),
+    NUMBER("ar", 70, "سبعين"),
+    NUMBER("ar", 80, "ثمانين"),
+    NUMBER("ar", 90, "تسعين"),
+    TIMES("ar", 100, "مئة"),
+    TIMES("ar", 1e9, "بليون"),
+    TIMES("de", 12, "Dutzend"),
+    TIMES("fr", 12, "douzaine"),
+    TIMES("hi", 1e6, "मिलियन"),
+    TIMES("hi", 1e9, "बिलियन"),
+    TIMES("hi", 1e12, "ट्रिलियन"),
+    TIMES_SHORT("ja", 10, "割"),
+    TIMES_SHORT("zh", 10, "成"),
+    CLOCK("zh", "点 點"),
+    CURRENCY("zh", "CNY", "元 块 塊"),
+    CURRENCY("zh", "USD", "美金"),
+    CURRENCY("ko", "CNY", "위안"),
+    CURRENCY("ko", "JPY", "엔"),
+    CURRENCY("ko", "USD", "불"),
+    {0},
+};
+
+bool sl_marks_decimals_both_ways(const char *language) {
+    return strcmp(language, "es") == 0;
+}

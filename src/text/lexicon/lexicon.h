@@ -1,0 +1,46 @@
+/* How a language writes numbers, units, currencies and times of day, gathered from CLDR for all its regions
+ * and scripts. Each lexicon is built when it is first asked for, never changes and is never freed. */
+#ifndef SL_TEXT_LEXICON_LEXICON_H
+#define SL_TEXT_LEXICON_LEXICON_H
+
+#include "text/lexicon/phrases.h"
+
+enum {
+    SL_MONTHS = 12
+};
+
+typedef enum {
+    SL_MARK_EITHER, /* before three digits it may part groups or decimals */
+    SL_MARK_GROUPS,
+    SL_MARK_DECIMALS,
+} sl_mark_use;
+
+typedef struct {
+    uint32_t family;
+    const char *noun; /* as it follows a large number: "dollars" */
+} sl_currency_noun;
+
+typedef struct sl_lexicon {
+    char language[12]; /* an ISO code; "root" for a language of which ICU knows nothing */
+    sl_phrases numbers, units, currencies, periods;
+    sl_mark_use full_stop, comma;
+    bool spells_numbers, has_multipliers;
+    bool multipliers_lead, units_lead; /* some stand before their number */
+    bool has_allusions;                /* it knows such words as "both" and "twice" */
+    bool counts_24_hours;              /* so that a bare "8:00" is in the morning */
+    int era_offsets[2]; /* its calendar's year less the Gregorian, in January and in December */
+    const char *months[SL_MONTHS];
+    sl_currency_noun *nouns;
+    int noun_count;
+    sl_arena arena;
+    struct sl_lexicon *next;
+} sl_lexicon;
+
+/* `language` is an ISO code, or NULL. Any thread may call it; the first call for a language takes some tens
+ * of milliseconds. NULL when memory runs out. */
+const sl_lexicon *sl_lexicon_of(const char *language);
+
+/* NULL when the language has no word for it. */
+const char *sl_lexicon_currency_noun(const sl_lexicon *lexicon, uint32_t family);
+
+#endif
