@@ -1,12 +1,18 @@
 """Writes one small state dict in every file form, with PyTorch and safetensors themselves.
 
 The files seed the fuzzers, and tests/unit/test_checkpoint.c reads them. Whatever its layout, element i
-of each float tensor, in row-major order, is i / 2 - 3.
+of each float tensor, in row-major order, is i / 2 - 3. It also writes the smallest model of Firefox's.
 """
 
+import gzip
 import math
+import sys
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "parity"))
+
+import firefox_toys
+import sentencepiece
 import torch
 from safetensors.torch import save_file
 
@@ -34,7 +40,23 @@ def state_dict() -> dict[str, torch.Tensor]:
     return state
 
 
+def write_firefox() -> None:
+    folder, vocabulary = SEEDS / "firefox", SEEDS.with_name("firefox.spm")
+    folder.mkdir(exist_ok=True)
+    with vocabulary.open("wb") as out:
+        options = {"eos_id": 0, "unk_id": 1, "bos_id": -1, "normalization_rule_name": "identity"}
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(["a b c d e"]), model_writer=out, vocab_size=8, minloglevel=2, **options
+        )
+    torch.manual_seed(0)
+    network = firefox_toys.random_network(firefox_toys.Size(4, 4, 1, 1, 2), [8, 8], False)
+    for name, quantised in (("int8.bin", True), ("float32.bin", False)):
+        firefox_toys.write_model(folder / name, network, quantised)
+    (folder / "int8.bin.gz").write_bytes(gzip.compress((folder / "int8.bin").read_bytes(), mtime=0))
+
+
 def main() -> None:
+    write_firefox()
     state = state_dict()
     for form in ("pickle", "safetensors"):
         (SEEDS / form).mkdir(parents=True, exist_ok=True)

@@ -2,36 +2,14 @@
 #ifndef SL_TESTS_WEIGHTS_INPUT_H
 #define SL_TESTS_WEIGHTS_INPUT_H
 
-#include "neural/checkpoint/files.h"
+#include "model_folder.h"
 #include "neural/checkpoint/survey.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-static char folder[] = "/tmp/searchlight-fuzz-XXXXXX";
-
-static void remove_folder(void) {
-    unlink(sl_path_of("%s/model.safetensors", folder).text);
-    rmdir(folder);
-}
-
-/* The file lives in memory, behind a link. Its first bytes, not its name, choose the parser. */
-static int input_file(void) {
-    static int descriptor = -1;
-    if (descriptor >= 0)
-        return descriptor;
-    descriptor = memfd_create("weights", 0);
-    if (descriptor < 0 || !mkdtemp(folder) || atexit(remove_folder) != 0 ||
-        symlink(sl_path_of("/proc/self/fd/%d", descriptor).text,
-                sl_path_of("%s/model.safetensors", folder).text) != 0)
-        abort();
-    return descriptor;
-}
-
+/* The file's first bytes, not its name, choose the parser. */
 static void load_input(const uint8_t *data, size_t size) {
-    if (ftruncate(input_file(), 0) != 0 || pwrite(input_file(), data, size, 0) != (ssize_t)size)
-        abort();
+    static int file;
+    file = file ? file : add_file("model.safetensors");
+    rewrite_file(file, data, size);
     sl_error error;
     sl_weights *weights;
     sl_survey survey;

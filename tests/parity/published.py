@@ -7,9 +7,11 @@ SentencePiece model if it has none. Every line of the files is tokenised, and a 
 """
 
 import argparse
+import json
 import shutil
 import sys
 import tempfile
+import unicodedata
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "api"))
@@ -22,7 +24,7 @@ from compare import default_direction, read_lines
 from comparison import SEARCHES, Comparison, Tally
 from daemon import Daemon
 from reference import Reference, load_tokenizer
-from safetensors.torch import save_model
+from safetensors.torch import save_file
 from trial import rewrite
 
 SMALL = {"d_model": 32, "init_std": 0.2, "num_hidden_layers": 2} | {
@@ -33,16 +35,28 @@ SMALL = {"d_model": 32, "init_std": 0.2, "num_hidden_layers": 2} | {
 NUL_TEXTS = ["a\0b", "\0" * 9, "a\ufdd0b"]
 
 
+def add_tokenizer(folder):
+    _, pieces = toys.fairseq_pieces(folder)
+    config = transformers.AutoConfig.from_pretrained(folder)
+    if config.model_type == "m2m_100":
+        # As NLLB's published tokenizer.json has them. Without it, transformers puts <mask> first.
+        languages = json.loads((folder / "special_tokens_map.json").read_text())["additional_special_tokens"]
+        ids = {token: at for at, token in enumerate([*languages, "<mask>"], len(pieces) + 1)}
+        (folder / "added_tokens.json").write_text(json.dumps(ids))
+    rewrite(folder / "config.json", vocab_size=len(load_tokenizer(folder, config)))
+
+
 def add_weights(folder):
     """Only the sizes in config.json change."""
     rewrite(folder / "config.json", **SMALL)
     if not [*folder.glob("*.spm"), *folder.glob("*.model")]:
-        toys.fairseq_pieces(folder)
-        tokenizer = load_tokenizer(folder, transformers.AutoConfig.from_pretrained(folder))
-        rewrite(folder / "config.json", vocab_size=len(tokenizer))
+        add_tokenizer(folder)
     torch.manual_seed(0)
     model = transformers.AutoModelForSeq2SeqLM.from_config(transformers.AutoConfig.from_pretrained(folder))
-    save_model(model, str(folder / "model.safetensors"), {"format": "pt"})
+    # A tied tensor is a parameter under its first name only.
+    tensors = dict(model.named_parameters()) | dict(model.named_buffers())
+    kept = {name: tensors[name] for name in model.state_dict() if name in tensors}
+    save_file(kept, folder / "model.safetensors", {"format": "pt"})
 
 
 def compare(folder, files):
@@ -53,7 +67,8 @@ def compare(folder, files):
         comparison.tokens(texts.random_texts(300, seed=0))
         firsts = [lines[0] for lines in files]
         comparison.searches(firsts[:3], SEARCHES)
-        comparison.forced_targets(["A cat."] * len(firsts), [line[:30].strip() for line in firsts])
+        targets = [unicodedata.normalize("NFKC", line[:30]).strip() for line in firsts]
+        comparison.forced_targets(["A cat."] * len(firsts), targets)
     return tally
 
 
