@@ -33,7 +33,9 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENGINE REQUIRED IMPORTED_TARGET jansson sentencepiece libcurl icu-uc icu-i18n gumbo nettle libzip zlib yaml-0.1)
-set(ENGINE_LIBRARIES PkgConfig::ENGINE Threads::Threads m)
+# CLD2 has no .pc file. Its larger tables, cld2_full, know more languages but miss one Russian sentence in twelve.
+set(CLD2_LINK_FLAGS -lcld2)
+set(ENGINE_LIBRARIES PkgConfig::ENGINE ${CLD2_LINK_FLAGS} Threads::Threads m)
 
 # One target for a wing of src/, made of all the sources in it but the kernels, which have flags of their own.
 function(searchlight_wing name)

@@ -17,7 +17,7 @@ install(DIRECTORY include/searchlight TYPE INCLUDE)
 
 # Relative to the file itself, since the prefix may be chosen as late as at installing.
 file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN ENGINE_LDFLAGS " " engine_link_flags)
+string(JOIN " " engine_link_flags ${ENGINE_LDFLAGS} ${CLD2_LINK_FLAGS})
 configure_file(${packaging}/searchlight.pc.in searchlight.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/searchlight.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

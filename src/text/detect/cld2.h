@@ -1,0 +1,35 @@
+/* CLD2, which is C++, for C. */
+#ifndef SL_TEXT_DETECT_CLD2_H
+#define SL_TEXT_DETECT_CLD2_H
+
+#include "searchlight/types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    SL_CLD2_LANGUAGES = 3
+};
+
+typedef struct {
+    struct {
+        const char *code; /* CLD2's own; NULL for none */
+        int percent;      /* of the text */
+        double score;     /* about 1000 for typical text of the language */
+    } languages[SL_CLD2_LANGUAGES];
+    bool reliable;
+} sl_cld2_verdict;
+
+/* The code of each language that it has a name for, and then NULL. */
+const char *sl_cld2_language(int index);
+
+/* `text` is valid UTF-8 with no control character or noncharacter. `hint` is NULL, or the code of a language
+ * to favour; one that CLD2 does not know finds nothing. False when memory runs out. */
+bool sl_cld2_detect(sl_text text, const char *hint, sl_cld2_verdict *verdict);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
