@@ -4,8 +4,7 @@
 #include "base/machine.h"
 #include "base/numbers.h"
 #include "base/status.h"
-#include "engine/choose.h"
-#include "engine/prepare.h"
+#include "engine/route/route.h"
 #include "engine/schedule/worker.h"
 #include "engine/turns.h"
 
@@ -19,9 +18,6 @@ enum {
 };
 
 struct sl_engine {
-    const sl_model **models;
-    sl_profile *profiles; /* of those that have attention */
-    int model_count;
     sl_limits limits;
     sl_budget budget;
     sl_scheduler scheduler;
@@ -50,23 +46,19 @@ static sl_status settle_limits(sl_limits given, sl_limits *limits, sl_error *err
     return SL_OK;
 }
 
-static sl_status set_up(sl_engine *engine, sl_model *const *models, const sl_engine_options *options,
-                        sl_error *error) {
+static sl_status set_up(sl_engine *engine, sl_model *const *models, int model_count,
+                        const sl_engine_options *options, sl_error *error) {
     SL_TRY(settle_limits(options->limits, &engine->limits, error));
     engine->budget.limit = (size_t)engine->limits.memory;
     engine->threads = options->threads ? options->threads : sl_machine_cores();
     int workers = SL_DIVIDE_UP(engine->threads, LARGEST_TEAM);
-    if (!(engine->models = SL_NEW(&engine->arena, const sl_model *, engine->model_count)) ||
-        !(engine->profiles = SL_NEW(&engine->arena, sl_profile, engine->model_count)) ||
-        !(engine->workers = SL_NEW(&engine->arena, sl_worker *, workers)))
+    if (!(engine->workers = SL_NEW(&engine->arena, sl_worker *, workers)))
         return sl_no_memory(error);
-    for (int at = 0; at < engine->model_count; at++) {
-        engine->models[at] = models[at];
-        if (models[at]->info.has_attention)
-            SL_TRY(sl_profile_find(models[at], options->profile_folders, options->profile_folder_count,
-                                   &engine->arena, &engine->profiles[at], error));
-    }
-    engine->context = (sl_job_context){&engine->limits, &engine->budget, &engine->scheduler, NULL, workers};
+    engine->context = (sl_job_context){.limits = &engine->limits,
+                                       .budget = &engine->budget,
+                                       .scheduler = &engine->scheduler,
+                                       .workers = workers};
+    SL_TRY(sl_registry_create(models, model_count, options, &engine->context.registry, error));
     SL_TRY(sl_pool_create(SL_MAX(engine->threads, 2), "text", &engine->context.text_pool, error));
     for (; engine->worker_count < workers; engine->worker_count++) {
         int index = engine->worker_count;
@@ -88,9 +80,8 @@ sl_status sl_engine_create(sl_model *const *models, int model_count, const sl_en
     sl_engine *engine = calloc(1, sizeof *engine);
     if (!engine)
         return sl_no_memory(error);
-    engine->model_count = model_count;
     sl_scheduler_init(&engine->scheduler, &engine->limits, &engine->budget);
-    sl_status status = set_up(engine, models, &settings, error);
+    sl_status status = set_up(engine, models, model_count, &settings, error);
     if (status == SL_OK)
         *created = engine;
     else
@@ -104,28 +95,24 @@ void sl_engine_free(sl_engine *engine) {
     sl_scheduler_close(&engine->scheduler);
     for (int at = 0; at < engine->worker_count; at++)
         sl_worker_free(engine->workers[at]);
+    sl_registry_free(engine->context.registry);
     sl_pool_free(engine->context.text_pool);
     sl_scheduler_destroy(&engine->scheduler);
     sl_arena_free(&engine->arena);
     free(engine);
 }
 
-static sl_status choose_model(sl_job *job, sl_action *action, bool *more, sl_error *error) {
-    (void)action, (void)more;
-    const sl_engine *engine = SL_CONTAINER(job->context, sl_engine, context);
-    int chosen = 0;
-    SL_TRY(sl_choose_model(engine->models, engine->model_count, &job->request, &chosen, error));
-    const sl_model *model = engine->models[chosen];
-    return sl_job_prepare(job, model, model->info.has_attention ? &engine->profiles[chosen] : NULL, error);
+bool sl_engine_describe(sl_engine *engine, int index, sl_model_info *info) {
+    return sl_registry_describe(engine->context.registry, index, info);
 }
 
 static sl_status create_job(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
                             void *user, sl_job **job, sl_error *error) {
     *job = NULL;
-    SL_TRY(sl_job_create(&engine->context, request, job, error));
+    SL_TRY(sl_job_create(&engine->context, request, NULL, job, error));
     (*job)->callback = callback;
     (*job)->user = user;
-    (*job)->first = (sl_action){.perform = choose_model, .item = SL_WHOLE_JOB};
+    (*job)->first = (sl_action){.perform = sl_job_route, .item = SL_WHOLE_JOB};
     return SL_OK;
 }
 
@@ -176,5 +163,6 @@ sl_engine_counters sl_engine_count(sl_engine *engine) {
     counters.kernels = sl_kernels_get()->name;
     counters.memory_used = (int64_t)engine->budget.used;
     counters.memory_limit = engine->limits.memory;
+    sl_registry_count(engine->context.registry, &counters);
     return counters;
 }

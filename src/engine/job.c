@@ -22,6 +22,20 @@ sl_status sl_job_count_numbers(sl_job *job, int64_t added, sl_error *error) {
     return numbers > job->context->limits->reply_numbers ? sl_fail_reply_numbers(job, numbers, error) : SL_OK;
 }
 
+static int64_t matrix_cells(const sl_output *output) {
+    if (!output->alignment || !output->alignment->matrix.values)
+        return 0;
+    const int *tokens = output->alignment->matrix.shape, *words = output->alignment->word_matrix.shape;
+    return (int64_t)tokens[0] * tokens[1] + (int64_t)words[0] * words[1];
+}
+
+sl_status sl_job_count_matrices(sl_job *job, const sl_sentence *sentence, sl_error *error) {
+    int64_t cells = matrix_cells(&sentence->best);
+    for (int at = 0; at < sentence->alternative_count; at++)
+        cells += matrix_cells(&sentence->alternatives[at]);
+    return sl_job_count_numbers(job, cells, error);
+}
+
 /* Whether an item would fail like this in any request, at any time. */
 static bool is_own_fault(const sl_job *job, sl_status status) {
     return (status == SL_INVALID || status == SL_TOO_LARGE || status == SL_BAD_MODEL) &&
@@ -33,7 +47,10 @@ static bool is_own_fault(const sl_job *job, sl_status status) {
 static void explain_shortage(const sl_job *job, sl_error *error) {
     if (error->status == SL_NO_MEMORY && job->budget.refused)
         (void)sl_fail_full_budget(&job->budget, error);
-    size_t limit = job->budget.limit, own = job->budget.used + job->request.reserved;
+    const sl_job *whole = job;
+    while (whole->parent)
+        whole = whole->parent;
+    size_t limit = job->budget.limit, own = whole->budget.used + whole->request.reserved;
     if (error->status == SL_BUSY && job->context->budget->used <= own + limit / 8)
         sl_error_set(error, SL_TOO_LARGE,
                      "the request needs more memory than the limit of %zu bytes (limits.memory) leaves; send "
@@ -51,6 +68,8 @@ void sl_job_fail(sl_job *job, int item, const sl_error *error) {
         job->error = *error;
         explain_shortage(job, &job->error);
         job->budget.closed = true;
+        if (job->running_child)
+            sl_job_fail(job->running_child, SL_WHOLE_JOB, &job->error);
     }
     pthread_mutex_unlock(&job->lock);
 }
@@ -58,6 +77,12 @@ void sl_job_fail(sl_job *job, int item, const sl_error *error) {
 static void tell_reader(sl_job *job) {
     if (job->request.stream && job->callback)
         job->callback(job->user, job, false);
+}
+
+sl_status sl_job_make_items(sl_job *job, sl_error *error) {
+    if (!job->items && !(job->items = SL_NEW(&job->arena, sl_job_item, job->request.item_count)))
+        return sl_no_memory(error);
+    return SL_OK;
 }
 
 void sl_job_accept(sl_job *job) {
@@ -87,27 +112,30 @@ void sl_job_publish_steps(sl_job *job, int steps) {
     tell_reader(job);
 }
 
-sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **created,
-                        sl_error *error) {
+sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job *parent,
+                        sl_job **created, sl_error *error) {
     sl_job *job = calloc(1, sizeof *job + (size_t)context->workers * sizeof(sl_share));
     if (!job)
         return sl_no_memory(error);
-    *job = (sl_job){.context = context,
-                    .request = *request,
-                    .budget = {.limit = context->budget->limit, .parent = context->budget},
-                    .owner.budget = &job->budget,
-                    .queue = {.owner = &job->owner,
-                              .shares = (sl_share *)(job + 1),
-                              .deadline = sl_now() + (double)context->limits->compute_seconds},
-                    .arena.budget = &job->budget,
-                    .actions = STAILQ_HEAD_INITIALIZER(job->actions),
-                    .outgoing = STAILQ_HEAD_INITIALIZER(job->outgoing),
-                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .changed = PTHREAD_COND_INITIALIZER,
-                    .inbox = STAILQ_HEAD_INITIALIZER(job->inbox),
-                    .has_turn = true};
+    *job = (sl_job){
+        .context = context,
+        .request = *request,
+        .budget = {.limit = context->budget->limit, .parent = parent ? &parent->budget : context->budget},
+        .parent = parent,
+        .owner.budget = &job->budget,
+        .queue = {.owner = &job->owner,
+                  .shares = (sl_share *)(job + 1),
+                  .deadline =
+                      parent ? parent->queue.deadline : sl_now() + (double)context->limits->compute_seconds},
+        .arena.budget = &job->budget,
+        .actions = STAILQ_HEAD_INITIALIZER(job->actions),
+        .outgoing = STAILQ_HEAD_INITIALIZER(job->outgoing),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .inbox = STAILQ_HEAD_INITIALIZER(job->inbox),
+        .has_turn = true};
     sl_status status =
-        sl_scheduler_join(context->scheduler, &job->queue, request->task != SL_TOKENIZE, error);
+        sl_scheduler_join(context->scheduler, &job->queue, !parent && request->task != SL_TOKENIZE, error);
     if (status == SL_OK)
         *created = job;
     else
@@ -122,7 +150,12 @@ void sl_job_free(sl_job *job) {
         sl_document_free(job->items[index].document);
         sl_arena_free(&job->items[index].record.arena);
     }
+    for (sl_job *child = job->children, *next; child; child = next) {
+        next = child->sibling;
+        sl_job_free(child);
+    }
     sl_arena_free(&job->arena);
+    sl_resident_drop(job->lease.resident);
     pthread_cond_destroy(&job->changed);
     pthread_mutex_destroy(&job->lock);
     free(job);
@@ -144,7 +177,9 @@ const sl_error *sl_job_error(const sl_job *job) {
 }
 
 const sl_model_info *sl_job_model(const sl_job *job) {
-    return job->policy.text.model ? &job->policy.text.model->info : NULL;
+    if (job->policy.text.model)
+        return &job->policy.text.model->info;
+    return job->items && job->request.item_count ? job->items[0].result.model : NULL;
 }
 
 const sl_result *sl_job_result(const sl_job *job, int item) {

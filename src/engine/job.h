@@ -7,6 +7,7 @@
 
 #include "base/pool.h"
 #include "engine/inspect/record.h"
+#include "engine/registry/registry.h"
 #include "engine/schedule/scheduler.h"
 
 /* A bounded piece of a job's work. It is passed over once the job or its item has failed, and its failure is
@@ -50,9 +51,15 @@ typedef struct {
     const sl_limits *limits;
     sl_budget *budget;
     sl_scheduler *scheduler;
+    sl_registry *registry;
     sl_pool *text_pool;
     int workers;
 } sl_job_context;
+
+/* What counts against the limits on one request. */
+typedef struct {
+    int64_t sentences, tokens, reply_bytes;
+} sl_tally;
 
 struct sl_job {
     const sl_job_context *context;
@@ -65,16 +72,22 @@ struct sl_job {
     _Atomic int64_t numbers; /* in its reply so far */
 
     /* Its actions' own. */
+    sl_lease lease; /* the registry's while it waits */
     sl_policy policy;
+    sl_tally tally;
     sl_arena arena;
     sl_job_item *items;
     sl_pool_task turn;
-    sl_action first;
+    sl_action first;            /* then, when it has waited for its model, the one that goes on */
+    sl_job *parent;             /* whose work it does, or NULL */
+    sl_action *sequel;          /* the parent's, for when this is done */
+    sl_job *children, *sibling; /* the latest first; they are freed with it */
     sl_actions actions;
     sl_sequences outgoing; /* for the scheduler, at the end of the turn */
     int awaited;           /* actions that other threads will resume */
     int read;              /* runs that were released in this turn */
     bool prepared;         /* the request can no longer be refused */
+    bool has_waited;       /* for a model or a child, and so for longer than sl_engine_submit does */
     bool announces;        /* a stream's callback comes when it is accepted */
     bool is_large;
     double spent; /* seconds of its turns */
@@ -82,17 +95,24 @@ struct sl_job {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     sl_actions inbox;
-    bool has_turn; /* it is running, queued on the pool, or done */
+    sl_job *running_child; /* it fails with this job, whose lock comes before the child's */
+    bool has_turn;         /* it is running, queued on the pool, or done */
     sl_progress progress;
     sl_error error;
 };
 
-/* Takes its place among the waiting requests, and does no other work. */
-sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job **job,
-                        sl_error *error);
+/* Takes its place among the waiting requests, and does no other work. `parent` may be NULL. */
+sl_status sl_job_create(const sl_job_context *context, const sl_request *request, sl_job *parent,
+                        sl_job **job, sl_error *error);
 
-/* For an action. From now on a failure is no refusal of the request. */
+/* These are for actions. */
+
+/* Makes `items`, unless it has them. */
+sl_status sl_job_make_items(sl_job *job, sl_error *error);
+/* From now on a failure is no refusal of the request. */
 void sl_job_accept(sl_job *job);
+/* Counts the numbers in a finished sentence's matrices. */
+sl_status sl_job_count_matrices(sl_job *job, const sl_sentence *sentence, sl_error *error);
 
 /* These are for any thread. */
 

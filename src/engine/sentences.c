@@ -25,26 +25,13 @@ static sl_job_item *item_of(const sentence_run *run) {
     return &run->job->items[run->run.action.item];
 }
 
-static int64_t matrix_cells(const sl_output *output) {
-    if (!output->alignment || !output->alignment->matrix.values)
-        return 0;
-    const int *tokens = output->alignment->matrix.shape, *words = output->alignment->word_matrix.shape;
-    return (int64_t)tokens[0] * tokens[1] + (int64_t)words[0] * words[1];
-}
-
 static sl_status publish_some(sl_job *job, sl_action *action, bool *more, sl_error *error) {
     sl_job_item *item = &job->items[action->item];
     int before = item->published, final_count = 0;
     SL_TRY(sl_document_publish(item->document, &final_count, more, error));
     item->will_publish = *more;
-    int64_t cells = 0;
-    for (; item->published < final_count; item->published++) {
-        const sl_sentence *sentence = &item->result.sentences[item->published];
-        cells += matrix_cells(&sentence->best);
-        for (int at = 0; at < sentence->alternative_count; at++)
-            cells += matrix_cells(&sentence->alternatives[at]);
-    }
-    SL_TRY(sl_job_count_numbers(job, cells, error));
+    for (; item->published < final_count; item->published++)
+        SL_TRY(sl_job_count_matrices(job, &item->result.sentences[item->published], error));
     if (action->item == 0 && final_count > before)
         sl_job_publish_sentences(job, final_count);
     return SL_OK;

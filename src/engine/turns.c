@@ -19,7 +19,12 @@ static void queue_turn(sl_job *job) {
     sl_pool_add(job->context->text_pool, &job->turn);
 }
 
-static void resume(sl_job *job, sl_action *action) {
+void sl_job_await(sl_job *job) {
+    job->awaited++;
+    job->has_waited = true;
+}
+
+void sl_job_resume(sl_job *job, sl_action *action) {
     pthread_mutex_lock(&job->lock);
     STAILQ_INSERT_TAIL(&job->inbox, action, link);
     bool sleeps = !job->has_turn;
@@ -30,7 +35,7 @@ static void resume(sl_job *job, sl_action *action) {
 }
 
 static void on_hand_back(sl_owner *owner, sl_sequence *sequence) {
-    resume(SL_CONTAINER(owner, sl_job, owner), &run_of(sequence)->action);
+    sl_job_resume(SL_CONTAINER(owner, sl_job, owner), &run_of(sequence)->action);
 }
 
 static void on_failure(sl_owner *owner, sl_sequence *sequence, const sl_error *error) {
@@ -104,11 +109,16 @@ static void send_sequences(sl_job *job) {
     job->read = 0;
 }
 
+static void leave(sl_job *job) {
+    sl_scheduler_leave(job->context->scheduler, &job->queue);
+    sl_registry_release(job->context->registry, &job->lease);
+}
+
 /* Tells the caller, who may free the job at once. */
 static void end(sl_job *job) {
     sl_job_callback *callback = job->callback;
     void *user = job->user;
-    sl_scheduler_leave(job->context->scheduler, &job->queue);
+    leave(job);
     pthread_mutex_lock(&job->lock);
     job->progress.source |= !job->budget.closed && job->request.item_count && !job->items[0].failed;
     job->progress.done = true;
@@ -159,11 +169,11 @@ sl_status sl_job_prepare_here(sl_job *job, sl_error *error) {
     set_up(job);
     while (!job->prepared && !STAILQ_EMPTY(&job->actions))
         perform_some(job);
-    if (job->prepared) {
+    if (job->prepared || job->has_waited || !job->budget.closed) {
         end_turn(job);
         return SL_OK;
     }
-    sl_scheduler_leave(job->context->scheduler, &job->queue);
+    leave(job);
     *error = job->error;
     return error->status;
 }
@@ -177,11 +187,12 @@ void sl_job_begin(sl_job *job) {
         take_turn(job);
 }
 
-/* A job that sleeps awaits sequences, and the scheduler now hands those back. */
+/* A job that sleeps awaits sequences or a model, itself or through its child, and those now come back. */
 void sl_job_cancel(sl_job *job) {
-    sl_scheduler *scheduler = job->context->scheduler;
+    const sl_job_context *context = job->context;
     sl_error error;
     sl_error_set(&error, SL_CANCELLED, "the request was cancelled");
     sl_job_fail(job, SL_WHOLE_JOB, &error);
-    sl_scheduler_wake(scheduler);
+    sl_scheduler_wake(context->scheduler);
+    sl_registry_sweep(context->registry);
 }

@@ -73,13 +73,27 @@ bool sl_language_parse(const char *code, sl_language *language) {
     return true;
 }
 
-static bool usually_written_in(const sl_language *language, const char *script) {
-    char locale[32], likely[64] = "", usual[8] = "";
+typedef struct {
+    char code[8];
+} script_code;
+
+/* The one that it names, or else the usual one. */
+static script_code script_of(const sl_language *language) {
+    char locale[32], likely[64] = "";
+    script_code found = {""};
     UErrorCode status = U_ZERO_ERROR;
+    if (*language->script) {
+        memcpy(found.code, language->script, sizeof found.code);
+        return found;
+    }
     snprintf(locale, sizeof locale, "%s_%s", language->iso, language->region);
     uloc_addLikelySubtags(locale, likely, sizeof likely - 1, &status);
-    uloc_getScript(likely, usual, sizeof usual - 1, &status);
-    return !strcmp(usual, script);
+    uloc_getScript(likely, found.code, sizeof found.code - 1, &status);
+    return found;
+}
+
+bool sl_languages_share_script(const sl_language *one, const sl_language *other) {
+    return !strcmp(one->own, other->own) || !strcmp(script_of(one).code, script_of(other).code);
 }
 
 static int script_fit(const sl_language *wanted, const sl_language *offered) {
@@ -87,7 +101,7 @@ static int script_fit(const sl_language *wanted, const sl_language *offered) {
         return 2;
     if (*wanted->script)
         return strcmp(wanted->script, offered->script) == 0 ? 3 : 0;
-    return usually_written_in(wanted, offered->script) ? 3 : 1;
+    return sl_languages_share_script(wanted, offered) ? 3 : 1;
 }
 
 int sl_language_fit(const sl_language *wanted, const sl_language *offered) {

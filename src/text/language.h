@@ -17,6 +17,8 @@ typedef struct {
 bool sl_language_parse(const char *code, sl_language *language);
 /* How well `offered` serves one who asked for `wanted`: higher is better, and 0 is not at all. */
 int sl_language_fit(const sl_language *wanted, const sl_language *offered);
+/* Where a code names no script, its usual one counts: that of zh-TW is not that of zh. */
+bool sl_languages_share_script(const sl_language *one, const sl_language *other);
 /* The one that serves best; NULL when none does, or when several do equally. */
 const sl_language *sl_language_choose(const char *code, const sl_language *offered, int count);
 /* True for the name of a group of languages, such as "roa", "mul" or "ROMANCE". */

@@ -59,7 +59,7 @@ static sl_status check_item(const sl_item *item, sl_task task, sl_error *error) 
     return SL_OK;
 }
 
-static sl_status check_form(const sl_request *request, const sl_limits *limits, sl_error *error) {
+sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limits, sl_error *error) {
     if ((unsigned)request->task > SL_TOKENIZE || (unsigned)request->guards > SL_OFF ||
         (unsigned)request->alignment > SL_OFF || (unsigned)request->matrix > SL_OFF ||
         (unsigned)request->offsets > SL_UTF16 || (unsigned)request->split > SL_SPLIT_NONE ||
@@ -188,7 +188,7 @@ sl_status sl_policy_check(const sl_request *request, const sl_model *model, cons
                                    .profile = profile,
                                    .own_profile = profile,
                                    .budget = arena->budget}};
-    SL_TRY(check_form(request, limits, error));
+    SL_TRY(sl_policy_check_form(request, limits, error));
     policy->text.guards = guards_are_on(request);
     SL_TRY(sl_model_frame(model, request->source_lang, request->target_lang, request->prompt,
                           &policy->text.frame, error));

@@ -17,6 +17,8 @@ typedef struct {
     sl_edits edits; /* their masks and sizes are yet to be fitted to a source */
 } sl_policy;
 
+/* The part of the check that needs no model. */
+sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limits, sl_error *error);
 /* `profile` is the model's own, or NULL. What it makes lives in `arena`, and points into `order`. */
 sl_status sl_policy_check(const sl_request *request, const sl_model *model, const sl_profile *profile,
                           const sl_limits *limits, sl_arena *arena, sl_policy *policy, sl_error *error);

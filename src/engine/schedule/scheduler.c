@@ -14,13 +14,11 @@ enum {
 #define RETRY_SECONDS 0.02
 
 void sl_scheduler_init(sl_scheduler *scheduler, const sl_limits *limits, sl_budget *budget) {
-    *scheduler = (sl_scheduler){
-        .limits = limits, .budget = budget, .lock = PTHREAD_MUTEX_INITIALIZER, .short_queue_seen = -INFINITY};
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&scheduler->work, &attributes);
-    pthread_condattr_destroy(&attributes);
+    *scheduler = (sl_scheduler){.limits = limits,
+                                .budget = budget,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .work = PTHREAD_COND_INITIALIZER,
+                                .short_queue_seen = -INFINITY};
 }
 
 void sl_scheduler_close(sl_scheduler *scheduler) {
@@ -223,10 +221,7 @@ static void wait_for_work(sl_scheduler *scheduler, double now) {
     if (has_waiting_sequences(scheduler)) {
         /* Memory comes free in many places, none of which knows of the scheduler. */
         relieve_stall(scheduler, now);
-        double until = now + RETRY_SECONDS;
-        time_t seconds = (time_t)until;
-        pthread_cond_timedwait(&scheduler->work, &scheduler->lock,
-                               &(struct timespec){seconds, (long)((until - (double)seconds) * 1e9)});
+        sl_wait_until(&scheduler->work, &scheduler->lock, now + RETRY_SECONDS);
     } else {
         scheduler->stalled_since = 0;
         pthread_cond_wait(&scheduler->work, &scheduler->lock);

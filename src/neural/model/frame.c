@@ -157,11 +157,13 @@ static sl_status place_tokens(const sl_model *model, const char *source_lang, co
         SL_TRY(choose_token(model, "source_lang", source_lang, &source, error));
         place_token(frame, framing->source_place, source->id);
         frame->source_lang = source->iso;
+        frame->source_code = model->info.languages[source - framing->languages];
     }
     if (framing->target_place != SL_TOKEN_NOWHERE) {
         SL_TRY(choose_token(model, "target_lang", target_lang, &target, error));
         place_token(frame, framing->target_place, target->id);
         frame->target_lang = target->iso;
+        frame->target_code = model->info.languages[target - framing->languages];
     }
     return SL_OK;
 }
@@ -211,6 +213,9 @@ sl_status sl_model_frame(const sl_model *model, const char *source_lang, const c
                        list_choices(&model->info, false).text);
     frame->source_lang = iso_of(&task->pair[0]);
     frame->target_lang = iso_of(&task->pair[1]);
+    const sl_direction *listed = &framing->directions[task - framing->tasks];
+    frame->source_code = frame->source_lang ? listed->source : NULL;
+    frame->target_code = frame->target_lang ? listed->target : NULL;
     if (!prompt.bytes)
         frame->prompt = (sl_text){task->prefix, strlen(task->prefix)};
     return place_tokens(model, source_lang, target_lang, frame, error);

@@ -42,6 +42,7 @@ typedef struct {
 /* What the server adds around a text for one direction. */
 typedef struct {
     const char *source_lang, *target_lang; /* ISO codes; NULL when unknown */
+    const char *source_code, *target_code; /* the same as the model lists them, with any script */
     sl_text prompt;                        /* goes before the text and is tokenised with it */
     int32_t before[2], after[2];           /* source tokens around that */
     int before_count, after_count;
