@@ -43,7 +43,7 @@ def check_sentence(source, target, sentence, unit="codepoints"):
     assert len(alignment["matrix"]) == len(sentence["target"]["ids"])
     for row in alignment["matrix"]:
         assert len(row) == len(sentence["source"]["ids"])
-        assert abs(sum(row) - 1) < 1e-3
+        assert abs(sum(row) - 1) < 1e-3 or not sentence["source"]["ids"]
     for name, text in ("source", source), ("target", target):
         words = alignment[f"{name}_words"]
         assert all(cut(text, word["span"], unit) == word["text"] for word in words)

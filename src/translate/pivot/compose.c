@@ -61,7 +61,8 @@ static int overlap(sl_span a, sl_span b) {
     return SL_MAX(SL_MIN(a.end, b.end) - SL_MAX(a.start, b.start), 0);
 }
 
-/* A sentence's matrix over tokens or over words. One that was copied has none, and maps each to itself. */
+/* A sentence's matrix over tokens or over words. One that was copied has none: it has no tokens, and each
+ * word maps to itself. */
 typedef struct {
     const float *values;
     int rows, columns;
@@ -75,23 +76,14 @@ static plane plane_of(const sl_leg_sentence *sentence, bool by_word) {
     return (plane){alignment->matrix.values, sentence->output->target.count, sentence->source->count};
 }
 
-static sl_span row_span(const sl_leg_sentence *sentence, bool by_word, int row) {
-    const sl_output *output = sentence->output;
-    if (by_word)
-        return output->alignment->target_words[row].span;
-    if (output->target.count)
-        return output->target.spans[row];
-    sl_span span = sentence->source->spans[row];
-    int32_t shift = span.start < 0 ? 0 : output->target.span.start - sentence->source->span.start;
-    return (sl_span){span.start + shift, span.end + shift};
-}
-
 static bool bridge_rows(sl_leg first, bool by_word, sl_arena *scratch, bridge *middle, int *columns) {
     for (const sl_leg_sentence *one = first.sentences; one < first.sentences + first.count; one++) {
         plane own = plane_of(one, by_word);
-        int rows = own.values ? own.rows : by_word ? SL_MIN(own.rows, own.columns) : own.columns;
+        int rows = own.values ? own.rows : SL_MIN(own.rows, own.columns);
         for (int row = 0; row < rows; row++) {
-            stone laid = {.span = row_span(one, by_word, row), .column = *columns + (own.values ? 0 : row)};
+            sl_span span =
+                by_word ? one->output->alignment->target_words[row].span : one->output->target.spans[row];
+            stone laid = {.span = span, .column = *columns + (own.values ? 0 : row)};
             laid.row = own.values ? own.values + (size_t)row * own.columns : NULL;
             laid.width = own.values ? own.columns : 0;
             if (!lay(middle, laid, scratch))

@@ -21,6 +21,7 @@ static const term terms[] = {
     {"limits.attend_width", "--max-attend-width"},
     {"limits.attend_operations", "--max-attend-operations"},
     {"limits.compute_seconds", "--compute-seconds"},
+    {"model_memory", "--model-memory"},
     {"to ignored_settings:", "--ignore-setting"},
     {"ignored_settings", "--ignore-setting"},
     {"SL_TRANSLATE", "/v1/translate"},
