@@ -59,7 +59,7 @@ typedef struct {
 /* What counts against the limits on one request. */
 typedef struct {
     int64_t sentences, tokens, reply_bytes;
-} sl_tally;
+} sl_job_tally;
 
 struct sl_job {
     const sl_job_context *context;
@@ -74,7 +74,7 @@ struct sl_job {
     /* Its actions' own. */
     sl_lease lease; /* the registry's while it waits */
     sl_policy policy;
-    sl_tally tally;
+    sl_job_tally tally;
     sl_arena arena;
     sl_job_item *items;
     sl_pool_task turn;

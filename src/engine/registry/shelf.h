@@ -3,7 +3,7 @@
 #ifndef SL_ENGINE_REGISTRY_SHELF_H
 #define SL_ENGINE_REGISTRY_SHELF_H
 
-#include "engine/registry/registry.h"
+#include "engine/registry/lease.h"
 
 typedef TAILQ_HEAD(, sl_lease) sl_leases;
 
