@@ -139,6 +139,9 @@ static void release_results(sl_answer *answer) {
 /* A picture is made in one go, and then takes the place of the result in the budget. */
 static sl_status write_picture(sl_answer *answer) {
     const sl_model_info *model = sl_job_model(answer->job);
+    if (!model)
+        return sl_fail(&answer->error, SL_INVALID,
+                       "`text` is in the target language already, so there is nothing to draw");
     if (!model->has_attention)
         return sl_fail(&answer->error, SL_INVALID, "%s has no attention to draw; choose another `model`",
                        model->id);

@@ -75,6 +75,11 @@ static void write_engine(sl_engine *engine, sl_buffer *out) {
     sample(out, "searchlight_memory_used_bytes", now.memory_used,
            "Bodies, caches, records and unsent replies.");
     sample(out, "searchlight_memory_limit_bytes", now.memory_limit, "The budget for those.");
+    sample(out, "searchlight_models_loaded", now.models_loaded, "Models whose weights are in memory.");
+    sample(out, "searchlight_model_loads_total", now.model_loads, "Loads of a model on demand.");
+    sample(out, "searchlight_model_memory_used_bytes", now.model_memory_used, "Models loaded on demand.");
+    sample(out, "searchlight_model_memory_limit_bytes", now.model_memory_limit,
+           "The most that those may take.");
 }
 
 static void write_process(sl_buffer *out) {

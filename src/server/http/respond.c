@@ -173,7 +173,7 @@ static enum MHD_Result respond_with_description(sl_exchange *exchange) {
     const sl_route_row *route = &sl_routes[exchange->route];
     sl_service service = {.limits = &server->options.limits};
     if (route->needs_models) {
-        service.models = server->models;
+        service.engine = server->engine;
         service.model_count = server->model_count;
     }
     route->describe(&draft, &service);

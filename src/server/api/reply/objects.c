@@ -35,10 +35,21 @@ static void draft_captures(sl_draft *draft, const sl_tensor *tensors) {
         draft_if_present(draft, sl_capture_names[capture], &tensors[capture]);
 }
 
-void sl_draft_identity_fields(sl_draft *draft, const sl_model_info *model) {
-    sl_draft_string(draft, "model", model->id);
-    sl_draft_string(draft, "revision", model->revision);
-    sl_draft_string(draft, "precision", model->precision == SL_INT8 ? "int8" : "float32");
+const char *sl_precision_name(sl_precision precision) {
+    return precision == SL_INT8 ? "int8" : "float32";
+}
+
+void sl_draft_identity_fields(sl_draft *draft, const sl_result *result) {
+    const sl_model_info *model = result->model;
+    sl_draft_string(draft, "model", model ? model->id : NULL);
+    sl_draft_string(draft, "revision", model ? model->revision : NULL);
+    sl_draft_string(draft, "precision", model ? sl_precision_name(model->precision) : NULL);
+    sl_draft_string(draft, "source_lang", result->source_lang);
+    sl_draft_string(draft, "target_lang", result->target_lang);
+    if (!result->via)
+        return;
+    sl_draft_strings(draft, "via", &result->via, 1);
+    sl_draft_strings(draft, "via_models", &result->via_model->id, 1);
 }
 
 void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool target) {

@@ -6,7 +6,9 @@
 #include "server/api/reply/json.h"
 
 void sl_draft_strings(sl_draft *draft, const char *key, const char *const *strings, int count);
-void sl_draft_identity_fields(sl_draft *draft, const sl_model_info *model);
+const char *sl_precision_name(sl_precision precision);
+/* Its models and languages. */
+void sl_draft_identity_fields(sl_draft *draft, const sl_result *result);
 void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool target);
 void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence);
 void sl_draft_sentence_fields(sl_draft *draft, const sl_sentence *sentence, const sl_request *request);

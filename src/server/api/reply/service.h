@@ -6,7 +6,7 @@
 #include "server/api/reply/json.h"
 
 typedef struct {
-    sl_model *const *models;
+    sl_engine *engine;
     int model_count;
     const sl_limits *limits;
 } sl_service;

@@ -21,7 +21,7 @@ static void open_item(sl_writer *writer, const sl_result *result) {
         sl_draft_problem(draft, "error", sl_http_status(result->error.status), result->error.detail);
         return;
     }
-    sl_draft_identity_fields(draft, sl_job_model(writer->job));
+    sl_draft_identity_fields(draft, result);
     switch (request->task) {
     case SL_TRANSLATE:
         sl_draft_text(draft, "translation", result->translation);
@@ -86,11 +86,12 @@ static void begin_event(sl_writer *writer, const char *name) {
     sl_draft_between(&writer->draft, "\ndata: ");
 }
 
-static void draft_source_event(sl_writer *writer, const sl_sentence *sentence) {
+static void draft_source_event(sl_writer *writer, const sl_result *result) {
+    const sl_sentence *sentence = result->sentences;
     sl_draft *draft = &writer->draft;
     begin_event(writer, "source");
     sl_draft_open(draft, NULL, '{');
-    sl_draft_identity_fields(draft, sl_job_model(writer->job));
+    sl_draft_identity_fields(draft, result);
     if (writer->call->request.task == SL_INSPECT)
         sl_draft_opening_fields(draft, sentence, true);
     else
@@ -103,7 +104,7 @@ static void draft_done_event(sl_writer *writer, const sl_result *result) {
     sl_task task = writer->call->request.task;
     begin_event(writer, "done");
     sl_draft_open(draft, NULL, '{');
-    sl_draft_identity_fields(draft, sl_job_model(writer->job));
+    sl_draft_identity_fields(draft, result);
     if (task == SL_TRANSLATE)
         sl_draft_text(draft, "translation", result->translation);
     else if (task == SL_INSPECT)
@@ -140,7 +141,7 @@ static bool draft_next_event(sl_writer *writer) {
         begin_event(writer, "sentence");
         draft_sentence(writer, &result->sentences[writer->part++]);
     } else if (!by_sentence && progress.source && !writer->item_open) {
-        draft_source_event(writer, result->sentences);
+        draft_source_event(writer, result);
         writer->item_open = true;
     } else if (writer->item_open && writer->part < progress.steps) {
         begin_event(writer, "step");
