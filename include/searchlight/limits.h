@@ -23,6 +23,7 @@ typedef struct {
     int64_t upload_seconds;
     int64_t compute_seconds;
     int64_t read_seconds;
+    int64_t explain_operations; /* multiply-adds in one request for explanations or heads */
 } sl_limits;
 
 #define SL_DEFAULT_LIMITS                                                                                    \
@@ -40,6 +41,7 @@ typedef struct {
                  .picture_cells = 250000,                                                                    \
                  .attend_width = 4096,                                                                       \
                  .attend_operations = 1000000000,                                                            \
+                 .explain_operations = 5000000000000,                                                        \
                  .upload_seconds = 30,                                                                       \
                  .compute_seconds = 300,                                                                     \
                  .read_seconds = 120})

@@ -2,7 +2,7 @@
 #ifndef SEARCHLIGHT_MODEL_H
 #define SEARCHLIGHT_MODEL_H
 
-#include "searchlight/types.h"
+#include "searchlight/request.h"
 
 typedef struct sl_model sl_model;
 
@@ -34,6 +34,9 @@ typedef struct {
     size_t weight_bytes;
     bool has_decoder_self_attention;
     bool is_outline; /* made by sl_model_outline */
+    bool has_position_bias;
+    bool samples; /* unless a request says otherwise */
+    sl_sampling sampling;
 } sl_model_info;
 
 /* Told of each file as it downloads, and called often with a total of 0, only to ask whether to go on.
@@ -75,6 +78,8 @@ SL_API sl_status sl_models_for_languages(const char *const *languages, int count
 /* Models that share an `id` take their `name` as one. Call it before they are used together. */
 SL_API void sl_models_tell_apart(sl_model *const *models, int count);
 SL_API const sl_model_info *sl_model_describe(const sl_model *model);
+SL_API bool sl_model_offers_capture(const sl_model_info *info, sl_capture capture);
+SL_API bool sl_model_offers_method(const sl_model_info *info, sl_explain_method method);
 SL_API void sl_model_free(sl_model *model);
 
 #endif

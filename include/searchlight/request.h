@@ -11,6 +11,8 @@ typedef enum {
     SL_ALIGN,     /* one sentence, with a forced target */
     SL_INSPECT,   /* one sentence, with steps and what `include` names */
     SL_TOKENIZE,  /* one sentence, of which only `source` is filled */
+    SL_EXPLAIN,   /* one sentence, with its `explanation` */
+    SL_HEADS,     /* one sentence for each item, and one `head_report` for them all */
 } sl_task;
 
 typedef enum {
@@ -37,7 +39,7 @@ typedef enum {
     SL_FORMAT_HTML,
 } sl_format;
 
-/* What can be captured. Those before SL_KEYS belong to a step, the others to the sentence. */
+/* What can be captured. Each belongs to a step or to the sentence; docs/api.md says which. */
 typedef enum {
     SL_WEIGHTS,
     SL_SCORES,
@@ -54,6 +56,11 @@ typedef enum {
     SL_ENCODER_KEYS,
     SL_ENCODER_VALUES,
     SL_ENCODER_STATES,
+    SL_ENCODER_HIDDEN,
+    SL_DECODER_HIDDEN,
+    SL_LENS,
+    SL_ENCODER_POSITION_BIAS,
+    SL_DECODER_POSITION_BIAS,
     SL_CAPTURE_COUNT,
 } sl_capture;
 /* Their names in the HTTP API, and then NULL. */
@@ -61,7 +68,15 @@ SL_API extern const char *const sl_capture_names[];
 
 #define SL_INCLUDE(capture) (1u << (capture))
 
-/* In the order in which they apply. */
+typedef struct {
+    sl_text text;
+    sl_text target, prefix;
+    sl_ints target_ids, prefix_ids;
+    sl_ints source_ids; /* in place of `text`, with nothing added */
+    sl_text contrast;   /* SL_OCCLUSION: another target */
+} sl_item;
+
+/* Those of a head apply in this order, and those of a state in the request's. */
 typedef enum {
     SL_EDIT_QUERY,
     SL_EDIT_SCORES,
@@ -69,28 +84,41 @@ typedef enum {
     SL_EDIT_MASK,
     SL_EDIT_WEIGHTS,
     SL_EDIT_ABLATE,
+    SL_EDIT_OCCLUDE, /* hides `mask` from every head */
+    /* These change the output of the `layers` of the stack that `attention` names. */
+    SL_EDIT_SET,
+    SL_EDIT_ADD,
+    SL_EDIT_SCALE,
+    SL_EDIT_PATCH,
 } sl_edit_kind;
 
 typedef struct {
     sl_edit_kind kind;
-    sl_attention_kind attention;  /* SL_CROSS but for an ablation */
+    sl_attention_kind attention;  /* SL_CROSS but for an ablation or a state */
     sl_ints steps, layers, heads; /* not given: all */
-    sl_floats values;             /* query [head_size]; scores or weights [source] */
+    sl_floats values;             /* query [head_size]; scores or weights [source]; set or add [width] */
     sl_ints mask;
     float temperature;
+    sl_ints positions; /* of the encoder's states; not given: all */
+    int rows;          /* above 0: `values` is [rows][width], a row for each of `positions` or `steps` */
+    float scale;
+    sl_item from; /* the run that a patch takes its states from */
 } sl_edit;
+
+typedef enum {
+    SL_ALTI,
+    SL_OCCLUSION,
+    SL_ROLLOUT,
+    SL_METHOD_COUNT,
+} sl_explain_method;
+/* Their names in the HTTP API, and those of sl_attention_kind. Each list ends with NULL. */
+SL_API extern const char *const sl_method_names[], *const sl_attention_kind_names[];
 
 typedef struct {
     int32_t layer, head;
     bool shift; /* read a token's row at the step where it is the decoder's input */
     float weight;
 } sl_alignment_head;
-
-typedef struct {
-    sl_text text;
-    sl_text target, prefix;
-    sl_ints target_ids, prefix_ids;
-} sl_item;
 
 typedef struct {
     sl_task task;
@@ -123,6 +151,14 @@ typedef struct {
     int edit_count;
 
     size_t reserved; /* bytes held for it with sl_engine_reserve, which waiting would not free */
+
+    sl_switch sample;     /* by default, as the model asks */
+    sl_sampling sampling; /* a setting that is 0 takes the model's own */
+    bool has_seed;        /* else a fresh one is drawn */
+    uint64_t seed;        /* at most SL_MAX_SEED */
+
+    sl_explain_method method; /* SL_EXPLAIN */
+    unsigned attentions; /* SL_HEADS: 1 << sl_attention_kind for each to report; 0: all that the model has */
 } sl_request;
 
 #endif

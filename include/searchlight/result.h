@@ -27,6 +27,7 @@ typedef struct {
     sl_span span;
     sl_span
         chunks; /* those that it lies in when the sentence is split on ASCII white space, as for `pharaoh` */
+    sl_text plain; /* `text` as it reads, without markup or escapes */
 } sl_word;
 
 typedef struct {
@@ -74,6 +75,12 @@ typedef struct {
     float logprob;
 } sl_candidate;
 
+/* What the final norm and the output head make of one layer's output. */
+typedef struct {
+    sl_candidate best;
+    float written_logprob; /* of the token that the step wrote */
+} sl_lens;
+
 typedef struct {
     int step;
     const char *input, *token;
@@ -82,7 +89,41 @@ typedef struct {
     sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture: those that belong to a step */
     sl_candidate *candidates;
     int candidate_count;
+    sl_lens *lens; /* one for each layer reported */
+    int lens_count;
 } sl_step;
+
+typedef enum {
+    SL_SOURCE_ATTRIBUTION,   /* [target][source] */
+    SL_PREFIX_ATTRIBUTION,   /* [target][target]; SL_ALTI */
+    SL_SOURCE_SHARE,         /* [target]; SL_ALTI */
+    SL_CONTRAST_ATTRIBUTION, /* [source]; with a contrast */
+    SL_WORD_ATTRIBUTION,     /* [target words][source words] */
+    SL_ATTRIBUTION_COUNT,
+} sl_attribution;
+/* Their names in the HTTP API. */
+SL_API extern const char *const sl_attribution_names[];
+
+typedef struct {
+    sl_explain_method method;
+    sl_tensor tensors[SL_ATTRIBUTION_COUNT];
+    sl_word *source_words, *target_words;
+    int source_word_count, target_word_count;
+    int contrast_step;     /* where the contrast first differs from the target */
+    sl_candidate contrast; /* its token there; NULL `token` without one */
+} sl_explanation;
+
+/* Each is [layer][head], averaged over tokens. They have no values for an attention that is not reported. */
+typedef struct {
+    sl_tensor importance, entropy, max_weight;
+} sl_head_tables;
+
+typedef struct {
+    int texts, source_tokens, target_tokens; /* that the model ran on */
+    sl_head_tables tables[SL_ATTENTION_KINDS];
+    sl_warning *warnings;
+    int warning_count;
+} sl_head_report;
 
 typedef struct {
     sl_side source;
@@ -96,6 +137,8 @@ typedef struct {
     sl_ints layers, heads;               /* those reported, counted from 0 */
     sl_step **steps;                     /* [best.target.count] */
     sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture: those that belong to the sentence */
+
+    sl_explanation *explanation; /* SL_EXPLAIN only */
 } sl_sentence;
 
 /* The answer to one item. */
@@ -111,6 +154,10 @@ typedef struct {
     float detection;                       /* how sure a detected `source_lang` is, from 0 to 1; else 0 */
     const char *via;                       /* the language that it went through, or NULL */
     const sl_model_info *via_model;        /* that translated into `via` */
+    sl_sampling sampling;                  /* as used; zeroed when no token was drawn */
+    uint64_t seed;
+
+    const sl_head_report *head_report; /* SL_HEADS: the same in every item */
 } sl_result;
 
 #endif

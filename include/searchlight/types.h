@@ -62,5 +62,14 @@ typedef enum {
     SL_ENCODER,
     SL_DECODER,
 } sl_attention_kind;
+#define SL_ATTENTION_KINDS 3
+
+typedef struct {
+    float temperature;
+    int top_k; /* SL_ALL_TOKENS: no limit */
+    float top_p;
+} sl_sampling;
+#define SL_ALL_TOKENS INT32_MAX
+#define SL_MAX_SEED (((uint64_t)1 << 53) - 1) /* so that JSON holds it exactly */
 
 #endif

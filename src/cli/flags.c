@@ -69,6 +69,8 @@ const sl_setting sl_setting_table[] = {
     NUMBER("max-picture-cells", server.limits.picture_cells, 1, 10000000, "cells in a picture"),
     NUMBER("max-attend-width", server.limits.attend_width, 1, 1000000, "of a vector for /v1/attend"),
     NUMBER("max-attend-operations", server.limits.attend_operations, 1, PLENTY, "its multiply-adds"),
+    NUMBER("max-explain-operations", server.limits.explain_operations, 1, PLENTY,
+           "multiply-adds in a request to /v1/explain or /v1/heads"),
     NUMBER("upload-seconds", server.limits.upload_seconds, 1, YEAR, "to send a request"),
     NUMBER("compute-seconds", server.limits.compute_seconds, 1, YEAR, "to wait for a worker and be computed"),
     NUMBER("read-seconds", server.limits.read_seconds, 1, YEAR, "to read a reply"),

@@ -60,12 +60,15 @@ static void explain_shortage(const sl_job *job, sl_error *error) {
 
 void sl_job_fail(sl_job *job, int item, const sl_error *error) {
     pthread_mutex_lock(&job->lock);
-    if (item != SL_WHOLE_JOB && is_own_fault(job, error->status)) {
+    bool is_own = item != SL_WHOLE_JOB && is_own_fault(job, error->status);
+    if (is_own && job->request.task != SL_HEADS) { /* whose one report needs every item */
         if (!job->items[item].failed)
             job->items[item].result.error = *error;
         job->items[item].failed = true;
     } else if (!job->budget.closed && !job->progress.done) {
         job->error = *error;
+        if (is_own && job->request.item_count > 1)
+            sl_error_set(&job->error, error->status, "for text[%d]: %s", item, error->detail);
         explain_shortage(job, &job->error);
         job->budget.closed = true;
         if (job->running_child)
@@ -134,6 +137,9 @@ sl_status sl_job_create(const sl_job_context *context, const sl_request *request
         .changed = PTHREAD_COND_INITIALIZER,
         .inbox = STAILQ_HEAD_INITIALIZER(job->inbox),
         .has_turn = true};
+    if (!request->has_seed) /* once, so that a child has the same */
+        job->request.seed = arc4random();
+    job->request.has_seed = true;
     sl_status status =
         sl_scheduler_join(context->scheduler, &job->queue, !parent && request->task != SL_TOKENIZE, error);
     if (status == SL_OK)
@@ -149,6 +155,7 @@ void sl_job_free(sl_job *job) {
     for (int index = 0; job->items && index < job->request.item_count; index++) {
         sl_document_free(job->items[index].document);
         sl_arena_free(&job->items[index].record.arena);
+        sl_arena_free(&job->items[index].scratch);
     }
     for (sl_job *child = job->children, *next; child; child = next) {
         next = child->sibling;

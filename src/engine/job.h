@@ -40,6 +40,9 @@ typedef struct {
     sl_document *document;
     sl_edits edits;
     sl_record record;
+    struct sl_analysis *analysis; /* for SL_EXPLAIN and SL_HEADS, with its working memory */
+    sl_arena scratch;
+    sl_run *held; /* until the job's patches have their states */
     sl_action publishing;
     bool will_publish; /* that action is queued */
     int published;     /* sentences */
@@ -77,6 +80,9 @@ struct sl_job {
     sl_job_tally tally;
     sl_arena arena;
     sl_job_item *items;
+    struct sl_patches *patches; /* NULL: no edit is one */
+    double operations;          /* that its analyses are known to take */
+    int surveyed;               /* items, for SL_HEADS */
     sl_pool_task turn;
     sl_action first;            /* then, when it has waited for its model, the one that goes on */
     sl_job *parent;             /* whose work it does, or NULL */

@@ -1,6 +1,7 @@
 #include "engine/prepare.h"
 
 #include "base/status.h"
+#include "engine/inspect/patches.h"
 #include "engine/sentences.h"
 #include "engine/turns.h"
 
@@ -119,6 +120,7 @@ static sl_status prepare(sl_job *job, sl_action *action, bool *more, sl_error *e
         return sl_no_memory(error);
     sign_results(job);
     state->text_bytes = count_text_bytes(job->parent ? &job->parent->request : &job->request);
+    SL_TRY(sl_patches_prepare(job, error));
     state->action = (sl_action){.perform = prepare_some, .item = SL_WHOLE_JOB};
     sl_job_defer(job, &state->action);
     return SL_OK;

@@ -2,7 +2,8 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "engine/request/edits.h"
+#include "engine/inspect/explain/analysis.h"
+#include "engine/inspect/inspection.h"
 #include "engine/turns.h"
 #include "neural/model/state_memory.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     bool mixes;          /* its document wants each hypothesis's attention */
     sl_decoded *decoded; /* in the run's scratch, as far as `described` */
     int described;
+    bool analysed;
 } sentence_run;
 
 static sentence_run *run_of(const sl_sequence *sequence) {
@@ -34,7 +36,9 @@ static sl_status publish_some(sl_job *job, sl_action *action, bool *more, sl_err
         SL_TRY(sl_job_count_matrices(job, &item->result.sentences[item->published], error));
     if (action->item == 0 && final_count > before)
         sl_job_publish_sentences(job, final_count);
-    return SL_OK;
+    return sl_task_looks_inside(job->request.task) && final_count > before
+               ? sl_inspection_finish(job, action->item, error)
+               : SL_OK;
 }
 
 static void publish_later(sl_job *job, int index) {
@@ -65,7 +69,7 @@ static sl_status record_settled(sl_sequence *sequence, sl_workspace *workspace, 
     int64_t added = sl_record_numbers_to_add(record, sequence->ids.count, count);
     /* Without a stream it is all done at the end, unless it is already certain to be too much. */
     if (!job->request.stream && !sl_search_done(sequence->search) &&
-        added <= job->context->limits->reply_numbers)
+        !sl_captures_are_slow(job->request.include) && added <= job->context->limits->reply_numbers)
         return SL_OK;
     SL_TRY(sl_job_count_numbers(job, added, error));
     sl_sequence_trim(sequence);
@@ -89,7 +93,6 @@ static sl_status plan_run(sentence_run *run, sl_error *error) {
                               .result_bytes = result_bytes,
                               .stepped = run->job->request.task == SL_INSPECT ? record_settled : NULL};
     sequence->probe.cross |= run->mixes;
-    sequence->probe.edits = item->edits;
     return sl_policy_search(policy, plan, &sequence->options, error);
 }
 
@@ -151,6 +154,14 @@ static sl_status review(sentence_run *run, sl_error *error) {
 static sl_status read_run(sl_job *job, sl_action *action, bool *more, sl_error *error) {
     (void)job;
     sentence_run *run = SL_CONTAINER(action, sentence_run, run.action);
+    sl_analysis *analysis = item_of(run)->analysis;
+    if (analysis && !run->analysed) {
+        bool reads_on = false;
+        SL_TRY(sl_analysis_read(analysis, &run->run.sequence, &reads_on, error));
+        run->analysed = !reads_on;
+        *more = true;
+        return SL_OK;
+    }
     int count = sl_search_result_count(run->run.sequence.search);
     if (run->described == count)
         return review(run, error);
@@ -162,23 +173,6 @@ static sl_status read_run(sl_job *job, sl_action *action, bool *more, sl_error *
     *more = true;
     int rank = run->described++;
     return describe(run, rank, &run->decoded[rank], error);
-}
-
-/* `sequence` is NULL when there is nothing to run. */
-static sl_status start_record(sl_job *job, sl_job_item *item, sl_sequence *sequence, sl_error *error) {
-    if (sequence) {
-        const sl_search_options *options = &sequence->options;
-        int length = sequence->ids.count;
-        int least_steps =
-            SL_MIN(SL_MAX(SL_MAX(options->forced.count, options->min_tokens), 1), options->max_tokens);
-        int64_t numbers = sl_record_numbers(&job->policy, length, least_steps);
-        SL_TRY(sl_edits_fit(job->policy.edits, length, &job->arena, &item->edits, error));
-        sequence->probe.edits = item->edits;
-        if (numbers > job->context->limits->reply_numbers)
-            return sl_fail_reply_numbers(job, numbers, error);
-    }
-    return sl_record_start(&item->record, &job->policy, item->result.sentences,
-                           sequence ? sequence->options.max_tokens : 0, error);
 }
 
 sl_status sl_job_queue_sentences(sl_job *job, int index, sl_error *error) {
@@ -194,10 +188,15 @@ sl_status sl_job_queue_sentences(sl_job *job, int index, sl_error *error) {
             .run.action = {.perform = read_run, .item = index}, .job = job, .sentence = sentence};
         SL_TRY(plan_run(&runs[count++], error));
     }
-    if (job->request.task == SL_INSPECT)
-        SL_TRY(start_record(job, item, count ? &runs[0].run.sequence : NULL, error));
-    for (int at = 0; at < count; at++)
-        sl_job_run(job, &runs[at].run);
+    if (count && runs[0].run.sequence.options.sampling) {
+        item->result.sampling = job->policy.sampling;
+        item->result.seed = job->request.seed;
+    }
+    if (sl_task_looks_inside(job->request.task))
+        SL_TRY(sl_inspection_start(job, index, count ? &runs[0].run : NULL, error));
+    else
+        for (int at = 0; at < count; at++)
+            sl_job_run(job, &runs[at].run);
     publish_later(job, index);
     return SL_OK;
 }

@@ -32,7 +32,17 @@ def served():
 
 def test_the_examples_are_found():
     routes = {route for example in EXAMPLES for route in re.findall(r"/v1/(\w+)", example.values[0])}
-    assert routes == {"translate", "align", "attention", "context", "attend", "tokenize", "models"}
+    assert routes == {
+        "translate",
+        "align",
+        "attention",
+        "context",
+        "explain",
+        "heads",
+        "attend",
+        "tokenize",
+        "models",
+    }
 
 
 @pytest.mark.parametrize("command", EXAMPLES)

@@ -107,11 +107,11 @@ def test_ignoring_a_setting_that_is_honoured_or_unknown_is_refused(name):
 def test_a_setting_that_is_not_honoured_is_refused_until_it_is_named(toy_marian, tmp_path):
     folder = shutil.copytree(TOY_MARIAN, tmp_path / "toy-marian")
     file = folder / "generation_config.json"
-    file.write_text(file.read_text().replace("{", '{"do_sample": true,', 1))
+    file.write_text(file.read_text().replace("{", '{"do_sample": true, "num_beam_groups": 2,', 1))
     refused = run("serve", folder, "--port", 0, "--ignore-setting", "max_time")
     assert refused.returncode != 0
-    assert "--ignore-setting do_sample" in refused.stderr
-    with Daemon([folder], "--ignore-setting", "do_sample") as daemon:
+    assert "--ignore-setting num_beam_groups" in refused.stderr
+    with Daemon([folder], "--ignore-setting", "do_sample,num_beam_groups") as daemon:
         assert daemon.post("translate", text="the red car.") == toy_marian.post(
             "translate", text="the red car."
         )

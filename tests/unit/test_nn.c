@@ -132,8 +132,8 @@ START_TEST(picks_are_the_best_tokens_whatever_the_team) {
     for (int run = 0; run < 2; run++) {
         sl_workspace *workspace = sl_workspace_create(1 + 2 * run);
         for (int row = 0; row < ROWS; row++) {
-            picks[row] =
-                row % 3 == 1 ? (sl_pick){0} : (sl_pick){TOP, 1, tops[run][row], &wanted, &logprobs[row], 0};
+            picks[row] = row % 3 == 1 ? (sl_pick){0}
+                                      : (sl_pick){TOP, 1, tops[run][row], &wanted, &logprobs[row], NULL, 0};
             list[row] = &picks[row];
         }
         ck_assert(sl_pick_tokens(workspace, &layer, memcpy(states, in, sizeof in), list, ROWS));

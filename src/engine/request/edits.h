@@ -10,7 +10,8 @@
 sl_status sl_edits_check(const sl_request *request, const sl_model_info *info, sl_arena *arena,
                          sl_edits *edits, sl_error *error);
 
-/* The rest, for a source of `length` tokens. They come out sorted by kind. */
-sl_status sl_edits_fit(sl_edits edits, int length, sl_arena *arena, sl_edits *fitted, sl_error *error);
+/* The rest, for a source of `length` tokens and a target of `steps`, or 0 if it is not known ahead. */
+sl_status sl_edits_fit(sl_edits edits, int length, int steps, sl_arena *arena, sl_edits *fitted,
+                       sl_error *error);
 
 #endif

@@ -2,8 +2,11 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "engine/request/analysis.h"
 #include "engine/request/edits.h"
 #include "engine/request/indices.h"
+#include "engine/request/item.h"
+#include "engine/request/sample.h"
 #include "translate/document/shared.h"
 
 #include <inttypes.h>
@@ -37,36 +40,16 @@ static sl_status check_list(const char *field, const void *list, int count, int6
     return SL_OK;
 }
 
-static sl_status check_item(const sl_item *item, sl_task task, sl_error *error) {
-    bool target = item->target.bytes || item->target_ids.values;
-    bool prefix = item->prefix.bytes || item->prefix_ids.values;
-    if (!item->text.bytes)
-        return sl_fail(error, SL_INVALID, "text is missing; give the text to read");
-    if (item->target.bytes && item->target_ids.values)
-        return sl_fail(error, SL_INVALID, "target and target_ids are both given; keep one");
-    if (item->prefix.bytes && item->prefix_ids.values)
-        return sl_fail(error, SL_INVALID, "prefix and prefix_ids are both given; keep one");
-    if (target && prefix)
-        return sl_fail(error, SL_INVALID, "prefix: target already fixes the whole output; keep one of them");
-    if (item->target_ids.count < 0 || item->prefix_ids.count < 0)
-        return sl_fail(error, SL_INVALID, "target_ids, prefix_ids: a list's length is negative");
-    if (task == SL_ALIGN && !target)
-        return sl_fail(error, SL_INVALID, "target is missing; give the translation to align, or target_ids");
-    if (task == SL_TRANSLATE && target)
-        return sl_fail(error, SL_INVALID,
-                       "target: a translation takes none; name a language with target_lang, or align a pair "
-                       "with SL_ALIGN");
-    return SL_OK;
-}
-
 sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limits, sl_error *error) {
-    if ((unsigned)request->task > SL_TOKENIZE || (unsigned)request->guards > SL_OFF ||
-        (unsigned)request->alignment > SL_OFF || (unsigned)request->matrix > SL_OFF ||
-        (unsigned)request->offsets > SL_UTF16 || (unsigned)request->split > SL_SPLIT_NONE ||
-        (unsigned)request->format > SL_FORMAT_HTML || request->include >= SL_INCLUDE(SL_CAPTURE_COUNT))
-        return sl_fail(
-            error, SL_INVALID,
-            "task, guards, alignment, matrix, offsets, split or include is none of its type's values");
+    if ((unsigned)request->task > SL_HEADS || (unsigned)request->sample > SL_OFF ||
+        (unsigned)request->method >= SL_METHOD_COUNT || request->attentions >> SL_ATTENTION_KINDS ||
+        (unsigned)request->guards > SL_OFF || (unsigned)request->alignment > SL_OFF ||
+        (unsigned)request->matrix > SL_OFF || (unsigned)request->offsets > SL_UTF16 ||
+        (unsigned)request->split > SL_SPLIT_NONE || (unsigned)request->format > SL_FORMAT_HTML ||
+        request->include >= SL_INCLUDE(SL_CAPTURE_COUNT))
+        return sl_fail(error, SL_INVALID,
+                       "task, sample, method, attentions, guards, alignment, "
+                       "matrix, offsets, split or include is none of its type's values");
     SL_TRY(check_list("text", request->items, request->item_count, limits->items, "limits.items", error));
     SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, "limits.edits", error));
     SL_TRY(check_list("keep", request->keep, request->keep_count, INT32_MAX, "", error));
@@ -75,14 +58,15 @@ sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limit
     if (request->stream && request->item_count != 1)
         return sl_fail(error, SL_INVALID, "stream takes one text, and there are %d; send each alone",
                        request->item_count);
-    if (request->task != SL_INSPECT &&
-        (request->include || request->edit_count || request->layers.values || request->heads.values))
-        return sl_fail(error, SL_INVALID, "include, layers, heads and edits are of use only to SL_INSPECT");
+    if (request->task != SL_INSPECT && (request->include || request->layers.values || request->heads.values))
+        return sl_fail(error, SL_INVALID, "include, layers and heads are of use only to SL_INSPECT");
+    if (request->task != SL_INSPECT && request->task != SL_EXPLAIN && request->edit_count)
+        return sl_fail(error, SL_INVALID, "edits are of use only to SL_INSPECT and SL_EXPLAIN");
     for (int at = 0; at < request->keep_count; at++)
         if (!request->keep[at].bytes || !request->keep[at].length)
             return sl_fail(error, SL_INVALID, "keep[%d] is empty; give the text to carry across", at);
     for (int at = 0; at < request->item_count; at++)
-        if (check_item(&request->items[at], request->task, error) != SL_OK)
+        if (sl_item_check(&request->items[at], request->task, error) != SL_OK)
             return request->item_count > 1 ? sl_fail(error, SL_INVALID, "for text[%d]: %s", at, error->detail)
                                            : SL_INVALID;
     return SL_OK;
@@ -102,7 +86,9 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
         return sl_fail(error, SL_INVALID,
                        "min_tokens is %d, above max_tokens, which is %d; change one of them",
                        request->min_tokens, request->max_tokens);
-    if (request->beam_size && request->n_best > request->beam_size)
+    SL_TRY(sl_sample_check(request, info, &policy->sampling, error));
+    bool samples = policy->sampling.top_k;
+    if (!samples && request->beam_size && request->n_best > request->beam_size)
         return sl_fail(error, SL_INVALID,
                        "n_best is %d, above beam_size, which is %d; widen the beam or ask for fewer",
                        request->n_best, request->beam_size);
@@ -113,7 +99,9 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
                        request->length_penalty, -MOST_LENGTH_PENALTY, MOST_LENGTH_PENALTY);
     int own_beam = (int)SL_MIN(info->beam_size, limits->beam);
     policy->n_best = SL_MAX(request->n_best, 1);
-    policy->beam = request->beam_size ? request->beam_size : SL_MAX(own_beam, policy->n_best);
+    policy->beam = samples              ? policy->n_best
+                   : request->beam_size ? request->beam_size
+                                        : SL_MAX(own_beam, policy->n_best);
     policy->length_penalty = request->has_length_penalty ? request->length_penalty : info->length_penalty;
     return SL_OK;
 }
@@ -123,9 +111,9 @@ static sl_status settle_include(sl_policy *policy, sl_error *error) {
     const sl_model_info *info = &policy->text.model->info;
     policy->captures = (sl_capture_plan){.model = policy->text.model, .include = request->include};
     SL_TRY(sl_captures_check(request->include, info, error));
-    if (!info->has_attention && (request->edit_count || request->alignment_head_count))
-        return sl_fail(error, SL_INVALID, "%s: %s has no attention; choose another model",
-                       request->edit_count ? "edits" : "alignment_heads", info->id);
+    if (!info->has_attention && request->alignment_head_count)
+        return sl_fail(error, SL_INVALID, "alignment_heads: %s has no attention; choose another model",
+                       info->id);
     SL_TRY(check_count("candidates", request->candidates, policy->text.limits->candidates,
                        "limits.candidates", error));
     if (request->candidates && !(request->include & SL_INCLUDE(SL_CANDIDATES)))
@@ -162,22 +150,13 @@ static sl_status settle_selections(sl_policy *policy, sl_arena *arena, sl_error 
         SL_TRY(select_indices(request->heads, info->encoder_heads, "heads", "encoder heads", arena,
                               &plan->encoder.heads, error));
         plan->decoder = plan->encoder;
-        if (!sl_captures_from(plan->include, SL_FROM_CROSS_HEADS) &&
+        if (!(plan->include & SL_INCLUDE(SL_LENS)) && !sl_captures_from(plan->include, SL_FROM_CROSS_HEADS) &&
             !sl_captures_from(plan->include, SL_FROM_DECODER_HEADS))
             return SL_OK;
     }
     SL_TRY(select_indices(request->layers, info->layers, "layers", "layers", arena, &plan->decoder.layers,
                           error));
     return select_indices(request->heads, info->heads, "heads", "heads", arena, &plan->decoder.heads, error);
-}
-
-static bool guards_are_on(const sl_request *request) {
-    if (request->guards != SL_DEFAULT)
-        return request->guards == SL_ON;
-    for (int at = 0; at < request->item_count; at++)
-        if (request->items[at].target_ids.values)
-            return false;
-    return !request->edit_count;
 }
 
 sl_status sl_policy_check(const sl_request *request, const sl_model *model, const sl_profile *profile,
@@ -189,7 +168,7 @@ sl_status sl_policy_check(const sl_request *request, const sl_model *model, cons
                                    .own_profile = profile,
                                    .budget = arena->budget}};
     SL_TRY(sl_policy_check_form(request, limits, error));
-    policy->text.guards = guards_are_on(request);
+    policy->text.guards = request->guards != SL_OFF;
     SL_TRY(sl_model_frame(model, request->source_lang, request->target_lang, request->prompt,
                           &policy->text.frame, error));
     SL_TRY(settle_search(policy, error));
@@ -200,9 +179,11 @@ sl_status sl_policy_check(const sl_request *request, const sl_model *model, cons
                                      &policy->requested_profile, error));
         policy->text.profile = &policy->requested_profile;
     }
-    if (request->task != SL_INSPECT)
+    if (!sl_task_looks_inside(request->task))
         return SL_OK;
-    SL_TRY(settle_selections(policy, arena, error));
+    SL_TRY(request->task == SL_INSPECT
+               ? settle_selections(policy, arena, error)
+               : sl_analysis_check(request, &model->info, &policy->attentions, error));
     return sl_edits_check(request, &model->info, arena, &policy->edits, error);
 }
 
@@ -263,8 +244,10 @@ sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan
                                    .banned = plan->banned,
                                    .stop_loops = plan->stop_loops && !whole,
                                    .candidates = policy->captures.candidates,
-                                   .keep_positions =
-                                       plan->needs_attention || policy->text.request->task == SL_INSPECT};
+                                   .keep_positions = plan->needs_attention ||
+                                                     sl_task_looks_inside(policy->text.request->task),
+                                   .sampling = policy->sampling.top_k && !whole ? &policy->sampling : NULL,
+                                   .seed = policy->text.request->seed};
     if (whole)
         return SL_OK;
     settle_lengths(policy, plan, options);

@@ -12,6 +12,8 @@ typedef struct {
     sl_profile requested_profile;
     int beam, n_best;
     float length_penalty;
+    sl_sampling sampling;                       /* zeroed: it searches */
+    unsigned attentions;                        /* that SL_HEADS reports */
     int most_source_tokens, most_target_tokens; /* in one sequence */
     sl_capture_plan captures;
     sl_edits edits; /* their masks and sizes are yet to be fitted to a source */

@@ -38,6 +38,7 @@ sl_status sl_job_spawn(sl_job *parent, const sl_request *request, int model, sl_
     child->lease.model = model;
     child->tally = parent->tally;
     child->numbers = parent->numbers;
+    child->operations = parent->operations;
     child->spent = parent->spent;
     child->sibling = parent->children;
     parent->children = child;

@@ -43,6 +43,7 @@ static sl_status take_results(sl_job *job, sl_action *action, bool *more, sl_err
     SL_TRY(sl_child_status(state->last, error));
     job->tally = state->last->tally;
     job->numbers = state->last->numbers;
+    job->operations = state->last->operations;
     for (int at = 0; at < state->group->count; at++) {
         sl_result *result = &job->items[state->group->items[at]].result;
         float detection = result->detection;

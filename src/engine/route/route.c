@@ -187,7 +187,14 @@ static sl_status go_on(sl_job *job, routing *state, sl_error *error) {
         job->request.source_lang = first->source_lang;
         return sl_job_prepare(job, first->route.last, error);
     }
-    if (state->group_count == 1 && first->refusal && job->request.item_count == 1) {
+    bool is_one_reply = job->request.task == SL_HEADS;
+    if (is_one_reply && state->group_count > 1)
+        return sl_fail(
+            error, SL_INVALID,
+            "source_lang: text[%d] was detected as %s and text[%d] as %s, but heads are averaged over "
+            "one language; give source_lang",
+            first->items[0], first->source_lang, first[1].items[0], first[1].source_lang);
+    if (state->group_count == 1 && first->refusal && (job->request.item_count == 1 || is_one_reply)) {
         *error = *first->refusal;
         return error->status;
     }
@@ -252,6 +259,16 @@ static bool is_auto(const char *code) {
     return code && sl_language_parse(code, &language) && !strcasecmp(language.own, "auto");
 }
 
+static bool reads_only_ids(const sl_request *request) {
+    for (int at = 0; at < request->item_count; at++)
+        if (!request->items[at].source_ids.values)
+            return false;
+    for (int at = 0; at < request->edit_count; at++)
+        if (request->edits[at].from.text.bytes)
+            return false;
+    return request->item_count > 0;
+}
+
 sl_status sl_job_route(sl_job *job, sl_action *action, bool *more, sl_error *error) {
     (void)action, (void)more;
     sl_request *request = &job->request;
@@ -259,6 +276,9 @@ sl_status sl_job_route(sl_job *job, sl_action *action, bool *more, sl_error *err
     SL_TRY(sl_candidates_find(sl_registry_models(job->context->registry), request->model, &state.candidates,
                               error));
     state.has_target = state.target_lang && sl_language_parse(state.target_lang, &state.target);
+    /* Ids hold their task prefix already, so the choice among a model's prefixes need not be made. */
+    if (!request->prompt.bytes && !request->target_lang && reads_only_ids(request))
+        request->prompt = SL_TEXT("");
     bool asks = is_auto(request->source_lang);
     bool is_open = !request->source_lang && !request->prompt.bytes &&
                    (request->target_lang || state.candidates.end - state.candidates.start == 1);

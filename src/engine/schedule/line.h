@@ -19,11 +19,12 @@ typedef struct {
     int allowance;              /* the rows that it may have in this turn */
 } sl_share;
 
-/* One request's sequences. Its maker fills the first three fields; the lock guards the others. */
+/* One request's sequences. Its maker fills the first four fields; the lock guards the others. */
 typedef struct sl_queue {
     sl_owner *owner;
     sl_share *shares; /* [worker], zeroed */
     double deadline;
+    bool will_grow; /* its first few sequences lead to many more */
 
     struct sl_queue *next;
     sl_sequences waiting;

@@ -95,7 +95,7 @@ static void enter_line(sl_scheduler *scheduler, sl_queue *queue) {
     *end = queue;
     queue->next = NULL;
     queue->in_line = true;
-    queue->is_short = (queue->is_short || !queue->started) && are_few(&queue->waiting);
+    queue->is_short = (queue->is_short || !queue->started) && !queue->will_grow && are_few(&queue->waiting);
     queue->served = sl_now();
 }
 

@@ -4,11 +4,20 @@
 #include "base/status.h"
 #include "neural/model/state_memory.h"
 
+#include <string.h>
+
+/* A translation is about as long as its source. */
+int sl_sequence_expected_steps(const sl_sequence *sequence) {
+    const sl_search_options *options = &sequence->options;
+    int expected = SL_MAX(sequence->ids.count, SL_MAX(options->forced.count, options->min_tokens));
+    return SL_MIN(expected, options->max_tokens);
+}
+
 void sl_sequence_init(sl_sequence *sequence, sl_owner *owner, const atomic_bool *unwanted) {
     const sl_search_options *options = &sequence->options;
-    /* A translation is about as long as its source, and beams share all but their last few tokens. */
-    int expected = SL_MAX(sequence->ids.count, SL_MAX(options->forced.count, options->min_tokens));
-    sequence->positions = SL_MIN(expected, options->max_tokens) + (options->whole ? 0 : 2 * options->beam);
+    /* Beams share all but their last few tokens, and samples none. */
+    sequence->positions = sl_sequence_expected_steps(sequence) * (options->sampling ? options->beam : 1) +
+                          (options->whole ? 0 : 2 * options->beam);
     sequence->owner = owner;
     sequence->unwanted = unwanted;
 }
@@ -51,6 +60,10 @@ void sl_sequence_start(sl_sequence *sequence) {
         sequence->source ? sl_search_create(model, sequence->source, &sequence->options) : NULL;
     if (!sequence->search)
         sl_sequence_run_out_of_memory(sequence);
+    else if (sequence->encoded)
+        memcpy(sequence->source->data, sequence->encoded,
+               model->architecture->source_floats(model, &sequence->probe, sequence->ids.count) *
+                   sizeof(float));
 }
 
 /* Twice as many as were not enough, but never more than the search can use or the budget could give. */
@@ -90,6 +103,15 @@ void sl_sequence_advance(sl_sequence *sequence, sl_workspace *workspace) {
         sl_sequence_fail(sequence, &error);
     else if (sl_search_done(sequence->search))
         sequence->state = SL_SEQUENCE_FINISHED;
+}
+
+bool sl_sequence_trace(const sl_sequence *sequence, sl_arena *arena, sl_trace *trace) {
+    const sl_hypothesis *best = sl_search_result(sequence->search, 0);
+    const float **path = SL_NEW(arena, const float *, best->count);
+    if (path)
+        sl_position_path(best->last, path);
+    *trace = (sl_trace){sequence->model, sequence->source, path, best->count};
+    return path != NULL;
 }
 
 void sl_sequence_trim(sl_sequence *sequence) {

@@ -31,6 +31,8 @@ typedef enum {
 struct sl_sequence {
     const sl_model *model;
     sl_ints ids; /* borrowed */
+    const float
+        *encoded; /* borrowed, or NULL: the data of a source like this, for a probe that keeps none of it */
     sl_search_options options;
     sl_probe probe;
     /* Either may be NULL. What the owner will make of that many positions, which is reserved with them;
@@ -53,13 +55,15 @@ typedef STAILQ_HEAD(sl_sequences, sl_sequence) sl_sequences;
 
 /* Readies one whose first fields are filled. It is dropped once `*unwanted` is true. */
 void sl_sequence_init(sl_sequence *sequence, sl_owner *owner, const atomic_bool *unwanted);
+/* How many tokens it is likely to write. */
+int sl_sequence_expected_steps(const sl_sequence *sequence);
 bool sl_sequence_is_wanted(const sl_sequence *sequence);
 /* What must be reserved to start it. */
 size_t sl_sequence_bytes(const sl_sequence *sequence);
 
 /* Each of these may leave SL_SEQUENCE_RUNNING. */
 
-/* Makes the source, not yet encoded, and the search. */
+/* Makes the source, not yet encoded unless it came so, and the search. */
 void sl_sequence_start(sl_sequence *sequence);
 /* Fills the rows of its next step, as many as sl_search_row_count gave. */
 void sl_sequence_prepare(sl_sequence *sequence, sl_row *rows, int count);
@@ -68,6 +72,8 @@ void sl_sequence_advance(sl_sequence *sequence, sl_workspace *workspace);
 void sl_sequence_fail(sl_sequence *sequence, const sl_error *error);
 void sl_sequence_run_out_of_memory(sl_sequence *sequence);
 
+/* What a finished one that keeps its positions holds of its best result. False when memory runs out. */
+bool sl_sequence_trace(const sl_sequence *sequence, sl_arena *arena, sl_trace *trace);
 /* Gives back all but what the caches hold, for the owner to allocate. */
 void sl_sequence_trim(sl_sequence *sequence);
 /* Frees all that it holds, and gives back its reservation. Harmless when it holds nothing. */

@@ -38,7 +38,7 @@ static void encode(sl_worker *worker, const sl_model *model) {
         if (!runs_on(sequence, model) || sequence->source)
             continue;
         sl_sequence_start(sequence);
-        if (sequence->state != SL_SEQUENCE_RUNNING)
+        if (sequence->state != SL_SEQUENCE_RUNNING || sequence->encoded)
             continue;
         batch->source_tokens += sequence->source->length;
         worker->chosen[count] = sequence;

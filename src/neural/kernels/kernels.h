@@ -46,6 +46,8 @@ typedef struct {
     void (*softmax)(float *values, int count);
     /* context = sum of weights[i] * values[i] */
     void (*blend)(const float *weights, const sl_vectors *values, int count, float *context);
+    /* How much nearer to `whole` than zero a part of it is, in the L1 norm, once centred and times `gain`. */
+    float (*closeness)(const float *part, bool centre, const float *gain, const float *whole, int count);
 } sl_kernels;
 
 /* The best table for this processor, or the one that SEARCHLIGHT_KERNELS names. */

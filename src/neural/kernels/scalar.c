@@ -143,6 +143,16 @@ static void blend(const float *weights, const sl_vectors *values, int count, flo
     }
 }
 
+static float closeness(const float *part, bool centre, const float *gain, const float *whole, int count) {
+    double mean = 0, sum = 0;
+    for (int i = 0; centre && i < count; i++)
+        mean += part[i];
+    mean /= count;
+    for (int i = 0; i < count; i++)
+        sum += fabsf(whole[i]) - fabs(whole[i] - (part[i] - mean) * gain[i]);
+    return (float)sum;
+}
+
 void sl_kernels_scalar(sl_kernels *table) {
     *table = (sl_kernels){
         .name = table->name,
@@ -154,5 +164,6 @@ void sl_kernels_scalar(sl_kernels *table) {
         .score = score,
         .softmax = softmax,
         .blend = blend,
+        .closeness = closeness,
     };
 }

@@ -2,6 +2,7 @@
 #ifndef SL_NEURAL_MODEL_ARCHITECTURE_H
 #define SL_NEURAL_MODEL_ARCHITECTURE_H
 
+#include "neural/model/layers.h"
 #include "neural/model/state.h"
 #include "neural/nn/pick.h"
 #include "searchlight/model.h"
@@ -13,6 +14,11 @@ typedef struct {
     sl_position *position; /* filled by the step, from its `input` and its ancestors */
     sl_pick *pick;
 } sl_row;
+
+/* Multiply-adds. */
+typedef struct {
+    double encoding, decoding;
+} sl_cost;
 
 typedef struct {
     /* The sizes of sl_source.data and sl_position.data. */
@@ -33,6 +39,10 @@ typedef struct {
                           int head, float *lengths /* [source] */);
     /* [source][width]; needs sl_probe.encoder. */
     const float *(*encoder_states)(const sl_model *model, const sl_source *source);
+
+    /* Of one pass over a source and a forced target. */
+    sl_cost (*cost)(const sl_model *model, int length, int steps);
+    const sl_layer_access *layers; /* NULL unless both halves are stacks of residual layers */
 } sl_architecture;
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/json_load.h"
 #include "base/numbers.h"
 
+#include <float.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,10 +14,10 @@ typedef struct {
     bool honoured;
 } setting;
 
-/* transformers' own default, which old versions wrote into every config.json. It is no choice of a model. */
+/* transformers' own defaults, which old versions wrote into every config.json. They are no model's choice. */
 #define UNCHOSEN_MAX_LENGTH 20
+#define UNCHOSEN_TOP_K 50
 
-/* Sampling's own settings (temperature, top_k, ...) do nothing without do_sample. */
 static const setting settings[] = {
     {"max_length", UNCHOSEN_MAX_LENGTH, true},
     {"min_length", 0, true},
@@ -29,7 +30,7 @@ static const setting settings[] = {
     {"suppress_tokens", -1, true},
     {"forced_bos_token_id", -1, true},
     {"forced_eos_token_id", -1, true},
-    {"do_sample", 0, false},
+    {"do_sample", 0, true},
     {"num_beam_groups", 1, false},
     {"penalty_alpha", 0, false},
     {"dola_layers", -1, false},
@@ -46,6 +47,14 @@ static const setting settings[] = {
     {"watermarking_config", -1, false},
     {"stop_strings", -1, false},
     {"max_time", -1, false},
+};
+
+/* These do nothing without do_sample. */
+static const setting sampling_settings[] = {
+    {"typical_p", 1, false},
+    {"min_p", 0, false},
+    {"epsilon_cutoff", 0, false},
+    {"eta_cutoff", 0, false},
 };
 
 static bool is_idle(const sl_config *config, const setting *one) {
@@ -157,11 +166,16 @@ static bool is_ignored(const char *key, const sl_load_options *options) {
     return false;
 }
 
-static bool can_be_ignored(const char *key) {
-    for (int i = 0; i < SL_COUNT(settings); i++)
-        if (!strcasecmp(key, settings[i].key))
-            return !settings[i].honoured;
+static bool is_unhonoured(const char *key, const setting *list, int count) {
+    for (int i = 0; i < count; i++)
+        if (!strcasecmp(key, list[i].key))
+            return !list[i].honoured;
     return false;
+}
+
+static bool can_be_ignored(const char *key) {
+    return !strcasecmp(key, "do_sample") || is_unhonoured(key, settings, SL_COUNT(settings)) ||
+           is_unhonoured(key, sampling_settings, SL_COUNT(sampling_settings));
 }
 
 sl_status sl_generation_check_ignored(const sl_load_options *options, sl_error *error) {
@@ -175,14 +189,44 @@ sl_status sl_generation_check_ignored(const sl_load_options *options, sl_error *
     return SL_OK;
 }
 
-static sl_status read_settings(sl_config *config, const sl_load_options *options, sl_model *model) {
-    sl_generation *generation = &model->generation;
-    for (int i = 0; i < SL_COUNT(settings); i++)
-        if (!settings[i].honoured && !is_idle(config, &settings[i]) && !is_ignored(settings[i].key, options))
-            sl_config_refuse(config, settings[i].key,
+static void refuse_unhonoured(sl_config *config, const setting *list, int count,
+                              const sl_load_options *options) {
+    for (int i = 0; i < count; i++)
+        if (!list[i].honoured && !is_idle(config, &list[i]) && !is_ignored(list[i].key, options))
+            sl_config_refuse(config, list[i].key,
                              "Searchlight does not honour this setting; to serve the model without it, "
                              "add to ignored_settings: %s",
-                             settings[i].key);
+                             list[i].key);
+}
+
+/* A model that does not sample may hold any value here. */
+static double read_sampling_setting(sl_config *config, const char *key, double most, bool samples,
+                                    double fallback) {
+    const json_t *value = sl_config_get(config, key);
+    double number = json_number_value(value);
+    if (number >= FLT_MIN && number <= most)
+        return number;
+    if (value && samples)
+        sl_config_refuse(config, key, "with do_sample it must be above 0 and at most %g", most);
+    return fallback;
+}
+
+static void read_sampling(sl_config *config, const sl_load_options *options, sl_model_info *info) {
+    bool samples = !is_ignored("do_sample", options) && !is_idle(config, &(setting){"do_sample", 0, true});
+    double top_k = read_sampling_setting(config, "top_k", INT32_MAX, false, 0);
+    info->samples = samples;
+    info->sampling = (sl_sampling){
+        .temperature = (float)read_sampling_setting(config, "temperature", FLT_MAX, samples, 1),
+        .top_k = top_k < 1 || (top_k == UNCHOSEN_TOP_K && !samples) ? SL_ALL_TOKENS : (int)top_k,
+        .top_p = (float)read_sampling_setting(config, "top_p", 1, samples, 1)};
+    if (samples)
+        refuse_unhonoured(config, sampling_settings, SL_COUNT(sampling_settings), options);
+}
+
+static sl_status read_settings(sl_config *config, const sl_load_options *options, sl_model *model) {
+    sl_generation *generation = &model->generation;
+    refuse_unhonoured(config, settings, SL_COUNT(settings), options);
+    read_sampling(config, options, &model->info);
     read_tokens(config, model);
     read_bad_words(config, model);
     read_lengths(config, &model->info);

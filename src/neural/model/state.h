@@ -11,11 +11,21 @@
 
 /* What to keep for `recall`, and what to change. A zeroed probe costs nothing. */
 typedef struct {
-    bool cross;   /* each step's cross-attention queries */
-    bool decoder; /* its self-attention queries */
-    bool encoder; /* the encoder's queries, keys, values and states */
+    bool cross;                          /* each step's cross-attention queries */
+    bool decoder;                        /* its self-attention queries */
+    bool encoder;                        /* the encoder's queries, keys, values and states */
+    bool encoder_hidden, decoder_hidden; /* the stack's embeddings, and each layer's output */
     sl_edits edits;
 } sl_probe;
+
+/* Has it keep what `other` keeps too. */
+static inline void sl_probe_join(sl_probe *probe, const sl_probe *other) {
+    probe->cross |= other->cross;
+    probe->decoder |= other->decoder;
+    probe->encoder |= other->encoder;
+    probe->encoder_hidden |= other->encoder_hidden;
+    probe->decoder_hidden |= other->decoder_hidden;
+}
 
 typedef struct {
     sl_probe probe;

@@ -4,22 +4,12 @@
 
 #include <math.h>
 
-static bool selects(sl_ints chosen, int index) {
-    for (int i = 0; i < chosen.count; i++)
-        if (chosen.values[i] == index)
-            return true;
-    return !chosen.values;
-}
-
 /* The next edit of this kind for this head, from `*at` on; NULL when there is none. */
 static const sl_edit *next_edit(const sl_attention *attention, sl_edit_kind kind, int *at) {
     sl_site site = attention->site;
     while (*at < attention->edits.count && attention->edits.list[*at].kind <= kind) {
         const sl_edit *edit = &attention->edits.list[(*at)++];
-        /* The encoder runs once, before any step. */
-        if (edit->kind == kind && edit->attention == site.attention && selects(edit->layers, site.layer) &&
-            selects(edit->heads, site.head) &&
-            (site.attention == SL_ENCODER || selects(edit->steps, site.step)))
+        if (edit->kind == kind && sl_edit_selects(edit, site))
             return edit;
     }
     return NULL;

@@ -3,19 +3,7 @@
 #define SL_NEURAL_NN_ATTENTION_H
 
 #include "neural/kernels/kernels.h"
-#include "searchlight/request.h"
-
-/* Checked edits whose indices count from 0, sorted by kind. */
-typedef struct {
-    const sl_edit *list;
-    int count;
-} sl_edits;
-
-/* Which head is running, for edits to select by. */
-typedef struct {
-    sl_attention_kind attention;
-    int step, layer, head;
-} sl_site;
+#include "neural/nn/edits.h"
 
 typedef struct {
     const float *query; /* [keys.width] */

@@ -21,6 +21,10 @@ typedef struct {
 
 /* False when scratch memory runs out. */
 bool sl_linear_apply(sl_workspace *workspace, const sl_linear *linear, sl_product product);
+/* The same with the weights of `inputs` inputs from `first`, which are all that a row of the product holds.
+ * Those inputs are never quantised. */
+bool sl_linear_apply_slice(sl_workspace *workspace, const sl_matrix *weights, int first, int inputs,
+                           sl_product product);
 
 /* The rest is for this folder. A product whose input is in the form that its weights need. */
 typedef struct {

@@ -53,6 +53,8 @@ static void read_segment(const picking *work, int member, int row, int segment, 
     for (int i = 0; i < pick->wanted_count; i++)
         if (pick->wanted[i] >= first && pick->wanted[i] < first + count)
             pick->wanted_logprobs[i] = logits[pick->wanted[i] - first];
+    if (pick->logprobs)
+        memcpy(pick->logprobs + first, logits, (size_t)count * sizeof *logits);
     sl_choice *best = best_of(work, member, row);
     if (!pick->top_count || part->largest < best[pick->top_count - 1].logprob)
         return;
@@ -100,6 +102,8 @@ static void join_row(const picking *work, int row) {
             (sl_choice){SL_MIN(best[i].id, work->vocabulary - 1), best[i].logprob - largest - log_sum};
     for (int i = 0; i < pick->wanted_count; i++)
         pick->wanted_logprobs[i] = pick->wanted_logprobs[i] - largest - log_sum;
+    for (int i = 0; pick->logprobs && i < work->vocabulary; i++)
+        pick->logprobs[i] = pick->logprobs[i] - largest - log_sum;
 }
 
 static void join_rows(void *context, int first, int end, int member) {

@@ -16,6 +16,7 @@ typedef struct {
     sl_choice *top;         /* out [top_count]: best first, ties to the lowest id */
     const int32_t *wanted;  /* [wanted_count] */
     float *wanted_logprobs; /* out [wanted_count] */
+    float *logprobs;        /* out [vocabulary], for a row that wants anything else; or NULL */
     float normaliser;       /* out: logit = logprob + normaliser; not finite when the model overflowed */
 } sl_pick;
 

@@ -10,6 +10,13 @@ enum {
     SL_FORCED_CHUNK = 128
 };
 
+/* A token whose log-probability is wanted too, at one forced step. */
+typedef struct {
+    bool is_given;
+    int step;
+    int32_t id;
+} sl_rival;
+
 typedef struct {
     int32_t start;
     sl_ints forced; /* the first tokens to write; borrowed */
@@ -22,7 +29,14 @@ typedef struct {
     bool stop_loops;
     int candidates;      /* how many of the best tokens to keep at each position */
     bool keep_positions; /* of finished hypotheses, for `recall` */
+    sl_rival rival;
+    const sl_sampling *sampling; /* borrowed; with it, each of `beam` hypotheses is drawn on its own */
+    uint64_t seed;
 } sl_search_options;
+
+static inline bool sl_searches_beams(const sl_search_options *options) {
+    return options->beam > 1 && !options->sampling;
+}
 
 typedef struct {
     int32_t *ids;    /* [count]; ids[-1] is the start token */
@@ -33,6 +47,7 @@ typedef struct {
     int loops;         /* how many times it was steered out of one */
     bool diverted;     /* at some step a token of `banned` was the most probable */
     sl_finish finish;
+    int draw; /* which of the samples it is */
 } sl_hypothesis;
 
 #endif

@@ -15,11 +15,11 @@ enum {
 #define LEAST_TRUSTED_MASS 0.01
 
 static bool renormalises(const sl_rules *rules) {
-    return rules->generation->renormalise && rules->options->beam > 1;
+    return rules->generation->renormalise && sl_searches_beams(rules->options);
 }
 
 int sl_rules_width(const sl_search_options *options) {
-    return options->beam > 1 ? 2 * options->beam : 1;
+    return sl_searches_beams(options) ? 2 * options->beam : 1;
 }
 
 static int top_count(const sl_rules *rules, int special_count, bool thorough) {
@@ -115,7 +115,7 @@ void sl_rules_ask(const sl_rules *rules, const sl_hypothesis *hypothesis, sl_que
 
 /* Greedy search penalises the logit, and beam search the log-probability. */
 static float penalised(const sl_rules *rules, const sl_question *question, float logprob) {
-    float shift = rules->options->beam > 1 ? 0 : question->pick.normaliser;
+    float shift = sl_searches_beams(rules->options) ? 0 : question->pick.normaliser;
     float value = logprob + shift, penalty = rules->generation->repetition_penalty;
     return (value < 0 ? value * penalty : value / penalty) - shift;
 }
@@ -194,4 +194,13 @@ sl_verdict sl_rules_apply(const sl_rules *rules, const sl_hypothesis *hypothesis
         continuations[at].score -= shift;
     }
     return verdict;
+}
+
+void sl_rules_score_all(const sl_rules *rules, const sl_question *question, float *scores) {
+    const float *logprobs = question->pick.logprobs;
+    memcpy(scores, logprobs, (size_t)rules->vocabulary * sizeof *scores);
+    for (int at = 0; at < question->count; at++) {
+        int32_t id = question->tokens[at];
+        scores[id] = at < question->loop_end ? -INFINITY : penalised(rules, question, logprobs[id]);
+    }
 }

@@ -48,5 +48,7 @@ typedef struct {
 /* Fills `continuations`, best first, once the model has answered. */
 sl_verdict sl_rules_apply(const sl_rules *rules, const sl_hypothesis *hypothesis, const sl_question *question,
                           sl_continuation *continuations);
+/* Fills scores[vocabulary] instead, for a question that has kept all its `logprobs`. */
+void sl_rules_score_all(const sl_rules *rules, const sl_question *question, float *scores);
 
 #endif

@@ -6,6 +6,7 @@
 #include "neural/model/state_memory.h"
 #include "neural/search/loops.h"
 #include "neural/search/rules.h"
+#include "neural/search/sampling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,6 +38,11 @@ struct sl_search {
 
     sl_pick *forced_picks; /* [SL_FORCED_CHUNK], or fewer */
     int forced_rows;       /* in this step */
+    int32_t rivals[2];     /* the token that is forced at the rival's step, and the rival */
+    float rival_logprobs[2];
+
+    float *chances; /* [vocabulary], for sampling */
+    uint64_t key;   /* of the seed and the source, so that a document's sentences are drawn apart */
     int positions;
     bool done, leader_looped;
 };
@@ -61,7 +67,10 @@ size_t sl_search_bytes(const sl_model *model, const sl_search_options *options) 
     size_t hypothesis = sizeof(sl_hypothesis) + (size_t)(options->max_tokens + 1) * 8;
     size_t per_beam = 3 * hypothesis + sizeof(branch) + (size_t)(sizes.tokens + sizes.top) * 8 +
                       (size_t)sl_rules_width(options) * sizeof(sl_continuation);
-    return sizeof(sl_search) + (size_t)options->beam * per_beam + SL_FORCED_CHUNK * sizeof(sl_pick);
+    size_t sampling =
+        options->sampling ? (size_t)(options->beam + 1) * (size_t)rules.vocabulary * sizeof(float) : 0;
+    return sizeof(sl_search) + (size_t)options->beam * per_beam + SL_FORCED_CHUNK * sizeof(sl_pick) +
+           sampling;
 }
 
 static sl_hypothesis *create_hypotheses(sl_search *search, int count) {
@@ -93,6 +102,18 @@ static branch *create_branches(sl_search *search) {
     return list;
 }
 
+static bool prepare_sampling(sl_search *search) {
+    search->key = search->options.seed;
+    for (int at = 0; at < search->source->length; at++)
+        search->key = sl_key_mix(search->key, (uint64_t)search->source->ids[at]);
+    for (int at = 0; at < search->options.beam; at++)
+        if (!(search->branches[at].question.pick.logprobs =
+                  SL_NEW(&search->arena, float, search->rules.vocabulary)))
+            return false;
+    search->chances = SL_NEW(&search->arena, float, search->rules.vocabulary);
+    return search->chances != NULL;
+}
+
 sl_search *sl_search_create(const sl_model *model, const sl_source *source,
                             const sl_search_options *options) {
     sl_search *search = malloc(sizeof *search);
@@ -108,7 +129,7 @@ sl_search *sl_search_create(const sl_model *model, const sl_source *source,
         !(search->finished_scores = SL_NEW(&search->arena, float, options->beam)) ||
         !(search->forced_picks =
               SL_NEW(&search->arena, sl_pick, SL_MIN(options->forced.count, SL_FORCED_CHUNK))) ||
-        !(search->branches = create_branches(search))) {
+        !(search->branches = create_branches(search)) || (options->sampling && !prepare_sampling(search))) {
         sl_search_free(search);
         return NULL;
     }
@@ -135,7 +156,7 @@ void sl_search_free(sl_search *search) {
     if (!search)
         return;
     release_live(search);
-    for (int at = 0; at < sl_search_result_count(search); at++)
+    for (int at = 0; search->finished && at < search->options.n_best; at++)
         release(search, &search->finished[at].last);
     sl_arena_free(&search->arena);
     free(search);
@@ -158,6 +179,14 @@ static sl_position *position_after(sl_search *search, const sl_hypothesis *hypot
     return position;
 }
 
+static void ask_for_rival(sl_search *search, sl_pick *pick) {
+    search->rivals[0] = pick->wanted[0];
+    search->rivals[1] = search->options.rival.id;
+    pick->wanted_count = 2;
+    pick->wanted = search->rivals;
+    pick->wanted_logprobs = search->rival_logprobs;
+}
+
 static bool prepare_forced(sl_search *search, sl_row *rows, int count) {
     sl_hypothesis *only = &search->live[0];
     for (int row = 0; row < count; row++) {
@@ -172,6 +201,8 @@ static bool prepare_forced(sl_search *search, sl_row *rows, int count) {
                                               .wanted_count = 1,
                                               .wanted = &only->ids[only->count],
                                               .wanted_logprobs = &only->logprobs[only->count]};
+        if (search->options.rival.is_given && only->count == search->options.rival.step)
+            ask_for_rival(search, &search->forced_picks[row]);
         only->count++;
         rows[row] = (sl_row){search->source, position, &search->forced_picks[row]};
     }
@@ -212,6 +243,8 @@ static sl_status advance_forced(sl_search *search, sl_error *error) {
         const sl_pick *pick = &search->forced_picks[row];
         if (!isfinite(pick->normaliser) || !isfinite(pick->wanted_logprobs[0]))
             return sl_fail_overflow(&search->source->probe, error);
+        if (pick->wanted == search->rivals)
+            search->live[0].logprobs[search->options.rival.step] = pick->wanted_logprobs[0];
     }
     sl_hypothesis *only = &search->live[0], *result = &search->finished[0];
     if (forced_left(search) > 0 || !(search->options.whole || only->count >= search->options.max_tokens))
@@ -292,6 +325,19 @@ static int best_branch(const sl_search *search) {
     return best;
 }
 
+static bool goes_on(const sl_search *search, int parent, int32_t id) {
+    return id != search->model->generation.end && search->live[parent].count + 1 < search->options.max_tokens;
+}
+
+/* The first `kept` of `next` become the live ones. */
+static void move_on(sl_search *search, int kept) {
+    release_live(search);
+    sl_hypothesis *spent = search->live;
+    search->live = search->next;
+    search->next = spent;
+    search->live_count = kept;
+}
+
 /* Of the best 2k continuations, those that end count only within the first k; the best k others go on. */
 static sl_status select_beams(sl_search *search, sl_error *error) {
     const sl_search_options *options = &search->options;
@@ -303,17 +349,12 @@ static sl_status select_beams(sl_search *search, sl_error *error) {
         branch *row = &search->branches[parent];
         const sl_continuation *token = &row->continuations[row->taken++];
         finite = finite && isfinite(token->logprob);
-        if (token->id != search->model->generation.end &&
-            search->live[parent].count + 1 < options->max_tokens)
+        if (goes_on(search, parent, token->id))
             extend(search, &search->next[kept++], parent, token);
         else if (rank < options->beam)
             finish(search, parent, token);
     }
-    release_live(search);
-    sl_hypothesis *spent = search->live;
-    search->live = search->next;
-    search->next = spent;
-    search->live_count = kept;
+    move_on(search, kept);
     return finite ? SL_OK : sl_fail_overflow(&search->source->probe, error);
 }
 
@@ -329,6 +370,10 @@ static bool should_stop(const sl_search *search) {
     const sl_hypothesis *best = &search->live[0];
     int length = stopping == SL_STOP_NEVER && options->length_penalty > 0 ? options->max_tokens : best->count;
     return normalised(search, best->score, length) <= search->finished_scores[options->beam - 1];
+}
+
+static sl_status refuse_bans(sl_error *error) {
+    return sl_fail(error, SL_INVALID, "min_tokens: the model's bans leave no token to write; ask for fewer");
 }
 
 static sl_status advance_beams(sl_search *search, sl_error *error) {
@@ -356,14 +401,61 @@ static sl_status advance_beams(sl_search *search, sl_error *error) {
     search->done = should_stop(search);
     if (search->done)
         release_live(search);
-    if (search->done && !search->finished_count)
-        return sl_fail(error, SL_INVALID,
-                       "min_tokens: the model's bans leave no token to write; ask for fewer");
+    return search->done && !search->finished_count ? refuse_bans(error) : SL_OK;
+}
+
+/* `best` is the rules' own choice, which stands when it is the only one. */
+static void draw(sl_search *search, int parent, int number, sl_continuation best, int *kept) {
+    const sl_question *question = &search->branches[parent].question;
+    if (!question->must_end) {
+        uint64_t key =
+            sl_key_mix(sl_key_mix(search->key, (uint64_t)number), (uint64_t)search->live[parent].count);
+        best.id = sl_sampling_draw(search->chances, search->rules.vocabulary, key);
+        best.logprob = best.score = question->pick.logprobs[best.id];
+    }
+    bool ends = !goes_on(search, parent, best.id);
+    sl_hypothesis *child = ends ? &search->finished[number] : &search->next[(*kept)++];
+    extend(search, child, parent, &best);
+    child->draw = number;
+    child->finish = finish_of(search, parent, best.id);
+    search->finished_count += ends;
+    if (ends && !search->options.keep_positions)
+        release(search, &child->last);
+}
+
+/* All samples begin from the one row of the first free step. */
+static sl_status advance_draws(sl_search *search, sl_error *error) {
+    bool is_first = search->live[0].count == search->options.forced.count;
+    for (int at = 0; at < search->live_count; at++) {
+        branch *row = &search->branches[at];
+        if (!isfinite(row->question.pick.normaliser))
+            return sl_fail_overflow(&search->source->probe, error);
+        sl_verdict verdict =
+            sl_rules_apply(&search->rules, &search->live[at], &row->question, row->continuations);
+        if (!verdict.count)
+            return refuse_bans(error);
+        row->diverted = verdict.diverted;
+        memcpy(row->position->note, row->question.pick.top, note_bytes(&search->options));
+    }
+    int kept = 0;
+    for (int at = 0; at < search->live_count; at++) {
+        const branch *row = &search->branches[at];
+        if (!row->question.must_end) {
+            sl_rules_score_all(&search->rules, &row->question, search->chances);
+            sl_sampling_weigh(search->options.sampling, search->chances, search->rules.vocabulary);
+        }
+        for (int copy = 0; copy < (is_first ? search->options.beam : 1); copy++)
+            draw(search, at, search->live[at].draw + copy, row->continuations[0], &kept);
+    }
+    move_on(search, kept);
+    search->done = !kept;
     return SL_OK;
 }
 
 sl_status sl_search_advance(sl_search *search, sl_error *error) {
-    return search->forced_rows ? advance_forced(search, error) : advance_beams(search, error);
+    if (search->forced_rows)
+        return advance_forced(search, error);
+    return search->options.sampling ? advance_draws(search, error) : advance_beams(search, error);
 }
 
 int sl_search_positions(const sl_search *search) {
@@ -380,6 +472,10 @@ int sl_search_result_count(const sl_search *search) {
 
 const sl_hypothesis *sl_search_result(const sl_search *search, int rank) {
     return &search->finished[rank];
+}
+
+float sl_search_rival_logprob(const sl_search *search) {
+    return search->rival_logprobs[1];
 }
 
 bool sl_search_looped(const sl_search *search, int rank) {

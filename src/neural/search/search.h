@@ -1,5 +1,6 @@
 /* Beam search as transformers 4.57 does it. Greedy search is width one, and a forced target is a run of
- * rows that leaves no choice. It hands out rows and reads their picks, and knows no architecture.
+ * rows that leaves no choice. Samples are hypotheses that never compete.
+ * It hands out rows and reads their picks, and knows no architecture.
  * One thread at a time. */
 #ifndef SL_NEURAL_SEARCH_SEARCH_H
 #define SL_NEURAL_SEARCH_SEARCH_H
@@ -26,9 +27,10 @@ bool sl_search_prepare(sl_search *search, sl_row *rows, int count);
 sl_status sl_search_advance(sl_search *search, sl_error *error);
 
 bool sl_search_done(const sl_search *search);
-/* Once done: how many hypotheses there are, and each, best first. */
+/* Once done: how many hypotheses there are, and each: best first, or in the order of their draws. */
 int sl_search_result_count(const sl_search *search);
 const sl_hypothesis *sl_search_result(const sl_search *search, int rank);
+float sl_search_rival_logprob(const sl_search *search);
 /* Whether a loop was cut on the way to a result, or in the beam that was leading at the time. */
 bool sl_search_looped(const sl_search *search, int rank);
 /* A hypothesis whose first `*count` tokens will be those of the best result. */

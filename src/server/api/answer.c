@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "server/api/reply/safetensors.h"
 #include "server/api/reply/svg.h"
 #include "server/api/request/tree.h"
 
@@ -142,7 +141,7 @@ static sl_status write_picture(sl_answer *answer) {
     if (!model)
         return sl_fail(&answer->error, SL_INVALID,
                        "`text` is in the target language already, so there is nothing to draw");
-    if (!model->has_attention)
+    if (!model->has_attention && answer->call.request.task != SL_EXPLAIN)
         return sl_fail(&answer->error, SL_INVALID, "%s has no attention to draw; choose another `model`",
                        model->id);
     const sl_result *result = sl_job_result(answer->job, 0);
@@ -160,9 +159,10 @@ static sl_status write_tensor_header(sl_answer *answer) {
     sl_buffer json = {0};
     sl_writer_fill(&answer->writer, &json, SIZE_MAX);
     answer->chunk.failed = json.failed;
+    answer->tensors = (sl_tensor_file){
+        .job = answer->job, .item_count = answer->call.request.item_count, .numbered = answer->call.many};
     if (!json.failed)
-        sl_safetensors_write_header(sl_job_result(answer->job, 0)->sentences,
-                                    (sl_text){json.bytes, json.length - 1}, &answer->chunk);
+        sl_safetensors_write_header(&answer->tensors, (sl_text){json.bytes, json.length - 1}, &answer->chunk);
     sl_buffer_free(&json);
     return sl_account_hold(&answer->buffers, SL_MAX(answer->chunk.capacity, (size_t)SL_ANSWER_ALLOWANCE),
                            &answer->error);
@@ -172,8 +172,7 @@ static sl_writer_state fill(sl_answer *answer) {
     sl_buffer *chunk = &answer->chunk;
     if (answer->call.media != SL_MEDIA_SAFETENSORS)
         return sl_writer_fill(&answer->writer, chunk, chunk->ceiling - SL_DRAFT_OVERSHOOT);
-    bool ended = sl_safetensors_write_data(sl_job_result(answer->job, 0)->sentences, &answer->tensor_bytes,
-                                           chunk->ceiling - chunk->length, chunk);
+    bool ended = sl_safetensors_write_data(&answer->tensors, chunk->ceiling - chunk->length, chunk);
     return ended ? SL_WRITER_DONE : SL_WRITER_FULL;
 }
 

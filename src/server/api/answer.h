@@ -3,6 +3,7 @@
 #ifndef SL_SERVER_API_ANSWER_H
 #define SL_SERVER_API_ANSWER_H
 
+#include "server/api/reply/safetensors.h"
 #include "server/api/request/account.h"
 #include "server/api/routes.h"
 
@@ -23,8 +24,8 @@ typedef struct {
     sl_attend_result attended;
     sl_writer writer;
     sl_writer_state state;
-    size_t tensor_bytes; /* of a tensor file, written so far */
-    sl_error error;      /* once it is set, the rest only waits to be freed */
+    sl_tensor_file tensors;
+    sl_error error; /* once it is set, the rest only waits to be freed */
 } sl_answer;
 
 /* Each of these leaves its failure in `answer->error`. */

@@ -161,6 +161,17 @@ void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words) {
     }
 }
 
+sl_word *sl_axis_words(const sl_axis *axis, sl_arena *arena) {
+    sl_word *words = SL_NEW(arena, sl_word, axis->words.count);
+    for (int i = 0; words && i < axis->words.count; i++) {
+        sl_span span = axis->words.spans[i];
+        words[i] = (sl_word){.text = {axis->spelled.text.bytes + span.start, (size_t)(span.end - span.start)},
+                             .span = span,
+                             .chunks = {axis->chunks[i], axis->last_chunks[i] + 1}};
+    }
+    return words;
+}
+
 sl_span sl_words_touched(sl_words words, sl_span bytes) {
     int first = sl_spans_after(words.spans, words.count, bytes.start);
     int end = sl_spans_after(words.spans, words.count, bytes.end);

@@ -2,6 +2,7 @@
 #ifndef SL_TRANSLATE_ALIGN_GRID_H
 #define SL_TRANSLATE_ALIGN_GRID_H
 
+#include "searchlight/result.h"
 #include "text/words.h"
 #include "translate/align/profile.h"
 #include "translate/align/spelled.h"
@@ -25,6 +26,9 @@ sl_status sl_grid_create(sl_spelled source, sl_spelled target, sl_arena *arena, 
 
 /* Sums a source word's tokens and averages a target word's. `words` is [target words][source words]. */
 void sl_grid_pool(const sl_grid *grid, const float *matrix, float *words);
+
+/* Their texts are borrowed, and their spans are in bytes. NULL when memory runs out. */
+sl_word *sl_axis_words(const sl_axis *axis, sl_arena *arena);
 
 /* The words that some bytes touch, as [start, end). */
 sl_span sl_words_touched(sl_words words, sl_span bytes);

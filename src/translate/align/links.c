@@ -6,17 +6,6 @@
 #include "translate/align/evidence.h"
 #include "translate/align/pharaoh.h"
 
-static sl_word *list_words(const sl_axis *axis, sl_arena *arena) {
-    sl_word *words = SL_NEW(arena, sl_word, axis->words.count);
-    for (int i = 0; words && i < axis->words.count; i++) {
-        sl_span span = axis->words.spans[i];
-        words[i] = (sl_word){{axis->spelled.text.bytes + span.start, (size_t)(span.end - span.start)},
-                             span,
-                             {axis->chunks[i], axis->last_chunks[i] + 1}};
-    }
-    return words;
-}
-
 static bool link_copy(sl_arena *arena, sl_alignment *alignment) {
     int count = SL_MIN(alignment->source_word_count, alignment->target_word_count);
     alignment->links = SL_NEW(arena, sl_link, count);
@@ -109,8 +98,8 @@ static sl_status align(const sl_profile *profile, const float *matrix, const sl_
     if (matrix)
         SL_TRY(sl_check_word_pairs(columns, rows, error));
     *alignment = (sl_alignment){.method = profile->method,
-                                .source_words = list_words(&grid->source, arena),
-                                .target_words = list_words(&grid->target, arena),
+                                .source_words = sl_axis_words(&grid->source, arena),
+                                .target_words = sl_axis_words(&grid->target, arena),
                                 .source_word_count = columns,
                                 .target_word_count = rows};
     if (!alignment->source_words || !alignment->target_words)

@@ -38,6 +38,11 @@ static sl_span unmask(const sl_mask *mask, int32_t prompt, sl_span span) {
 }
 
 static sl_status encode_source(const sl_document *document, sl_attempt *attempt, sl_error *error) {
+    if (document->given.count) {
+        attempt->source = document->given;
+        attempt->text_tokens = document->given.count;
+        return SL_OK;
+    }
     const sl_frame *frame = &document->options.frame;
     sl_text prompt = frame->prompt, text = attempt->mask.rewrite.text;
     char *joined = SL_NEW(&attempt->arena, char, prompt.length + text.length + 1);
@@ -141,11 +146,12 @@ sl_status sl_attempt_create(sl_document *document, sl_segment *segment, sl_readi
     *made = (sl_attempt){.arena = {.budget = document->options.budget}, .reading = reading};
     SL_TRY(sl_mask_create(&document->source.masker, segment->span, reading, NULL, &made->arena, &made->mask,
                           error));
-    if (document->options.request->task == SL_TOKENIZE)
-        return encode_source(document, made, error);
-    if (is_copied(document, &made->mask))
+    sl_task task = document->options.request->task;
+    bool runs = task != SL_TOKENIZE && !is_copied(document, &made->mask);
+    if (runs || sl_task_shows_positions(task))
+        SL_TRY(encode_source(document, made, error));
+    if (!runs)
         return SL_OK;
-    SL_TRY(encode_source(document, made, error));
     SL_TRY(encode_forced(document, made, error));
     write_plan(document, made);
     return SL_OK;

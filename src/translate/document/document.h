@@ -32,4 +32,9 @@ sl_status sl_document_accept(sl_document *document, int sentence, const sl_decod
  * It leaves a sentence's layers, heads, steps and tensors to the engine. */
 sl_status sl_document_publish(sl_document *document, int *final_count, bool *more, sl_error *error);
 
+/* For SL_EXPLAIN, once a sentence that ran is final: from a matrix over its tokens to one over the words of
+ * its explanation. A source word's tokens are added, and a target word's averaged or, with `sums`, added too.
+ */
+void sl_document_pool(const sl_document *document, const float *matrix, bool sums, float *words);
+
 #endif

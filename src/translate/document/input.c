@@ -85,14 +85,44 @@ static sl_status refuse_unread(const sl_input *input, int limit, sl_error *error
         input->field, input->raw.length, limit);
 }
 
+/* Ids stand for the text that they spell, which no guard touches. */
+static sl_status spell_source_ids(sl_document *document, sl_error *error) {
+    sl_ints ids = document->item->source_ids;
+    const sl_model *model = document->options.model;
+    if (ids.count > document->source_limit)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "source_ids has %d tokens, and the limit is %d in one sequence; shorten it", ids.count,
+                       document->source_limit);
+    for (int i = 0; i < ids.count; i++)
+        if (ids.values[i] < 0 || ids.values[i] >= model->source_vocabulary)
+            return sl_fail(error, SL_INVALID, "source_ids[%d] is %d; the model's ids run from 0 to %d", i,
+                           ids.values[i], model->source_vocabulary - 1);
+    document->options.guards = false;
+    memset(document->options.shared.keep, 0, sizeof document->options.shared.keep);
+    document->given =
+        (sl_tokens){ids.count, (int32_t *)ids.values, SL_NEW(&document->arena, sl_span, ids.count)};
+    if (!document->given.spans)
+        return sl_no_memory(error);
+    return sl_tokenizer_decode(model->tokenizers[SL_SOURCE], ids.values, ids.count, &document->arena,
+                               &document->source.raw, document->given.spans, error);
+}
+
+/* Ids replay a translation, so their source is read as a translation's is. */
+static bool may_adapt(const sl_document *document) {
+    const sl_item *item = document->item;
+    bool is_free = !item->target.bytes && !item->prefix.bytes && !item->prefix_ids.values;
+    return document->options.guards && document->translates &&
+           (is_free || sl_task_shows_positions(document->options.request->task));
+}
+
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
     const sl_item *item = document->item;
     const sl_request *request = document->options.request;
     document->source = (sl_input){.field = "text", .raw = item->text.bytes ? item->text : SL_TEXT("")};
+    if (item->source_ids.values)
+        SL_TRY(spell_source_ids(document, error));
     SL_TRY(read_input(document, SL_SOURCE, request->format, &document->source, error));
-    document->source.masker.may_adapt = document->options.guards && document->translates &&
-                                        !document->is_forced && !item->prefix.bytes &&
-                                        !item->prefix_ids.values;
+    document->source.masker.may_adapt = may_adapt(document);
     if (!item->target.bytes && !item->prefix.bytes)
         return SL_OK;
     sl_input *forced = &document->forced;
@@ -260,7 +290,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
     const sl_input *source = &document->source;
     int64_t length = uncarried_length(source, span);
     int usual_piece = USUAL_TOKEN * SL_MIN(PIECE_TOKENS, document->source_limit);
-    if (length > (int64_t)SL_LONGEST_TOKEN * document->source_limit)
+    if (length > (int64_t)SL_LONGEST_TOKEN * document->source_limit && !document->given.count)
         return document->may_cut ? add_pieces(document, span, usual_piece, error)
                                  : refuse_unread(source, document->source_limit, error);
     sl_segment segment = segment_at(source, span, is_piece);

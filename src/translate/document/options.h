@@ -7,6 +7,17 @@
 #include "translate/align/profile.h"
 #include "translate/guards/phrases.h"
 
+/* Those that report on the inside of one run of a text. */
+static inline bool sl_task_looks_inside(sl_task task) {
+    return task == SL_INSPECT || task == SL_EXPLAIN || task == SL_HEADS;
+}
+
+/* They all read a text into the same tokens, whatever else a request holds, so that a position means one
+ * thing. */
+static inline bool sl_task_shows_positions(sl_task task) {
+    return task == SL_TOKENIZE || sl_task_looks_inside(task);
+}
+
 typedef struct {
     int source_limit, target_limit; /* tokens in one sequence */
     int prompt_padding;             /* tokens that the prompt counts for, beyond its own, by its bytes */

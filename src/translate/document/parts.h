@@ -6,6 +6,7 @@
 #include "text/offsets.h"
 #include "text/sentences.h"
 #include "text/spans.h"
+#include "translate/align/grid.h"
 #include "translate/document/options.h"
 #include "translate/document/plan.h"
 #include "translate/format/format.h"
@@ -68,6 +69,7 @@ struct sl_document {
     sl_result *result;
     sl_arena arena;
     sl_input source, forced;
+    sl_tokens given;     /* the item's source_ids, with their spans in the text that they spell */
     sl_span forced_span; /* in its normal form */
     sl_split split;
     sl_splitter splitter; /* of the source */
@@ -83,6 +85,7 @@ struct sl_document {
     int written;          /* sentences of the result */
     sl_span last_written; /* in the plain form */
     int64_t tokens, repeated_bytes;
+    const sl_grid *grid; /* the words of an explained sentence */
     sl_buffer translation;
     int32_t translation_length; /* in the request's unit */
 };

@@ -31,6 +31,11 @@ static bool is_cut_by_request(const sl_document *document, const sl_decoded *dec
     return decoded->finish == SL_FINISH_LENGTH && document->options.request->max_tokens;
 }
 
+/* The caller has written its beginning, which no guard is to judge or change. */
+static bool has_prefix(const sl_document *document) {
+    return document->item->prefix.bytes || document->item->prefix_ids.values;
+}
+
 static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
                            sl_error *error) {
     const sl_decoded *decoded = &rendering->decoded;
@@ -43,7 +48,7 @@ static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_
         .source_count = attempt->source.count,
         .attention = decoded->own_attention ? decoded->own_attention : decoded->attention,
         .language = document->options.frame.target_lang,
-        .mends_edges = document->source.masker.may_adapt,
+        .mends_edges = document->source.masker.may_adapt && !has_prefix(document),
         .complete = document->translates && !document->is_forced && !is_cut_by_request(document, decoded)};
     if (!written->tokens.spans)
         return sl_no_memory(error);
@@ -77,7 +82,8 @@ static void weigh(const sl_document *document, const sl_segment *segment, const 
             sl_count_missing_currencies(mask->rewrite.origin, restored->rewrite.text, written->language);
         faults->empty = mask->has_words && !sl_has_own_words(mask, restored);
         faults->echoed = mask->has_words && !sl_is_label(read) && sl_text_equal(read, written->text);
-        bool may_grow = document->options.request->min_tokens || !document->source.masker.may_adapt;
+        bool may_grow = document->options.request->min_tokens || !document->source.masker.may_adapt ||
+                        has_prefix(document);
         sl_text source = mask->as_heading ? (sl_text){read.bytes, read.length - 1} : read;
         sl_text target = mask->as_heading && !mask->count ? restored->rewrite.text : written->text;
         faults->overgrown = !may_grow && (sl_plausible_length(source, target) < (int32_t)target.length ||

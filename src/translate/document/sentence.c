@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "text/unicode.h"
 #include "translate/align/links.h"
+#include "translate/document/document.h"
 #include "translate/document/parts.h"
 #include "translate/format/tags.h"
 
@@ -34,7 +35,7 @@ static sl_word locate(const placed *side, sl_span raw) {
 static void locate_words(const placed *side, sl_word *words, int count) {
     for (int i = 0; i < count; i++) {
         sl_word found = locate(side, raw_span(side, words[i].span));
-        words[i] = (sl_word){found.text, found.span, words[i].chunks};
+        words[i] = (sl_word){found.text, found.span, words[i].chunks, words[i].text};
     }
 }
 
@@ -241,6 +242,36 @@ static sl_status write_alignment(sl_document *document, const sl_rendering *rend
     return SL_OK;
 }
 
+static sl_status write_explained_words(sl_document *document, const placed *source, const placed *target,
+                                       sl_explanation *explanation, sl_error *error) {
+    sl_grid *grid = SL_NEW(&document->arena, sl_grid, 1);
+    if (!grid)
+        return sl_no_memory(error);
+    SL_TRY(sl_grid_create(source->spelled, target->spelled, &document->arena, grid, error));
+    if (!(explanation->source_words = sl_axis_words(&grid->source, &document->arena)) ||
+        !(explanation->target_words = sl_axis_words(&grid->target, &document->arena)))
+        return sl_no_memory(error);
+    document->grid = grid;
+    locate_words(source, explanation->source_words,
+                 explanation->source_word_count = grid->source.words.count);
+    locate_words(target, explanation->target_words,
+                 explanation->target_word_count = grid->target.words.count);
+    return SL_OK;
+}
+
+void sl_document_pool(const sl_document *document, const float *matrix, bool sums, float *words) {
+    const sl_axis *target = &document->grid->target;
+    int columns = document->grid->source.words.count;
+    sl_grid_pool(document->grid, matrix, words);
+    for (int word = 0; sums && word < target->words.count; word++, words += columns) {
+        int tokens = 0;
+        for (int token = target->tokens[word].start; token < target->tokens[word].end; token++)
+            tokens += target->shares[token] > 0;
+        for (int column = 0; column < columns; column++)
+            words[column] *= (float)tokens;
+    }
+}
+
 static sl_status place_target(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
                               placed *source, placed *target, sl_error *error) {
     if (document->item->target.bytes) {
@@ -277,6 +308,9 @@ static sl_status write_output(sl_document *document, const sl_segment *segment, 
         sum += output->target.logprobs[i];
     }
     output->score = (float)(sum / SL_MAX(output->target.count, 1));
+    if (rendering && document->options.request->task == SL_EXPLAIN)
+        return write_explained_words(document, source, &target, document->result->sentences->explanation,
+                                     error);
     return sl_document_aligns(document) ? write_alignment(document, rendering, source, &target, output, error)
                                         : SL_OK;
 }

@@ -49,9 +49,10 @@ static sl_status check_prompt(sl_document_options *options, sl_error *error) {
 
 static bool has_forced_text(const sl_request *request) {
     for (int i = 0; i < request->item_count; i++)
-        if (request->items[i].target.bytes || request->items[i].prefix.bytes)
+        if (request->items[i].target.bytes || request->items[i].prefix.bytes ||
+            request->items[i].contrast.bytes)
             return true;
-    return false;
+    return request->edit_count > 0; /* a patch may have one */
 }
 
 sl_status sl_shared_prepare(sl_document_options *options, sl_arena *arena, sl_error *error) {

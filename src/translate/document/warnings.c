@@ -109,8 +109,9 @@ sl_status sl_segment_warn(sl_document *document, const sl_segment *segment, sl_s
                           sl_error *error) {
     warner w = {&document->arena, sentence, false};
     const sl_attempt *attempt = segment->best ? segment->best : segment->next;
-    bool abandoned = sl_segment_is_abandoned(document, segment),
-         was_read = attempt->source.count && !abandoned;
+    sl_task task = document->options.request->task;
+    bool copied = !attempt->plan.source.values && task != SL_TOKENIZE;
+    bool abandoned = sl_segment_is_abandoned(document, segment), was_read = !copied && !abandoned;
     bool normalised = false;
     if (was_read && document->options.guards) {
         SL_TRY(reads_differently(&document->source, segment->span, &normalised, error));
@@ -123,9 +124,9 @@ sl_status sl_segment_warn(sl_document *document, const sl_segment *segment, sl_s
          "Quotes, accents, spaces or invisible characters were normalised for the model.");
     warn_of_nesting(&w, &attempt->mask);
     warn(&w, abandoned, "untranslated", "The model gave no plausible translation, so the source was copied.");
-    warn(&w, !attempt->source.count && sl_has_letter(sl_slice(document->source.normal.text, segment->span)),
-         "carried", "All of this text was carried across unchanged, and the model did not read it.");
-    warn(&w, !attempt->source.count && document->options.request->task == SL_INSPECT, "copied",
+    warn(&w, copied && sl_has_letter(sl_slice(document->source.normal.text, segment->span)), "carried",
+         "All of this text was carried across unchanged, and the model did not read it.");
+    warn(&w, copied && sl_task_looks_inside(task), "copied",
          "There is nothing to translate, so the model did not run; set \"guards\": false to run it.");
     if (was_read)
         warn_of_reading(&w, attempt);

@@ -88,26 +88,52 @@ static bool is_final_mark(UChar32 c) {
     return sl_is_one_of(c, ".!?: ") || c == 0x2026;
 }
 
-/* Takes a list marker and pictures off the ends, where no model is needed to place them. */
-static sl_span peel(sl_text text, bool as_heading, sl_carried_list *list) {
-    sl_span body = {sl_list_marker_at(text, 0).end, (int32_t)text.length};
-    while (list->count && list->items[0].span.start <= body.start) {
+/* These take a list marker and pictures off the ends, where no model is needed to place them. */
+static int32_t peel_lead(sl_text text, sl_carried_list *list) {
+    int32_t start = sl_list_marker_at(text, 0).end;
+    while (list->count && list->items[0].span.start <= start) {
         sl_carried *first = &list->items[0];
-        if (first->span.start < body.start || sl_carried_is_aside(first)) {
-            body.start = sl_skip(text, SL_MAX(body.start, first->span.end), sl_is_space);
-            *list = (sl_carried_list){first + 1, list->count - 1};
-        } else {
+        if (first->span.start == start && !sl_carried_is_aside(first))
             break;
-        }
+        start = sl_skip(text, SL_MAX(start, first->span.end), sl_is_space);
+        *list = (sl_carried_list){first + 1, list->count - 1};
     }
+    return start;
+}
+
+static int32_t peel_tail(sl_text text, int32_t start, bool as_heading, sl_carried_list *list) {
+    int32_t end = (int32_t)text.length;
     for (; list->count; list->count--) {
         const sl_carried *last = &list->items[list->count - 1];
-        if (!sl_carried_is_aside(last) || last->span.end != body.end)
+        if (!sl_carried_is_aside(last) || last->span.end != end)
             break;
-        body.end = sl_skip_back(text, last->span.start, sl_is_space);
+        end = sl_skip_back(text, last->span.start, sl_is_space);
     }
-    int32_t floor = list->count ? list->items[list->count - 1].span.end : body.start;
-    body.end = SL_MAX(floor, as_heading ? sl_skip_back(text, body.end, is_final_mark) : body.end);
+    int32_t floor = list->count ? list->items[list->count - 1].span.end : start;
+    return SL_MAX(floor, as_heading ? sl_skip_back(text, end, is_final_mark) : end);
+}
+
+static bool repeats(sl_text text, sl_span edge, const sl_mask *source, sl_span own) {
+    sl_text origin = source->rewrite.origin;
+    return sl_text_equal(sl_slice(text, sl_trim(text, edge)), sl_slice(origin, sl_trim(origin, own)));
+}
+
+/* A forced text loses only the edges that its source lost, which the model would never have written. */
+static sl_span peel_like(const sl_mask *source, sl_text text, sl_carried_list *list) {
+    sl_span body = sl_whole(text);
+    sl_carried_list rest = *list;
+    int32_t start = peel_lead(text, &rest);
+    if (source->lead.length && repeats(text, (sl_span){0, start}, source, (sl_span){0, source->body.start})) {
+        body.start = start;
+        *list = rest;
+    }
+    rest = *list;
+    int32_t end = peel_tail(text, body.start, false, &rest);
+    sl_span tail = {source->body.end, (int32_t)source->rewrite.origin.length};
+    if (source->tail.length && repeats(text, (sl_span){end, body.end}, source, tail)) {
+        body.end = end;
+        *list = rest;
+    }
     return body;
 }
 
@@ -116,7 +142,8 @@ sl_span sl_mask_stretch(const sl_mask *mask, int index) {
                      index < mask->count ? mask->stand_ins[index].carried.span.start : mask->body.end};
 }
 
-static void survey_letters(sl_text text, sl_reading reading, bool may_adapt, sl_mask *mask) {
+static void survey_letters(sl_text text, sl_reading reading, bool may_adapt, const sl_mask *source,
+                           sl_mask *mask) {
     int capitals = 0, others = 0;
     for (int i = 0; i <= mask->count; i++)
         for (sl_span rest = sl_mask_stretch(mask, i); rest.start < rest.end;) {
@@ -125,7 +152,9 @@ static void survey_letters(sl_text text, sl_reading reading, bool may_adapt, sl_
             others += sl_is_letter(c) && !sl_is_upper(c);
         }
     mask->has_words = capitals + others > 0;
-    if (may_adapt && !others && capitals >= (reading.recased ? 2 : FEWEST_CAPITALS))
+    bool follows = source && source->casing == SL_CASE_FROM_CAPITALS;
+    if (!others &&
+        (follows ? capitals > 0 : may_adapt && capitals >= (reading.recased ? 2 : FEWEST_CAPITALS)))
         mask->casing = SL_CASE_FROM_CAPITALS;
     else if (may_adapt && reading.recased && sl_mask_stretch(mask, 0).end > mask->body.start &&
              sl_is_lower(sl_char_at(text, mask->body.start)))
@@ -208,8 +237,12 @@ sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading r
     absorb_affixes(text, list);
     join_neighbours(text, &list);
     *mask = (sl_mask){.body = sl_whole(text), .as_heading = reading.as_heading && masker->may_adapt};
-    if (masker->may_adapt)
-        mask->body = peel(text, reading.as_heading, &list);
+    if (masker->may_adapt) {
+        mask->body.start = peel_lead(text, &list);
+        mask->body.end = peel_tail(text, mask->body.start, reading.as_heading, &list);
+    } else if (source) {
+        mask->body = peel_like(source, text, &list);
+    }
     if (list.count > MOST_STAND_INS)
         return sl_fail(error, SL_TOO_LARGE, "one sequence has %d strings to carry across; the limit is %d",
                        list.count, MOST_STAND_INS);
@@ -221,7 +254,7 @@ sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading r
         return sl_no_memory(error);
     for (int i = 0; i < list.count; i++)
         mask->stand_ins[i] = describe(masker, sentence, list.items[i]);
-    survey_letters(text, reading, masker->may_adapt, mask);
+    survey_letters(text, reading, masker->may_adapt, source, mask);
     SL_TRY(sl_stand_ins_choose(mask, text, masker->vocabulary, reading.style, source, error));
     return write_reading(text, arena, mask) ? SL_OK : sl_no_memory(error);
 }

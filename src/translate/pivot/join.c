@@ -72,6 +72,8 @@ sl_pivot *sl_pivot_create(const sl_request *request, const sl_item *item, const 
     joined->target_lang = last->target_lang;
     joined->via = first->target_lang;
     joined->via_model = first->model;
+    joined->sampling = last->sampling.top_k ? last->sampling : first->sampling;
+    joined->seed = last->sampling.top_k ? last->seed : first->seed;
     joined->sentence_count = group_members(members, count, starts);
     joined->sentences = SL_NEW(arena, sl_sentence, joined->sentence_count);
     return joined->sentences && sl_ruler_create(item->text, request->offsets, 0, arena, &pivot->source) &&

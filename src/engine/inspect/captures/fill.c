@@ -3,6 +3,7 @@
 #include "neural/nn/pick.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 sl_site sl_selection_site(sl_selection selection, sl_attention_kind attention, int step, int index) {
@@ -127,4 +128,83 @@ sl_status sl_fill_encoder_states(const sl_capture_site *site, void *out) {
     const sl_model *model = site->plan->model;
     return copy_floats(out, model->architecture->encoder_states(model, site->source),
                        (size_t)site->source->length * (size_t)model->info.width);
+}
+
+sl_status sl_fill_bias(const sl_capture_site *site, void *out) {
+    return copy_floats(out, site->attention.bias, (size_t)site->attention.count);
+}
+
+sl_status sl_fill_encoder_bias(const sl_capture_site *site, void *out) {
+    size_t length = (size_t)site->source->length;
+    for (size_t at = 0; at < length; at++)
+        memcpy((float *)out + at * length, asked_from(site, (int)at).bias, length * sizeof(float));
+    return sl_check_finite(out, length * length);
+}
+
+/* The step's state after `depth` layers or, for the sentence, that of one source token. */
+static void copy_state(const sl_capture_site *site, int depth, int token, float *out) {
+    const sl_model *model = site->plan->model;
+    sl_trace trace = {.model = model, .source = site->source, .path = site->path};
+    const float *state = site->step
+                             ? model->architecture->layers->state(&trace, SL_DECODER, depth, site->step->step)
+                             : model->architecture->layers->state(&trace, SL_ENCODER, depth, token);
+    memcpy(out, state, (size_t)model->info.width * sizeof *out);
+}
+
+sl_status sl_fill_hidden(const sl_capture_site *site, void *out) {
+    const sl_model *model = site->plan->model;
+    int last = site->step ? model->info.layers : model->info.encoder_layers;
+    float *state = out;
+    for (int depth = 0; depth <= last; depth++)
+        for (int token = 0; token < (site->step ? 1 : site->source->length);
+             token++, state += model->info.width) {
+            copy_state(site, depth, token, state);
+            if (depth == last)
+                model->architecture->layers->finish(model, site->step ? SL_DECODER : SL_ENCODER, state);
+        }
+    return sl_check_finite(out, (size_t)(state - (float *)out));
+}
+
+typedef struct {
+    sl_pick pick;
+    sl_choice best;
+} lens_row;
+
+static sl_status look_through(const sl_capture_site *site, float *states, lens_row *rows, sl_pick **picks) {
+    const sl_model *model = site->plan->model;
+    sl_ints layers = site->plan->decoder.layers;
+    sl_step *step = site->step;
+    for (int at = 0; at < layers.count; at++) {
+        copy_state(site, layers.values[at] + 1, 0, states + (size_t)at * (size_t)model->info.width);
+        rows[at].pick = (sl_pick){.top_count = 1,
+                                  .top = &rows[at].best,
+                                  .wanted_count = 1,
+                                  .wanted = &step->id,
+                                  .wanted_logprobs = &step->lens[at].written_logprob};
+        picks[at] = &rows[at].pick;
+    }
+    if (!model->architecture->layers->pick(model, site->workspace, states, picks, layers.count))
+        return SL_NO_MEMORY;
+    for (int at = 0; at < layers.count; at++) {
+        sl_choice best = rows[at].best;
+        if (!isfinite(best.logprob) || !isfinite(step->lens[at].written_logprob))
+            return SL_BAD_MODEL;
+        step->lens[at].best =
+            (sl_candidate){sl_tokenizer_piece(model->tokenizers[SL_TARGET], best.id), best.id, best.logprob};
+    }
+    return SL_OK;
+}
+
+sl_status sl_fill_lens(const sl_capture_site *site, void *out) {
+    size_t count = (size_t)site->plan->decoder.layers.count;
+    site->step->lens = out;
+    site->step->lens_count = (int)count;
+    float *states = calloc(count, (size_t)site->plan->model->info.width * sizeof *states);
+    lens_row *rows = calloc(count, sizeof *rows);
+    sl_pick **picks = (sl_pick **)calloc(count, sizeof(sl_pick *));
+    sl_status status = states && rows && picks ? look_through(site, states, rows, picks) : SL_NO_MEMORY;
+    free(states);
+    free(rows);
+    free((void *)picks);
+    return status;
 }

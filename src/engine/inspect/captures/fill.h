@@ -48,7 +48,8 @@ typedef bool sl_capture_prepare(const sl_capture_site *site, sl_arena *arena);
 
 sl_capture_fill sl_fill_weights, sl_fill_scores, sl_fill_entropy, sl_fill_query, sl_fill_context,
     sl_fill_contributions, sl_fill_candidates, sl_fill_keys, sl_fill_values, sl_fill_encoder_weights,
-    sl_fill_encoder_queries, sl_fill_encoder_states;
+    sl_fill_encoder_queries, sl_fill_encoder_states, sl_fill_hidden, sl_fill_lens, sl_fill_bias,
+    sl_fill_encoder_bias;
 sl_capture_prepare sl_prepare_contributions;
 
 static inline int sl_selection_count(sl_selection selection) {

@@ -34,7 +34,18 @@
     ROW(SL_ENCODER_VALUES, "encoder_values", SL_IN_SENTENCE, SL_FROM_ENCODER_HEADS,                          \
         .shape = {SL_AXIS_SOURCE, SL_AXIS_ENCODER_HEAD_SIZE}, .fill = sl_fill_values)                        \
     ROW(SL_ENCODER_STATES, "encoder_states", SL_IN_SENTENCE, SL_FROM_ENCODER_OUTPUT,                         \
-        .shape = {SL_AXIS_SOURCE, SL_AXIS_WIDTH}, .fill = sl_fill_encoder_states)
+        .shape = {SL_AXIS_SOURCE, SL_AXIS_WIDTH}, .fill = sl_fill_encoder_states)                            \
+    ROW(SL_ENCODER_HIDDEN, "encoder_hidden", SL_IN_SENTENCE, SL_FROM_ENCODER_LAYERS,                         \
+        .shape = {SL_AXIS_ENCODER_DEPTHS, SL_AXIS_SOURCE, SL_AXIS_WIDTH}, .fill = sl_fill_hidden)            \
+    ROW(SL_DECODER_HIDDEN, "decoder_hidden", SL_IN_STEP, SL_FROM_DECODER_LAYERS,                             \
+        .shape = {SL_AXIS_DECODER_DEPTHS, SL_AXIS_WIDTH}, .fill = sl_fill_hidden)                            \
+    ROW(SL_LENS, "lens", SL_IN_STEP, SL_FROM_DECODER_LAYERS, .shape = {SL_AXIS_LAYERS},                      \
+        .fill = sl_fill_lens, .entry_numbers = 3, .entry_bytes = sizeof(sl_lens), .is_slow = true)           \
+    ROW(SL_ENCODER_POSITION_BIAS, "encoder_position_bias", SL_IN_SENTENCE, SL_FROM_ENCODER_HEADS,            \
+        .shape = {SL_AXIS_SOURCE, SL_AXIS_SOURCE}, .fill = sl_fill_encoder_bias,                             \
+        .needs_position_bias = true)                                                                         \
+    ROW(SL_DECODER_POSITION_BIAS, "decoder_position_bias", SL_IN_STEP, SL_FROM_DECODER_HEADS,                \
+        .shape = {SL_AXIS_STEPS_SO_FAR}, .fill = sl_fill_bias, .needs_position_bias = true)
 
 #define AS_ROW(capture, name, ...) [capture] = {name, __VA_ARGS__},
 #define AS_NAME(capture, name, ...) [capture] = (name),
@@ -67,6 +78,14 @@ static const struct {
     [SL_FROM_ENCODER_HEADS] = {true, SL_ENCODER, .probe.encoder = true, .exists = has_self_attention,
                                "self-attention", "leave that out"},
     [SL_FROM_ENCODER_OUTPUT] = {.probe.encoder = true},
+    [SL_FROM_ENCODER_LAYERS] = {.probe.encoder_hidden = true,
+                                .exists = has_self_attention,
+                                "transformer layers",
+                                "ask for encoder_states"},
+    [SL_FROM_DECODER_LAYERS] = {.probe.decoder_hidden = true,
+                                .exists = has_self_attention,
+                                "transformer layers",
+                                "leave that out"},
 };
 
 unsigned sl_captures_in(unsigned include, sl_capture_place where) {
@@ -83,6 +102,18 @@ unsigned sl_captures_from(unsigned include, sl_capture_origin origin) {
     return include & readers;
 }
 
+bool sl_captures_are_slow(unsigned include) {
+    for (sl_capture capture = 0; capture < SL_CAPTURE_COUNT; capture++)
+        if (include & SL_INCLUDE(capture) && sl_capture_table[capture].is_slow)
+            return true;
+    return false;
+}
+
+bool sl_model_offers_capture(const sl_model_info *info, sl_capture capture) {
+    sl_error ignored;
+    return sl_captures_check(SL_INCLUDE(capture), info, &ignored) == SL_OK;
+}
+
 sl_status sl_captures_check(unsigned include, const sl_model_info *info, sl_error *error) {
     for (sl_capture_origin origin = 0; origin < SL_ORIGIN_COUNT; origin++) {
         unsigned readers = sl_captures_from(include, origin);
@@ -91,17 +122,21 @@ sl_status sl_captures_check(unsigned include, const sl_model_info *info, sl_erro
                            ORIGINS[origin].part, sl_capture_names[__builtin_ctz(readers)],
                            ORIGINS[origin].way_out);
     }
+    for (sl_capture capture = 0; !info->has_position_bias && capture < SL_CAPTURE_COUNT; capture++)
+        if (include & SL_INCLUDE(capture) && sl_capture_table[capture].needs_position_bias)
+            return sl_fail(
+                error, SL_INVALID,
+                "include: %s adds positions to its embeddings and not to its scores, so it has no %s; "
+                "leave that out",
+                info->id, sl_capture_names[capture]);
     return SL_OK;
 }
 
 sl_probe sl_captures_probe(unsigned include) {
     sl_probe probe = {0};
     for (sl_capture_origin origin = 0; origin < SL_ORIGIN_COUNT; origin++)
-        if (sl_captures_from(include, origin)) {
-            probe.cross |= ORIGINS[origin].probe.cross;
-            probe.decoder |= ORIGINS[origin].probe.decoder;
-            probe.encoder |= ORIGINS[origin].probe.encoder;
-        }
+        if (sl_captures_from(include, origin))
+            sl_probe_join(&probe, &ORIGINS[origin].probe);
     return probe;
 }
 
@@ -122,10 +157,15 @@ sl_selection sl_origin_selection(const sl_capture_plan *plan, sl_capture_origin 
 sl_tensor sl_capture_shape(const sl_capture_plan *plan, sl_capture capture, int source_length, int step) {
     const sl_capture_row *row = &sl_capture_table[capture];
     const sl_model_info *info = &plan->model->info;
-    const int lengths[] = {
-        [SL_AXIS_SOURCE] = source_length,      [SL_AXIS_STEPS_SO_FAR] = step + 1,
-        [SL_AXIS_HEAD_SIZE] = info->head_size, [SL_AXIS_ENCODER_HEAD_SIZE] = info->encoder_head_size,
-        [SL_AXIS_WIDTH] = info->width,         [SL_AXIS_CANDIDATES] = plan->candidates};
+    const int lengths[] = {[SL_AXIS_SOURCE] = source_length,
+                           [SL_AXIS_STEPS_SO_FAR] = step + 1,
+                           [SL_AXIS_HEAD_SIZE] = info->head_size,
+                           [SL_AXIS_ENCODER_HEAD_SIZE] = info->encoder_head_size,
+                           [SL_AXIS_WIDTH] = info->width,
+                           [SL_AXIS_CANDIDATES] = plan->candidates,
+                           [SL_AXIS_LAYERS] = plan->decoder.layers.count,
+                           [SL_AXIS_ENCODER_DEPTHS] = info->encoder_layers + 1,
+                           [SL_AXIS_DECODER_DEPTHS] = info->layers + 1};
     sl_tensor tensor = {0};
     if (sl_origin_has_heads(row->origin)) {
         sl_selection selection = sl_origin_selection(plan, row->origin);

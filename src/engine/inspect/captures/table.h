@@ -16,6 +16,8 @@ typedef enum {
     SL_FROM_DECODER_HEADS,
     SL_FROM_ENCODER_HEADS,
     SL_FROM_ENCODER_OUTPUT,
+    SL_FROM_ENCODER_LAYERS,
+    SL_FROM_DECODER_LAYERS,
     SL_FROM_SEARCH,
     SL_ORIGIN_COUNT,
 } sl_capture_origin;
@@ -28,18 +30,23 @@ typedef enum {
     SL_AXIS_ENCODER_HEAD_SIZE,
     SL_AXIS_WIDTH,
     SL_AXIS_CANDIDATES,
+    SL_AXIS_LAYERS,         /* those reported */
+    SL_AXIS_ENCODER_DEPTHS, /* the embedding and every layer, as is the next */
+    SL_AXIS_DECODER_DEPTHS,
 } sl_capture_axis;
 
 typedef struct {
     const char *name;
     sl_capture_place where;
     sl_capture_origin origin;
-    sl_capture_axis shape[2]; /* of one fill. What is read from heads has [layer][head] before it */
+    sl_capture_axis shape[3]; /* of one fill. What is read from heads has [layer][head] before it */
     sl_capture_fill *fill;
     sl_capture_prepare *prepare; /* once for the sentence, before any fill; or NULL */
     /* For a list of structs, which has no tensor: how many numbers each entry counts as, and its size. */
     int entry_numbers;
     size_t entry_bytes;
+    bool needs_position_bias;
+    bool is_slow; /* as slow as a step, so its fills are not saved up until the end */
 } sl_capture_row;
 
 extern const sl_capture_row sl_capture_table[SL_CAPTURE_COUNT];
@@ -47,6 +54,8 @@ extern const sl_capture_row sl_capture_table[SL_CAPTURE_COUNT];
 /* Those of `include` that stand in one place, or that read one part, as SL_INCLUDE bits. */
 unsigned sl_captures_in(unsigned include, sl_capture_place where);
 unsigned sl_captures_from(unsigned include, sl_capture_origin origin);
+
+bool sl_captures_are_slow(unsigned include);
 
 /* Refuses a capture that reads a part which the model lacks. */
 sl_status sl_captures_check(unsigned include, const sl_model_info *info, sl_error *error);

@@ -17,6 +17,7 @@ static void use_float_kernels(sl_kernels *table) {
     table->score = score;
     table->softmax = softmax;
     table->blend = blend;
+    table->closeness = closeness;
 }
 
 #endif

@@ -51,12 +51,29 @@ static void activate(float *values, int count, sl_activation activation) {
         v_store_some(values + i, count - i, v_activated(v_load_some(values + i, count - i, 0), activation));
 }
 
+INLINE float mean_of(const float *values, int count) {
+    vec sums = v_all(0);
+    for (int i = 0; i < count; i += LANES)
+        sums += v_load_some(values + i, count - i, 0);
+    return v_sum(sums) / (float)count;
+}
+
+static float closeness(const float *part, bool centre, const float *gain, const float *whole, int count) {
+    float mean = centre ? mean_of(part, count) : 0;
+    vec sums = v_all(0);
+    for (int i = 0; i < count; i += LANES) {
+        int left = count - i;
+        vec y = v_load_some(whole + i, left, 0);
+        sums +=
+            v_abs(y) - v_abs(y - (v_load_some(part + i, left, 0) - mean) * v_load_some(gain + i, left, 0));
+    }
+    return v_sum(sums);
+}
+
 static void norm(const float *in, const float *gain, const float *bias, float epsilon, int count,
                  float *out) {
-    vec sums = v_all(0), squares = v_all(0);
-    for (int i = 0; bias && i < count; i += LANES)
-        sums += v_load_some(in + i, count - i, 0);
-    float mean = v_sum(sums) / (float)count;
+    vec squares = v_all(0);
+    float mean = bias ? mean_of(in, count) : 0;
     for (int i = 0; i < count; i += LANES) {
         vec x = v_load_some(in + i, count - i, mean) - mean;
         squares = v_fma(x, x, squares);

@@ -219,6 +219,13 @@ static const float *encoder_states(const sl_model *model, const sl_source *sourc
     return source->data;
 }
 
+static sl_cost cost(const sl_model *model, int length, int steps) {
+    const sl_recurrent *network = model->network;
+    double width = network->width, square = width * width;
+    return (sl_cost){length * square * (6 * network->encoder_layers + 1),
+                     steps * (23 * square + width * (2 * length + model->info.vocabulary))};
+}
+
 const sl_architecture sl_architecture_recurrent = {
     .source_floats = source_floats,
     .position_floats = position_floats,
@@ -227,4 +234,5 @@ const sl_architecture sl_architecture_recurrent = {
     .recall = recall,
     .value_lengths = value_lengths,
     .encoder_states = encoder_states,
+    .cost = cost,
 };

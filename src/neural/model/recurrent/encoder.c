@@ -50,7 +50,7 @@ static size_t token_at(const sl_source *source, int time, bool backward) {
     return backward ? source->length - 1 - time : time;
 }
 
-/* Every source that has a token left reads it. */
+/* Every source that has a token left reads it. An occluded one is passed over, and leaves the state alone. */
 static bool read_tokens(const encoding *e, const sl_lstm *lstm, int time, bool backward) {
     size_t width = e->network->width, first = 0;
     int live = 0;
@@ -58,10 +58,14 @@ static bool read_tokens(const encoding *e, const sl_lstm *lstm, int time, bool b
         if (time >= e->sources[s]->length)
             continue;
         float *state = e->states + s * width;
-        size_t token = first + token_at(e->sources[s], time, backward);
-        e->steps[live++] = (sl_lstm_step){e->input_gates + token * 2 * width, time ? state : NULL, state};
+        size_t token = token_at(e->sources[s], time, backward);
+        if (!sl_edits_occlude(e->sources[s]->probe.edits, (int)token))
+            e->steps[live++] =
+                (sl_lstm_step){e->input_gates + (first + token) * 2 * width, time ? state : NULL, state};
+        else if (!time)
+            memset(state, 0, width * sizeof(float));
     }
-    return sl_lstm_advance(e->workspace, lstm, e->steps, live, e->cell_scratch);
+    return !live || sl_lstm_advance(e->workspace, lstm, e->steps, live, e->cell_scratch);
 }
 
 /* Adds each new state to this direction's half of its note. The last one stays as the summary. */

@@ -53,6 +53,23 @@ static void keep_rows(const encoding *work, const float *rows, size_t stride, in
     }
 }
 
+/* Edits and keeps the states that `depth` layers have made. */
+static void probe_states(const encoding *work, int depth) {
+    const sl_transformer *net = work->pass.net;
+    size_t width = (size_t)net->width;
+    for (int i = 0; i < work->count; i++) {
+        sl_source *source = work->sources[i];
+        const sl_probe *probe = &source->probe;
+        float *states = work->pass.state + (size_t)work->starts[i] * width;
+        for (int position = 0; depth && probe->edits.count && position < source->length; position++)
+            sl_edit_state(probe->edits, (sl_site){SL_ENCODER, position, depth - 1, 0},
+                          states + (size_t)position * width, net->width);
+        if (probe->encoder_hidden)
+            memcpy(source->data + sl_encoder_hidden_at(net, probe, source->length, depth), states,
+                   (size_t)source->length * width * sizeof(float));
+    }
+}
+
 static void run_layer(encoding *work, const sl_layer *layer) {
     sl_pass *pass = &work->pass;
     size_t stride = sl_projection_stride(pass->stack);
@@ -61,6 +78,7 @@ static void run_layer(encoding *work, const sl_layer *layer) {
     sl_team_split(pass->workspace->team, attend_heads, work, work->count * pass->stack->heads, 1);
     sl_pass_mix_heads(pass, &layer->self_out, layer->self_norm);
     sl_pass_feed_forward(pass, layer);
+    probe_states(work, pass->layer + 1);
 }
 
 /* The decoder reads a head's keys and values at every step, so they are laid side by side. */
@@ -101,6 +119,7 @@ bool sl_transformer_encode(const sl_model *model, sl_workspace *workspace, sl_so
         work.starts[i + 1] = work.starts[i] + sources[i]->length;
 
     sl_team_split(workspace->team, embed_rows, &work, pass->rows, 1);
+    probe_states(&work, 0);
     for (pass->layer = 0; pass->layer < net->encoder.layer_count; pass->layer++)
         run_layer(&work, &net->encoder.layers[pass->layer]);
     sl_pass_finish(pass);

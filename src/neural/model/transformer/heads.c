@@ -81,15 +81,28 @@ static sl_attention recall(const sl_model *model, const sl_source *source, const
 
 static size_t source_floats(const sl_model *model, const sl_probe *probe, int length) {
     const sl_transformer *net = model->network;
-    return probe->encoder ? sl_states_at(net, length) + (size_t)length * (size_t)net->width
-                          : sl_projections_at(net, length, 0);
+    return sl_encoder_hidden_at(net, probe, length, probe->encoder_hidden ? net->encoder.layer_count + 1 : 0);
 }
 
 static size_t position_floats(const sl_model *model, const sl_probe *probe) {
     const sl_transformer *net = model->network;
-    int layers = net->decoder.layer_count;
-    return sl_cache_at(net, layers, 0) +
-           (size_t)layers * (size_t)net->decoder.inner * (size_t)(probe->cross + probe->decoder);
+    return sl_decoder_hidden_at(net, probe, probe->decoder_hidden ? net->decoder.layer_count + 1 : 0);
+}
+
+/* Of one token in a layer: its feed-forward, and `projections` products between its state and the heads. */
+static double token_cost(const sl_transformer *net, const sl_stack *stack, int projections) {
+    return (double)net->width * (projections * stack->inner + (stack->gated ? 3 : 2) * stack->hidden_size);
+}
+
+static sl_cost cost(const sl_model *model, int length, int steps) {
+    const sl_transformer *net = model->network;
+    const sl_stack *encoder = &net->encoder, *decoder = &net->decoder;
+    double reading = encoder->layer_count * (token_cost(net, encoder, 4) + 2.0 * length * encoder->inner);
+    double memory = 2.0 * decoder->layer_count * net->width * decoder->inner;
+    double writing = decoder->layer_count * (token_cost(net, decoder, decoder->recurrent ? 4 : 6) +
+                                             (2.0 * length + steps) * decoder->inner);
+    return (sl_cost){length * (reading + memory),
+                     steps * (writing + (double)net->width * model->info.vocabulary)};
 }
 
 /* Each value goes through the projection alone, with the other heads at zero. */
@@ -135,4 +148,6 @@ const sl_architecture sl_transformer_architecture = {
     .recall = recall,
     .value_lengths = value_lengths,
     .encoder_states = encoder_states,
+    .cost = cost,
+    .layers = &sl_transformer_layers,
 };

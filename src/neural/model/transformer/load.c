@@ -191,6 +191,7 @@ sl_status sl_transformer_load(const sl_transformer_config *config, sl_loading *l
     sl_model_info *info = &model->info;
     info->architecture = "transformer";
     info->has_attention = true;
+    info->has_position_bias = config->positions == SL_POSITIONS_RELATIVE;
     info->has_decoder_self_attention = !net->decoder.recurrent;
     info->layers = config->decoder.layers;
     info->heads = config->decoder.heads;

@@ -50,7 +50,9 @@ static inline size_t sl_projection_stride(const sl_stack *stack) {
  *   memory      [decoder layers][heads][keys, values][length][head_size]
  * and with sl_probe.encoder
  *   projections [encoder layers][length][projection stride]
- *   states      [length][width] */
+ *   states      [length][width]
+ * and with sl_probe.encoder_hidden
+ *   hidden      [encoder layers + 1][length][width] */
 static inline size_t sl_memory_at(const sl_transformer *net, int length, int layer, int head) {
     return (size_t)(layer * net->decoder.heads + head) * 2 * (size_t)length * (size_t)net->decoder.head_size;
 }
@@ -64,9 +66,17 @@ static inline size_t sl_states_at(const sl_transformer *net, int length) {
     return sl_projections_at(net, length, net->encoder.layer_count);
 }
 
+static inline size_t sl_encoder_hidden_at(const sl_transformer *net, const sl_probe *probe, int length,
+                                          int depth) {
+    size_t states = (size_t)length * (size_t)net->width;
+    return (probe->encoder ? sl_states_at(net, length) + states : sl_projections_at(net, length, 0)) +
+           (size_t)depth * states;
+}
+
 /* Offsets in sl_position.data:
  *   cache       [layers][heads][key, value][head_size]; or the recurrent units' cells, [layers][width]
- *   queries     [layers][heads][head_size], of cross-attention and then of self-attention, each if kept */
+ *   queries     [layers][heads][head_size], of cross-attention and then of self-attention, each if kept
+ *   hidden      [layers + 1][width], if kept */
 static inline size_t sl_cache_at(const sl_transformer *net, int layer, int head) {
     return (size_t)(layer * net->decoder.heads + head) * (net->decoder.recurrent ? 1 : 2) *
            (size_t)net->decoder.head_size;
@@ -77,6 +87,13 @@ static inline size_t sl_query_at(const sl_transformer *net, const sl_probe *prob
         skipped = site.attention == SL_DECODER && probe->cross ? layers : 0;
     return sl_cache_at(net, layers, 0) +
            (size_t)((skipped + site.layer) * net->decoder.heads + site.head) * (size_t)net->decoder.head_size;
+}
+
+static inline size_t sl_decoder_hidden_at(const sl_transformer *net, const sl_probe *probe, int depth) {
+    int layers = net->decoder.layer_count;
+    return sl_cache_at(net, layers, 0) +
+           (size_t)layers * (size_t)net->decoder.inner * (size_t)(probe->cross + probe->decoder) +
+           (size_t)depth * (size_t)net->width;
 }
 
 /* How a head attends, for the passes and for `recall` alike. */
@@ -91,6 +108,7 @@ bool sl_transformer_encode(const sl_model *model, sl_workspace *workspace, sl_so
                            int count);
 bool sl_transformer_step(const sl_model *model, sl_workspace *workspace, const sl_row *rows, int count);
 extern const sl_architecture sl_transformer_architecture;
+extern const sl_layer_access sl_transformer_layers;
 
 /* Gives a stack its table of positions or of distances. */
 void sl_load_positions(const sl_transformer_config *config, bool decoder, sl_loading *loading,

@@ -140,3 +140,11 @@ void sl_pass_finish(sl_pass *pass) {
     if (pass->stack->final_norm.gain)
         normalise(pass, pass->stack->final_norm, pass->state);
 }
+
+bool sl_pass_pick(sl_pass *pass, sl_pick *const *picks) {
+    const sl_transformer *net = pass->net;
+    sl_pass_finish(pass);
+    for (size_t i = 0, size = (size_t)pass->rows * (size_t)net->width; i < size; i++)
+        pass->state[i] *= net->output_scale;
+    return !pass->failed && sl_pick_tokens(pass->workspace, &net->output, pass->state, picks, pass->rows);
+}

@@ -36,5 +36,7 @@ void sl_pass_mix_heads(sl_pass *pass, const sl_linear *linear, sl_norm norm);
 void sl_pass_feed_forward(sl_pass *pass, const sl_layer *layer);
 /* The stack's last norm, in place. */
 void sl_pass_finish(sl_pass *pass);
+/* That norm and the output head, which spoil `state`. False if scratch memory ran out in this pass. */
+bool sl_pass_pick(sl_pass *pass, sl_pick *const *picks);
 
 #endif

@@ -122,6 +122,22 @@ static void attend_to_source(void *context, int first, int end, int member) {
     }
 }
 
+/* Edits and keeps the states that `depth` layers have made. */
+static void probe_states(const stepping *work, int depth) {
+    const sl_transformer *net = work->pass.net;
+    size_t width = (size_t)net->width;
+    for (int i = 0; i < work->pass.rows; i++) {
+        const sl_probe *probe = &work->rows[i].source->probe;
+        sl_position *position = work->rows[i].position;
+        float *state = work->pass.state + (size_t)i * width;
+        if (depth && probe->edits.count)
+            sl_edit_state(probe->edits, (sl_site){SL_DECODER, position->step, depth - 1, 0}, state,
+                          net->width);
+        if (probe->decoder_hidden)
+            memcpy(position->data + sl_decoder_hidden_at(net, probe, depth), state, width * sizeof(float));
+    }
+}
+
 static void run_layer(stepping *work, const sl_layer *layer) {
     sl_pass *pass = &work->pass;
     size_t stride = sl_projection_stride(pass->stack);
@@ -142,6 +158,7 @@ static void run_layer(stepping *work, const sl_layer *layer) {
     sl_pass_mix_heads(pass, &layer->cross_out, layer->cross_norm);
 
     sl_pass_feed_forward(pass, layer);
+    probe_states(work, pass->layer + 1);
 }
 
 bool sl_transformer_step(const sl_model *model, sl_workspace *workspace, const sl_row *rows, int count) {
@@ -162,10 +179,8 @@ bool sl_transformer_step(const sl_model *model, sl_workspace *workspace, const s
     index_rows(&work);
 
     sl_team_split(workspace->team, start_rows, &work, count, 2);
+    probe_states(&work, 0);
     for (pass->layer = 0; pass->layer < net->decoder.layer_count; pass->layer++)
         run_layer(&work, &net->decoder.layers[pass->layer]);
-    sl_pass_finish(pass);
-    for (size_t i = 0, size = (size_t)count * (size_t)net->width; i < size; i++)
-        pass->state[i] *= net->output_scale;
-    return !pass->failed && sl_pick_tokens(workspace, &net->output, pass->state, work.picks, count);
+    return sl_pass_pick(pass, work.picks);
 }

@@ -144,15 +144,19 @@ static void draft_output_fields(sl_draft *draft, const sl_output *output) {
     sl_draft_string(draft, "finish", finishes[output->finish]);
 }
 
-void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence) {
+static void draft_warning_list(sl_draft *draft, const sl_warning *warnings, int count) {
     sl_draft_open(draft, "warnings", '[');
-    for (int i = 0; i < sentence->warning_count; i++) {
+    for (int i = 0; i < count; i++) {
         sl_draft_open(draft, NULL, '{');
-        sl_draft_string(draft, "code", sentence->warnings[i].code);
-        sl_draft_string(draft, "detail", sentence->warnings[i].detail);
+        sl_draft_string(draft, "code", warnings[i].code);
+        sl_draft_string(draft, "detail", warnings[i].detail);
         sl_draft_close(draft, '}');
     }
     sl_draft_close(draft, ']');
+}
+
+void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence) {
+    draft_warning_list(draft, sentence->warnings, sentence->warning_count);
 }
 
 void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence) {
@@ -188,6 +192,17 @@ static void draft_token_fields(sl_draft *draft, sl_candidate token) {
     sl_draft_number(draft, "logprob", token.logprob);
 }
 
+static void draft_lens(sl_draft *draft, const sl_step *step) {
+    sl_draft_open(draft, "lens", '[');
+    for (int i = 0; i < step->lens_count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        draft_token_fields(draft, step->lens[i].best);
+        sl_draft_number(draft, "written_logprob", step->lens[i].written_logprob);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
 void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors) {
     sl_draft_open(draft, NULL, '{');
     sl_draft_integer(draft, "step", step->step);
@@ -195,6 +210,8 @@ void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors) {
     draft_token_fields(draft, (sl_candidate){step->token, step->id, step->logprob});
     if (tensors)
         draft_captures(draft, step->tensors);
+    if (step->lens)
+        draft_lens(draft, step);
     if (step->candidates) {
         sl_draft_open(draft, "candidates", '[');
         for (int i = 0; i < step->candidate_count; i++) {
@@ -205,6 +222,56 @@ void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors) {
         sl_draft_close(draft, ']');
     }
     sl_draft_close(draft, '}');
+}
+
+void sl_draft_sample_fields(sl_draft *draft, const sl_result *result) {
+    const sl_sampling *sampling = &result->sampling;
+    if (!sampling->top_k)
+        return;
+    int decimals = draft->decimals;
+    draft->decimals = SL_EXACT; /* so that it can be sent back as `sample` */
+    sl_draft_open(draft, "sample", '{');
+    sl_draft_number(draft, "temperature", sampling->temperature);
+    sl_draft_integer(draft, "top_k", sampling->top_k == SL_ALL_TOKENS ? 0 : sampling->top_k);
+    sl_draft_number(draft, "top_p", sampling->top_p);
+    sl_draft_integer(draft, "seed", (int64_t)result->seed);
+    sl_draft_close(draft, '}');
+    sl_draft_integer(draft, "seed", (int64_t)result->seed);
+    draft->decimals = decimals;
+}
+
+void sl_draft_explanation_fields(sl_draft *draft, const sl_sentence *sentence, bool tensors) {
+    const sl_explanation *explanation = sentence->explanation;
+    sl_draft_string(draft, "method", sl_method_names[explanation->method]);
+    sl_draft_side(draft, "source", &sentence->source, false);
+    sl_draft_closing_fields(draft, sentence);
+    draft_words(draft, "source_words", explanation->source_words, explanation->source_word_count);
+    draft_words(draft, "target_words", explanation->target_words, explanation->target_word_count);
+    if (explanation->contrast.token) {
+        sl_draft_open(draft, "contrast", '{');
+        sl_draft_integer(draft, "step", explanation->contrast_step);
+        draft_token_fields(draft, explanation->contrast);
+        sl_draft_close(draft, '}');
+    }
+    for (sl_attribution at = 0; tensors && at < SL_ATTRIBUTION_COUNT; at++)
+        draft_if_present(draft, sl_attribution_names[at], &explanation->tensors[at]);
+}
+
+void sl_draft_head_report_fields(sl_draft *draft, const sl_head_report *report) {
+    sl_draft_integer(draft, "texts", report->texts);
+    sl_draft_integer(draft, "source_tokens", report->source_tokens);
+    sl_draft_integer(draft, "target_tokens", report->target_tokens);
+    draft_warning_list(draft, report->warnings, report->warning_count);
+    for (sl_attention_kind attention = 0; attention < SL_ATTENTION_KINDS; attention++) {
+        const sl_head_tables *tables = &report->tables[attention];
+        if (!tables->importance.values)
+            continue;
+        sl_draft_open(draft, sl_attention_kind_names[attention], '{');
+        sl_draft_tensor(draft, "importance", &tables->importance);
+        sl_draft_tensor(draft, "entropy", &tables->entropy);
+        sl_draft_tensor(draft, "max_weight", &tables->max_weight);
+        sl_draft_close(draft, '}');
+    }
 }
 
 void sl_draft_attend(sl_draft *draft, const sl_attend_result *result) {

@@ -42,6 +42,24 @@ static void draft_shape(sl_draft *draft, const sl_model_info *model) {
     draft_size(draft, "vocabulary", model, model->vocabulary);
 }
 
+static void draft_offers(sl_draft *draft, const sl_model_info *model) {
+    if (!is_measured(model)) {
+        sl_draft_literal(draft, "captures", "null");
+        sl_draft_literal(draft, "methods", "null");
+        return;
+    }
+    sl_draft_open(draft, "captures", '[');
+    for (sl_capture capture = 0; capture < SL_CAPTURE_COUNT; capture++)
+        if (sl_model_offers_capture(model, capture))
+            sl_draft_string(draft, NULL, sl_capture_names[capture]);
+    sl_draft_close(draft, ']');
+    sl_draft_open(draft, "methods", '[');
+    for (sl_explain_method method = 0; method < SL_METHOD_COUNT; method++)
+        if (sl_model_offers_method(model, method))
+            sl_draft_string(draft, NULL, sl_method_names[method]);
+    sl_draft_close(draft, ']');
+}
+
 static void draft_limits(sl_draft *draft, const sl_model_info *model, const sl_limits *limits) {
     sl_draft_open(draft, "limits", '{');
     draft_size(draft, "source_tokens", model, SL_MIN(model->max_source_tokens, limits->sequence_tokens));
@@ -54,6 +72,7 @@ static void draft_limits(sl_draft *draft, const sl_model_info *model, const sl_l
     sl_draft_integer(draft, "edits", limits->edits);
     sl_draft_integer(draft, "body_bytes", limits->body_bytes);
     sl_draft_integer(draft, "reply_numbers", limits->reply_numbers);
+    sl_draft_integer(draft, "explain_operations", limits->explain_operations);
     sl_draft_close(draft, '}');
 }
 
@@ -65,6 +84,7 @@ static void draft_defaults(sl_draft *draft, const sl_model_info *model, const sl
     else
         sl_draft_literal(draft, "length_penalty", "null");
     draft_size(draft, "min_tokens", model, SL_MIN(model->min_tokens, limits->sequence_tokens));
+    sl_draft_bool(draft, "sample", model->samples);
     if (model->max_tokens)
         sl_draft_integer(draft, "max_tokens", SL_MIN(model->max_tokens, limits->sequence_tokens));
     else
@@ -91,6 +111,7 @@ void sl_draft_models(sl_draft *draft, const sl_service *service) {
         sl_draft_bool(draft, "has_decoder_self_attention", model->has_decoder_self_attention);
         draft_directions(draft, model);
         draft_shape(draft, model);
+        draft_offers(draft, model);
         draft_limits(draft, model, service->limits);
         draft_defaults(draft, model, service->limits);
         sl_draft_close(draft, '}');

@@ -30,22 +30,32 @@ enum {
     FRAME_BYTES = 2048,
     PANEL_BYTES = 512,
     LABEL_BYTES = 64 + LABEL_COLUMNS * sizeof "&#x2400;",
-    MARK_BYTES = 96, /* a cell or a link */
+    MARK_BYTES = 96,        /* a cell or a link */
+    LARGE_VALUE_BYTES = 40, /* more, where a cell may be far above 1 */
 };
 
+/* The labels along one side. */
 typedef struct {
-    const sl_sentence *sentence;
-    const sl_alignment *words; /* NULL: tokens, under one head */
-    int index;                 /* of the sentence, or of the head among those reported */
-    int rows, columns;
+    const sl_word *words;
+    const char *const *tokens; /* without `words` */
+    int count;
+} labels;
+
+typedef struct {
+    labels source, target;
+    const float *values;   /* [target][source]; with neither this nor `steps`, the words were copied */
+    sl_step *const *steps; /* whose weights under the head at `index` are the rows */
+    int index;
+    float darkest; /* the value that has the full colour */
+    const sl_link *links;
+    int link_count;
+    char title[80];
     int left, top; /* room for the labels and the title */
 } panel;
 
-static sl_text label_of(const panel *p, bool source, int index) {
-    if (p->words)
-        return (source ? p->words->source_words : p->words->target_words)[index].text;
-    const char *token = (source ? &p->sentence->source : &p->sentence->best.target)->tokens[index];
-    return (sl_text){token, strlen(token)};
+static sl_text label_of(const labels *side, int index) {
+    return side->words ? side->words[index].plain
+                       : (sl_text){side->tokens[index], strlen(side->tokens[index])};
 }
 
 static UChar32 next_character(sl_text text, int32_t *at) {
@@ -68,45 +78,93 @@ static sl_text shorten(sl_text label, int *columns) {
     return (sl_text){label.bytes, (size_t)at};
 }
 
-static int label_room(const panel *p, bool source) {
+static int label_room(const labels *side) {
     int most = 0;
-    for (int i = 0, columns; i < (source ? p->columns : p->rows); i++) {
-        shorten(label_of(p, source, i), &columns);
+    for (int i = 0, columns; i < side->count; i++) {
+        shorten(label_of(side, i), &columns);
         most = SL_MAX(most, columns);
     }
     return most * COLUMN_WIDTH + PADDING;
 }
 
+static const sl_explanation *explanation_of(const sl_sentence *sentences, int count) {
+    return count == 1 ? sentences->explanation : NULL;
+}
+
 static int panel_count(const sl_sentence *sentences, int count) {
+    if (explanation_of(sentences, count))
+        return sentences->explanation->contrast.token ? 3 : 2;
     return count == 1 && sentences->steps ? sentences->layers.count * sentences->heads.count : count;
 }
 
-static panel make_panel(const sl_sentence *sentences, int index) {
-    static const sl_alignment no_words;
-    panel p = {sentences, NULL, index, sentences->best.target.count, sentences->source.count, 0, 0};
-    if (!sentences->steps) {
-        p.sentence = &sentences[index];
-        p.words = p.sentence->best.alignment ? p.sentence->best.alignment : &no_words;
-        p.rows = p.words->target_word_count, p.columns = p.words->source_word_count;
+static labels tokens_of(const sl_side *side) {
+    return (labels){.tokens = side->tokens, .count = side->count};
+}
+
+static panel head_panel(const sl_sentence *sentence, int index) {
+    panel p = {tokens_of(&sentence->source), tokens_of(&sentence->best.target), .steps = sentence->steps,
+               .index = index, .darkest = 1};
+    snprintf(p.title, sizeof p.title, "layer %d, head %d",
+             sentence->layers.values[index / sentence->heads.count],
+             sentence->heads.values[index % sentence->heads.count]);
+    return p;
+}
+
+static panel alignment_panel(const sl_sentence *sentence, int index) {
+    const sl_alignment *words = sentence->best.alignment ? sentence->best.alignment : &(sl_alignment){0};
+    panel p = {{.words = words->source_words, .count = words->source_word_count},
+               {.words = words->target_words, .count = words->target_word_count},
+               words->word_matrix.values,
+               .darkest = 1,
+               .links = words->links,
+               .link_count = words->link_count};
+    snprintf(p.title, sizeof p.title, "sentence %d", index + 1);
+    return p;
+}
+
+/* By word, by token, and for the contrast. Attributions have no fixed range, so each panel states its own. */
+static panel explanation_panel(const sl_sentence *sentence, int index) {
+    static const char *const subjects[] = {"by word", "by token", "against the contrast"};
+    const sl_explanation *why = sentence->explanation;
+    panel p = {tokens_of(&sentence->source), tokens_of(&sentence->best.target),
+               .values = why->tensors[SL_SOURCE_ATTRIBUTION].values};
+    if (index == 0) {
+        p.source = (labels){.words = why->source_words, .count = why->source_word_count};
+        p.target = (labels){.words = why->target_words, .count = why->target_word_count};
+        p.values = why->tensors[SL_WORD_ATTRIBUTION].values;
+    } else if (index == 2) {
+        p.target = (labels){.tokens = p.target.tokens + why->contrast_step, .count = 1};
+        p.values = why->tensors[SL_CONTRAST_ATTRIBUTION].values;
     }
-    p.left = label_room(&p, false);
-    p.top = TITLE_HEIGHT + label_room(&p, true);
+    for (size_t at = 0; at < (size_t)p.target.count * (size_t)p.source.count; at++)
+        p.darkest = fmaxf(p.darkest, fabsf(p.values[at]));
+    snprintf(p.title, sizeof p.title, "%s %s; darkest is %.3g", sl_method_names[why->method], subjects[index],
+             (double)p.darkest);
+    return p;
+}
+
+static panel make_panel(const sl_sentence *sentences, int index) {
+    panel p = sentences->explanation ? explanation_panel(sentences, index)
+              : sentences->steps     ? head_panel(sentences, index)
+                                     : alignment_panel(&sentences[index], index);
+    p.left = label_room(&p.target);
+    p.top = TITLE_HEIGHT + label_room(&p.source);
     return p;
 }
 
 static int panel_width(const panel *p) {
-    return SL_MAX(p->left + p->columns * CELL, LEAST_WIDTH) + MARGIN;
+    return SL_MAX(p->left + p->source.count * CELL, LEAST_WIDTH) + MARGIN;
 }
 
 static int panel_height(const panel *p) {
-    return p->top + p->rows * CELL + MARGIN;
+    return p->top + p->target.count * CELL + MARGIN;
 }
 
 static float cell_value(const panel *p, int row, int column) {
-    if (!p->words)
-        return p->sentence->steps[row]->tensors[SL_WEIGHTS].values[(size_t)p->index * p->columns + column];
-    const float *matrix = p->words->word_matrix.values;
-    return matrix ? matrix[(size_t)row * p->columns + column] : (float)(row == column); /* copied */
+    size_t columns = (size_t)p->source.count;
+    if (p->steps)
+        return p->steps[row]->tensors[SL_WEIGHTS].values[(size_t)p->index * columns + (size_t)column];
+    return p->values ? p->values[(size_t)row * columns + (size_t)column] : (float)(row == column);
 }
 
 /* XML has no way to write most control characters, so their pictures stand in. */
@@ -127,8 +185,9 @@ static void write_escaped(sl_buffer *out, sl_text text) {
 static void write_labels(const panel *p, bool source, sl_buffer *out) {
     sl_buffer_puts(out, source ? "<g class=\"source\" transform=\"rotate(-90)\">"
                                : "<g class=\"target\" text-anchor=\"end\">");
-    for (int i = 0, columns; i < (source ? p->columns : p->rows); i++) {
-        sl_text label = label_of(p, source, i), shown = shorten(label, &columns);
+    const labels *side = source ? &p->source : &p->target;
+    for (int i = 0, columns; i < side->count; i++) {
+        sl_text label = label_of(side, i), shown = shorten(label, &columns);
         sl_buffer_printf(out, "<text x=\"%d\" y=\"%d\">", source ? PADDING : -PADDING,
                          i * CELL + CELL * 3 / 4);
         write_escaped(out, shown);
@@ -137,27 +196,27 @@ static void write_labels(const panel *p, bool source, sl_buffer *out) {
     sl_buffer_puts(out, "</g>\n");
 }
 
-/* From white to dark blue, darker at every step, so that it reads in grey too. */
+/* From white to dark blue, darker at every step, so that it reads in grey too. Below zero it is red. */
 static unsigned colour(float weight) {
-    float shade = fminf(fmaxf(weight, 0), 1), light = 1 - shade;
-    return (unsigned)(8 + 247 * light * light) << 16 | (unsigned)(48 + 207 * light) << 8 |
-           (unsigned)(255 - 148 * shade * shade);
+    float shade = fminf(fabsf(weight), 1), light = 1 - shade;
+    unsigned weak = (unsigned)(8 + 247 * light * light), strong = (unsigned)(255 - 148 * shade * shade);
+    return (weight < 0 ? strong << 16 | weak : weak << 16 | strong) | (unsigned)(48 + 207 * light) << 8;
 }
 
 static void write_cells(const panel *p, sl_buffer *out) {
     sl_buffer_printf(out, "<g transform=\"scale(%d)\" shape-rendering=\"crispEdges\">\n", CELL);
-    for (int row = 0; row < p->rows; row++) {
-        for (int column = 0; column < p->columns; column++) {
+    for (int row = 0; row < p->target.count; row++) {
+        for (int column = 0; column < p->source.count; column++) {
             float weight = cell_value(p, row, column);
             sl_buffer_printf(
                 out,
                 "<rect x=\"%d\" y=\"%d\" width=\"1\" height=\"1\" fill=\"#%06x\"><title>%.3f</title></rect>",
-                column, row, colour(weight), (double)weight);
+                column, row, colour(p->darkest > 0 ? weight / p->darkest : 0), (double)weight);
         }
         sl_buffer_puts(out, "\n");
     }
     sl_buffer_printf(out, "</g><path d=\"M0 0h%dv%dH0z\" fill=\"none\" stroke=\"#bbb\"/>\n",
-                     p->columns * CELL, p->rows * CELL);
+                     p->source.count * CELL, p->target.count * CELL);
 }
 
 static void write_dot(sl_buffer *out, int x, int y) {
@@ -166,34 +225,37 @@ static void write_dot(sl_buffer *out, int x, int y) {
 }
 
 static void write_panel(const panel *p, int x, int y, sl_buffer *out) {
-    const sl_ints *layers = &p->sentence->layers, *heads = &p->sentence->heads;
-    sl_buffer_printf(out, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\">", x, y + TITLE_HEIGHT / 2);
-    if (p->words)
-        sl_buffer_printf(out, "sentence %d", p->index + 1);
-    else
-        sl_buffer_printf(out, "layer %d, head %d", layers->values[p->index / heads->count],
-                         heads->values[p->index % heads->count]);
+    sl_buffer_printf(out, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\">%s", x, y + TITLE_HEIGHT / 2,
+                     p->title);
     sl_buffer_printf(out, "</text><g class=\"map\" transform=\"translate(%d %d)\">\n", x + p->left,
                      y + p->top);
     write_labels(p, true, out);
     write_labels(p, false, out);
     write_cells(p, out);
-    for (int i = 0; p->words && i < p->words->link_count; i++)
-        write_dot(out, p->words->links[i].source * CELL + CELL / 2,
-                  p->words->links[i].target * CELL + CELL / 2);
+    for (int i = 0; i < p->link_count; i++)
+        write_dot(out, p->links[i].source * CELL + CELL / 2, p->links[i].target * CELL + CELL / 2);
     sl_buffer_puts(out, "</g>\n");
 }
 
-static void write_legend(int y, bool links, sl_buffer *out) {
-    sl_buffer_printf(out,
-                     "<g class=\"legend\" transform=\"translate(%d %d)\"><text y=\"11\">attention 0</text>",
-                     MARGIN, y);
+/* Its colours run from `least` to 1. */
+static void write_scale(int y, const char *before, float least, const char *after, sl_buffer *out) {
+    sl_buffer_printf(out, "<g class=\"legend\" transform=\"translate(%d %d)\"><text y=\"11\">%s</text>",
+                     MARGIN, y, before);
     for (int step = 0; step <= 10; step++)
         sl_buffer_printf(out, "<path d=\"M%d 0h10v14h-10z\" fill=\"#%06x\"/>", 84 + 10 * step,
-                         colour((float)step / 10));
-    sl_buffer_puts(
-        out, "<path d=\"M84 0h110v14H84z\" fill=\"none\" stroke=\"#bbb\"/><text x=\"200\" y=\"11\">1</text>");
-    if (links) {
+                         colour(least + (1 - least) * (float)step / 10));
+    sl_buffer_printf(
+        out, "<path d=\"M84 0h110v14H84z\" fill=\"none\" stroke=\"#bbb\"/><text x=\"200\" y=\"11\">%s</text>",
+        after);
+}
+
+static void write_legend(const sl_sentence *sentences, int count, int y, sl_buffer *out) {
+    const sl_explanation *why = explanation_of(sentences, count);
+    if (why && why->method == SL_OCCLUSION)
+        write_scale(y, "hinders", -1, "helps", out);
+    else
+        write_scale(y, why ? "no share" : "attention 0", 0, why ? "the largest" : "1", out);
+    if (count > 0 && !sentences->steps && !why) {
         write_dot(out, 236, 7);
         sl_buffer_puts(out, "<text x=\"246\" y=\"11\">linked words</text>");
     }
@@ -221,9 +283,10 @@ sl_status sl_svg_measure(const sl_sentence *sentences, int count, int64_t max_ce
     *bytes = FRAME_BYTES;
     for (int index = 0; index < panel_count(sentences, count); index++) {
         panel p = make_panel(sentences, index);
-        cells += (int64_t)SL_MAX(p.rows, 1) * SL_MAX(p.columns, 1);
-        size_t marks = (size_t)p.rows * p.columns + (p.words ? p.words->link_count : 0);
-        *bytes += PANEL_BYTES + ((size_t)p.rows + p.columns) * LABEL_BYTES + marks * MARK_BYTES;
+        cells += (int64_t)SL_MAX(p.target.count, 1) * SL_MAX(p.source.count, 1);
+        size_t marks = (size_t)p.target.count * p.source.count + p.link_count;
+        *bytes += PANEL_BYTES + ((size_t)p.target.count + p.source.count) * LABEL_BYTES +
+                  marks * (MARK_BYTES + (p.darkest > 1 ? LARGE_VALUE_BYTES : 0));
     }
     if (cells <= max_cells)
         return SL_OK;
@@ -241,10 +304,11 @@ sl_status sl_svg_write(const sl_sentence *sentences, int count, sl_buffer *out, 
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
         "role=\"img\" font-family=\"DejaVu Sans Mono,Menlo,Consolas,monospace\" font-size=\"11.5\" "
         "fill=\"#222\">\n"
-        "<title>Attention from the target, in rows, to the source, in columns</title>"
+        "<title>%s from the target, in rows, to the source, in columns</title>"
         "<path d=\"M0 0h%dv%dH0z\" fill=\"#fff\"/>\n",
-        width, height + LEGEND_HEIGHT, width, height + LEGEND_HEIGHT, width, height + LEGEND_HEIGHT);
+        width, height + LEGEND_HEIGHT, width, height + LEGEND_HEIGHT,
+        explanation_of(sentences, count) ? "Attribution" : "Attention", width, height + LEGEND_HEIGHT);
     write_grid(sentences, count, &width, &height, out);
-    write_legend(height, count > 0 && !sentences->steps, out);
+    write_legend(sentences, count, height, out);
     return sl_buffer_puts(out, "</svg>\n") ? SL_OK : sl_no_memory(error);
 }

@@ -10,7 +10,8 @@ sl_status sl_svg_measure(const sl_sentence *sentences, int count, int64_t max_ce
                          sl_error *error);
 
 /* Appends one picture. A sentence with steps gives a map of tokens for each reported head, and needs
- * SL_WEIGHTS; any other gives a map of words with its links marked, and needs `word_matrix`. */
+ * SL_WEIGHTS; an explained one gives its attributions; any other gives a map of words with its links marked,
+ * and needs `word_matrix`. */
 sl_status sl_svg_write(const sl_sentence *sentences, int count, sl_buffer *out, sl_error *error);
 
 #endif

@@ -20,6 +20,7 @@ static const term terms[] = {
     {"limits.reply_numbers", "--max-reply-numbers"},
     {"limits.attend_width", "--max-attend-width"},
     {"limits.attend_operations", "--max-attend-operations"},
+    {"limits.explain_operations", "--max-explain-operations"},
     {"limits.compute_seconds", "--compute-seconds"},
     {"model_memory", "--model-memory"},
     {"to ignored_settings:", "--ignore-setting"},
@@ -28,6 +29,8 @@ static const term terms[] = {
     {"SL_ALIGN", "/v1/align"},
     {"SL_INSPECT", "/v1/attention and /v1/context"},
     {"SL_TOKENIZE", "/v1/tokenize"},
+    {"SL_EXPLAIN", "/v1/explain"},
+    {"SL_HEADS", "/v1/heads"},
     {"sl_model_describe", "/v1/models"},
     {NULL, NULL},
 };

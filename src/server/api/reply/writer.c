@@ -22,6 +22,7 @@ static void open_item(sl_writer *writer, const sl_result *result) {
         return;
     }
     sl_draft_identity_fields(draft, result);
+    sl_draft_sample_fields(draft, result);
     switch (request->task) {
     case SL_TRANSLATE:
         sl_draft_text(draft, "translation", result->translation);
@@ -38,6 +39,12 @@ static void open_item(sl_writer *writer, const sl_result *result) {
     case SL_TOKENIZE:
         sl_draft_side(draft, "source", &result->sentences->source, false);
         sl_draft_warnings(draft, result->sentences);
+        break;
+    case SL_EXPLAIN:
+        sl_draft_explanation_fields(draft, result->sentences, with_tensors(writer));
+        break;
+    case SL_HEADS:
+        sl_draft_head_report_fields(draft, result->head_report);
         break;
     }
 }
@@ -74,6 +81,13 @@ void sl_write_items(sl_writer *writer) {
     }
 }
 
+void sl_write_heads(sl_writer *writer) {
+    open_item(writer, sl_job_result(writer->job, 0));
+    sl_draft_close(&writer->draft, '}');
+    sl_draft_between(&writer->draft, "\n");
+    writer->last = true;
+}
+
 void sl_write_attended(sl_writer *writer) {
     sl_draft_attend(&writer->draft, writer->attended);
     sl_draft_between(&writer->draft, "\n");
@@ -105,6 +119,7 @@ static void draft_done_event(sl_writer *writer, const sl_result *result) {
     begin_event(writer, "done");
     sl_draft_open(draft, NULL, '{');
     sl_draft_identity_fields(draft, result);
+    sl_draft_sample_fields(draft, result);
     if (task == SL_TRANSLATE)
         sl_draft_text(draft, "translation", result->translation);
     else if (task == SL_INSPECT)

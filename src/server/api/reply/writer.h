@@ -24,7 +24,7 @@ struct sl_writer {
 
 /* An object for each text, in an array if they came in one. */
 sl_part_writer sl_write_items;
-sl_part_writer sl_write_attended;
+sl_part_writer sl_write_heads, sl_write_attended;
 
 typedef enum {
     SL_WRITER_FULL,    /* call again once the chunk is sent */

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "server/api/request/edits.h"
+#include "server/api/request/sample.h"
 
 #include <inttypes.h>
 
@@ -39,13 +40,29 @@ static sl_status capture_element(const sl_place *place, void *element) {
     return sl_read_choice(place, sl_capture_names, element);
 }
 
+/* Sets a bit for each name in the list. */
+static sl_status read_names(const sl_place *place, sl_element_reader *read, unsigned *bits) {
+    int *indices = NULL, count = 0;
+    SL_TRY(sl_read_list(place, "an array of names", sizeof(int), read, &indices, &count));
+    for (int i = 0; i < count; i++)
+        *bits |= 1u << indices[i];
+    return SL_OK;
+}
+
 static sl_status read_include(const sl_place *place, void *include, sl_call *call) {
     (void)call;
-    int *captures = NULL, count = 0;
-    SL_TRY(sl_read_list(place, "an array of names", sizeof(int), capture_element, &captures, &count));
-    for (int i = 0; i < count; i++)
-        *(unsigned *)include |= SL_INCLUDE(captures[i]);
-    return SL_OK;
+    return read_names(place, capture_element, include);
+}
+
+static sl_status attention_element(const sl_place *place, void *element) {
+    return sl_read_choice(place, sl_attention_kind_names, element);
+}
+
+static sl_status read_attentions(const sl_place *place, void *attentions, sl_call *call) {
+    SL_TRY(read_names(place, attention_element, attentions));
+    return call->request.attentions
+               ? SL_OK
+               : sl_refuse(place, "is empty; list cross, encoder or decoder, or leave it out");
 }
 
 static sl_status read_edits(const sl_place *place, void *edits, sl_call *call) {
@@ -75,8 +92,12 @@ enum {
     ALIGN = 1 << SL_ROUTE_ALIGN,
     INSPECT = 1 << SL_ROUTE_ATTENTION | 1 << SL_ROUTE_CONTEXT,
     ATTEND = 1 << SL_ROUTE_ATTEND,
-    DECODING = TRANSLATE | ALIGN | INSPECT,
-    WITH_MODEL = DECODING | 1 << SL_ROUTE_TOKENIZE,
+    TOKENIZE = 1 << SL_ROUTE_TOKENIZE,
+    EXPLAIN = 1 << SL_ROUTE_EXPLAIN,
+    HEADS = 1 << SL_ROUTE_HEADS,
+    INSIDE = INSPECT | EXPLAIN | HEADS,
+    DECODING = TRANSLATE | ALIGN | INSIDE,
+    WITH_MODEL = DECODING | TOKENIZE,
 };
 
 #define OF_CALL(member) .offset = offsetof(sl_call, member)
@@ -90,10 +111,11 @@ const sl_field sl_fields[] = {
     {"source_lang", WITH_MODEL, SL_FIELD_NAME, OF_REQUEST(source_lang)},
     {"target_lang", WITH_MODEL, SL_FIELD_NAME, OF_REQUEST(target_lang)},
     {"prompt", WITH_MODEL, SL_FIELD_TEXT, OF_REQUEST(prompt)},
-    {"target", ALIGN | INSPECT, SL_FIELD_TEXT, OF_ITEM(target)},
-    {"target_ids", ALIGN | INSPECT, SL_FIELD_INTS, OF_ITEM(target_ids)},
-    {"prefix", TRANSLATE | INSPECT, SL_FIELD_TEXT, OF_ITEM(prefix)},
-    {"prefix_ids", TRANSLATE | INSPECT, SL_FIELD_INTS, OF_ITEM(prefix_ids)},
+    {"source_ids", INSIDE | TOKENIZE, SL_FIELD_INTS, OF_ITEM(source_ids)},
+    {"target", ALIGN | INSIDE, SL_FIELD_TEXT, OF_ITEM(target)},
+    {"target_ids", ALIGN | INSIDE, SL_FIELD_INTS, OF_ITEM(target_ids)},
+    {"prefix", TRANSLATE | INSIDE, SL_FIELD_TEXT, OF_ITEM(prefix)},
+    {"prefix_ids", TRANSLATE | INSIDE, SL_FIELD_INTS, OF_ITEM(prefix_ids)},
     {"beam_size", DECODING, SL_FIELD_INT, OF_REQUEST(beam_size), .first = 1},
     {"length_penalty", DECODING, SL_FIELD_FLOAT, OF_REQUEST(length_penalty),
      GIVEN(request.has_length_penalty)},
@@ -102,7 +124,7 @@ const sl_field sl_fields[] = {
     {"guards", WITH_MODEL, SL_FIELD_SWITCH, OF_REQUEST(guards)},
     {"keep", WITH_MODEL, SL_FIELD_OTHER, OF_REQUEST(keep), .read = read_keep},
     {"offsets", WITH_MODEL, SL_FIELD_CHOICE, OF_REQUEST(offsets), .choices = offset_units},
-    {"stream", WITH_MODEL, SL_FIELD_BOOL, OF_REQUEST(stream)},
+    {"stream", WITH_MODEL & ~(EXPLAIN | HEADS), SL_FIELD_BOOL, OF_REQUEST(stream)},
     {"n_best", TRANSLATE, SL_FIELD_INT, OF_REQUEST(n_best), .first = 1},
     {"split", TRANSLATE, SL_FIELD_CHOICE, OF_REQUEST(split), .choices = splits, .first = SL_SPLIT_SENTENCES},
     {"format", TRANSLATE | ALIGN, SL_FIELD_CHOICE, OF_REQUEST(format), .choices = formats},
@@ -114,7 +136,11 @@ const sl_field sl_fields[] = {
     {"heads", INSPECT, SL_FIELD_INTS, OF_REQUEST(heads)},
     {"include", INSPECT, SL_FIELD_OTHER, OF_REQUEST(include), .read = read_include},
     {"candidates", INSPECT, SL_FIELD_INT, OF_REQUEST(candidates), .first = 1},
-    {"edits", INSPECT, SL_FIELD_OTHER, OF_REQUEST(edits), .read = read_edits},
+    {"edits", INSPECT | EXPLAIN, SL_FIELD_OTHER, OF_REQUEST(edits), .read = read_edits},
+    {"sample", TRANSLATE | INSPECT | EXPLAIN, SL_FIELD_OTHER, OF_REQUEST(sample), .read = sl_read_sample},
+    {"method", EXPLAIN, SL_FIELD_CHOICE, OF_REQUEST(method), .choices = sl_method_names},
+    {"contrast", EXPLAIN, SL_FIELD_TEXT, OF_ITEM(contrast)},
+    {"attention", HEADS, SL_FIELD_OTHER, OF_REQUEST(attentions), .read = read_attentions},
     {"query", ATTEND, SL_FIELD_VECTOR, OF_CALL(attend.query)},
     {"keys", ATTEND, SL_FIELD_MATRIX, OF_CALL(attend.keys)},
     {"values", ATTEND, SL_FIELD_MATRIX, OF_CALL(attend.values)},

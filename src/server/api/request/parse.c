@@ -41,23 +41,23 @@ static sl_status check_names(const sl_place *body, const sl_call *call) {
     return sl_check_object(body, names);
 }
 
-/* Makes room for the items, one for each text. */
-static sl_status count_texts(const sl_place *text, sl_call *call, sl_item **items) {
-    if (!text->value)
+/* Makes room for the items, one for each text. Ids may stand in place of any or all of them. */
+static sl_status count_texts(const sl_place *text, const sl_place *ids, sl_call *call, sl_item **items) {
+    if (!text->value && !ids->value)
         return sl_refuse(text, "is missing; give a string, or an array of strings");
-    call->many = json_is_array(text->value);
-    if (!call->many && !json_is_string(text->value))
+    call->many = json_is_array(text->value ? text->value : json_array_get(ids->value, 0));
+    if (!call->many && text->value && !json_is_string(text->value))
         return sl_wrong_type(text, "a string or an array of strings");
-    size_t count = call->many ? json_array_size(text->value) : 1;
+    size_t count = call->many ? json_array_size(text->value ? text->value : ids->value) : 1;
     if (count > (size_t)call->limits->items)
         return sl_fail(text->error, SL_TOO_LARGE,
                        "`text` has %zu items, and the limit is %" PRId64
                        "; send them in several requests, or raise --max-items",
                        count, call->limits->items);
     for (size_t i = 0; call->many && i < count; i++) {
-        sl_place element = sl_element_at(text, i);
-        if (!json_is_string(element.value))
-            return sl_wrong_type(&element, "a string");
+        sl_place element = sl_element_at(text->value ? text : ids, i);
+        if (!json_is_string(element.value) && !sl_element_at(ids, i).value)
+            return sl_wrong_type(&element, text->value ? "a string" : "an array of whole numbers");
     }
     if (!(*items = SL_NEW(text->arena, sl_item, count)))
         return sl_no_memory(text->error);
@@ -104,7 +104,7 @@ static sl_status choose_media(const sl_place *body, sl_call *call) {
     const char *type = sl_media_type(call->media);
     if (request->stream && !plain)
         return sl_refuse(SL_AT(body, "stream"), "gives events, not %s; leave out one or the other", type);
-    if (call->many && (request->stream || !plain))
+    if (call->many && (request->stream || call->media == SL_MEDIA_SVG))
         return sl_refuse(SL_AT(body, "text"),
                          "must be one string, not an array, for %s; send a request for each",
                          plain ? "a `stream`" : type);
@@ -114,7 +114,7 @@ static sl_status choose_media(const sl_place *body, sl_call *call) {
         return SL_OK;
     if (request->task == SL_INSPECT)
         request->include = SL_INCLUDE(SL_WEIGHTS);
-    else
+    else if (request->task != SL_EXPLAIN)
         request->alignment = request->matrix = SL_ON;
     return SL_OK;
 }
@@ -122,8 +122,11 @@ static sl_status choose_media(const sl_place *body, sl_call *call) {
 sl_status sl_parse_texts(const sl_place *body, sl_call *call) {
     sl_item *items = NULL;
     SL_TRY(check_names(body, call));
-    SL_TRY(count_texts(SL_AT(body, "text"), call, &items));
+    SL_TRY(count_texts(SL_AT(body, "text"), SL_AT(body, "source_ids"), call, &items));
     SL_TRY(read_fields(body, items, call));
+    for (int i = 0; call->many && i < call->request.item_count; i++)
+        if (items[i].source_ids.values)
+            items[i].text = (sl_text){0};
     return choose_media(body, call);
 }
 
