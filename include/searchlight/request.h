@@ -37,6 +37,9 @@ typedef enum {
 typedef enum {
     SL_FORMAT_TEXT,
     SL_FORMAT_HTML,
+    SL_FORMAT_MARKDOWN,
+    SL_FORMAT_XML,
+    SL_FORMAT_MESSAGE, /* one interface string */
 } sl_format;
 
 /* What can be captured. Each belongs to a step or to the sentence; docs/api.md says which. */

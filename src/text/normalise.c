@@ -1,5 +1,6 @@
 #include "text/normalise.h"
 
+#include "text/hyphens.h"
 #include "text/lists.h"
 #include "text/unicode.h"
 
@@ -30,11 +31,6 @@ static int count_line_ends(sl_text text, sl_span run) {
     return count;
 }
 
-static bool wraps_at_hyphen(sl_text text, sl_span run) {
-    return sl_char_before(text, run.start) == '-' && sl_is_letter(sl_char_before(text, run.start - 1)) &&
-           sl_is_lower(sl_char_at(text, run.end));
-}
-
 /* A heading's underline, a rule or a fence around code has a line of its own. */
 static bool is_rule(sl_text text, int32_t at) {
     return at >= 0 && (sl_starts_with(text, at, "===") || sl_starts_with(text, at, "---") ||
@@ -53,7 +49,7 @@ static sl_text space_for(sl_text text, sl_span run, sl_spacing spacing) {
     if (spacing == SL_SPACES_IN_LINES || sl_list_marker_at(text, run.end).starts_item ||
         is_rule(text, run.end) || is_rule(text, run.start - RULE_LENGTH))
         return SL_TEXT("\n");
-    return wraps_at_hyphen(text, run) ? SL_TEXT("") : SL_TEXT(" ");
+    return SL_TEXT(" ");
 }
 
 /* Joiners and variation selectors shape emoji and some scripts, but nothing in Latin text. */
@@ -112,7 +108,14 @@ static int32_t normalise_next(sl_rewriter *writer, const UNormalizer2 *nfc, sl_n
     sl_span stretch = {at, at};
     UChar32 c = sl_char_next(text, &stretch.end);
     sl_text with = {0};
-    if (form.spacing != SL_SPACES_KEPT && sl_is_space(c)) {
+    sl_wrap wrap = {.end = at};
+    if (form.spacing == SL_SPACES_IN_PARAGRAPHS)
+        wrap = sl_wrap_at(text, at, form.vocabulary, writer->text.budget);
+    writer->from.failed |= wrap.failed;
+    if (wrap.end > at) {
+        stretch.end = wrap.end;
+        with = wrap.with;
+    } else if (form.spacing != SL_SPACES_KEPT && sl_is_space(c)) {
         stretch.end = sl_skip(text, at, form.characters ? is_blank : sl_is_space);
         with = space_for(text, stretch, form.spacing);
     } else if (form.characters) {

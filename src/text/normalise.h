@@ -3,6 +3,7 @@
 #define SL_TEXT_NORMALISE_H
 
 #include "text/rewrite.h"
+#include "text/tokenizer.h"
 
 typedef enum {
     SL_SPACES_KEPT,
@@ -15,6 +16,7 @@ typedef struct {
     bool characters; /* compose accents; drop control and invisible characters; plain spaces and hyphens */
     bool quotes;     /* straighten curly ones */
     sl_spacing spacing;
+    const sl_tokenizer *vocabulary; /* tells a word that is hyphenated at a line end from two; may be NULL */
 } sl_normal_form;
 
 /* False when memory runs out. */

@@ -18,7 +18,7 @@ TEXTS = [
     "&amp;",
     "é 😀 ",
 ]
-LEAVES = ["<br>", "<img alt='a > b'>", "<!-- <b> -->", "<script>'<b>'</script>", "<code>x. Y &lt;</code>"]
+LEAVES = ["<br>", "<img src='a > b'>", "<!-- <b> -->", "<script>'<b>'</script>", "<code>x. Y &lt;</code>"]
 TAGS = ["b", "i", "a href='?a&amp;b'", "p", "div", "span translate=no", "sup"]
 PAGES = st.recursive(
     st.sampled_from(TEXTS * 2 + LEAVES),

@@ -40,7 +40,8 @@ static const char *take(sl_buffer *buffer) {
 
 static sl_markup strip(const char *html) {
     sl_markup markup;
-    if (sl_format_strip(SL_FORMAT_HTML, text_of(html), &arena, &markup, &error) != SL_OK)
+    if (sl_format_strip((sl_strip_options){.format = SL_FORMAT_HTML}, text_of(html), &arena, &markup,
+                        &error) != SL_OK)
         ck_abort_msg("%s", error.detail);
     return markup;
 }
@@ -124,11 +125,11 @@ static const char *translate(const char *html, manner how) {
             sl_span sentence = sl_trim(markup.text, (sl_span){start, end});
             if (sentence.start == sentence.end)
                 continue;
-            sl_tags_gap(&markup, before, sentence, &out);
+            sl_tags_gap(&markup, markup.body, before, sentence, &out);
             add_sentence(&markup, sentence, how, &out);
             before = sentence;
         }
-    sl_tags_gap(&markup, before, SL_NO_SPAN, &out);
+    sl_tags_gap(&markup, markup.body, before, SL_NO_SPAN, &out);
     return take(&out);
 }
 
@@ -143,7 +144,7 @@ static const char *const PLAIN[][2] = {
     {"<!DOCTYPE html><title>a <b> c</title>d", "a <b> c\n\nd"},
     {"<div translate=no>a<p>b<p TRANSLATE=\"Yes\">c</div>d", "c\n\nd"},
     {"<li class='x notranslate'>a<li class=notranslated>b", "b\n\n"},
-    {"<pre>one\n  two</pre>one\ntwo", "one\n\ntwo\n\none two"},
+    {"<pre>code</pre><pre translate=yes>one\n  two</pre>one\ntwo", "one\n\ntwo\n\none two"},
     {"one<br>two<img src=x>three<wbr>four", "one\n\ntwo threefour"},
     {"<a>Home</a><a>About</a>", "Home\n\nAbout"},
     {"the word<sup><a>[1]</a></sup> 1<sup>st</sup> <svg><title>icon</title></svg>", "the word 1st "},
@@ -312,7 +313,8 @@ START_TEST(running_out_of_memory_is_reported) {
         sl_budget budget = {.limit = limit};
         sl_arena tight = {.budget = &budget};
         sl_markup markup;
-        status = sl_format_strip(SL_FORMAT_HTML, (sl_text){html.bytes, html.length}, &tight, &markup, &error);
+        status = sl_format_strip((sl_strip_options){.format = SL_FORMAT_HTML},
+                                 (sl_text){html.bytes, html.length}, &tight, &markup, &error);
         ck_assert(status != SL_OK || markup.kept_count == 3000);
         sl_arena_free(&tight);
     }

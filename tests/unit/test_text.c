@@ -98,7 +98,7 @@ static const struct {
 
 START_TEST(text_is_normalised) {
     sl_rewrite normal;
-    sl_normal_form form = {true, true, normal_forms[_i].spacing};
+    sl_normal_form form = {.characters = true, .quotes = true, .spacing = normal_forms[_i].spacing};
     ck_assert(sl_normalise(text_of(normal_forms[_i].given), form, &arena, &normal));
     ck_assert_str_eq(string_of(normal.text), normal_forms[_i].normal);
 }

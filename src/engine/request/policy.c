@@ -8,6 +8,7 @@
 #include "engine/request/item.h"
 #include "engine/request/sample.h"
 #include "translate/document/shared.h"
+#include "translate/format/format.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -45,7 +46,7 @@ sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limit
         (unsigned)request->method >= SL_METHOD_COUNT || request->attentions >> SL_ATTENTION_KINDS ||
         (unsigned)request->guards > SL_OFF || (unsigned)request->alignment > SL_OFF ||
         (unsigned)request->matrix > SL_OFF || (unsigned)request->offsets > SL_UTF16 ||
-        (unsigned)request->split > SL_SPLIT_NONE || (unsigned)request->format > SL_FORMAT_HTML ||
+        (unsigned)request->split > SL_SPLIT_NONE || !sl_format_is_known(request->format) ||
         request->include >= SL_INCLUDE(SL_CAPTURE_COUNT))
         return sl_fail(error, SL_INVALID,
                        "task, sample, method, attentions, guards, alignment, "

@@ -173,7 +173,8 @@ static sl_status guess_language(sl_job *job, const routing *state, sl_text text,
     sl_arena scratch = {.budget = &job->budget};
     sl_markup markup;
     sl_status status = text.bytes && sl_is_utf8(text)
-                           ? sl_format_strip(job->request.format, text, &scratch, &markup, error)
+                           ? sl_format_strip((sl_strip_options){.format = job->request.format, .typed = true},
+                                             text, &scratch, &markup, error)
                            : SL_INVALID;
     if (status == SL_OK)
         status = sl_detect(markup.text, state->leanings.codes, state->leanings.count, guesses, error);

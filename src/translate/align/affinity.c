@@ -87,6 +87,20 @@ float sl_affinity_score(const sl_affinity *affinity, int target, sl_span sources
     return fminf(place - (float)sources.start, (float)sources.end - place);
 }
 
+sl_span sl_affinity_run(const sl_affinity *affinity, sl_span sources, sl_span within, const bool *taken) {
+    sl_span best = {0, 0};
+    float most = -INFINITY, total = 0;
+    for (int word = within.start, start = word; word < within.end; word++) {
+        if (total <= 0)
+            start = word, total = 0;
+        bool free = !taken || !taken[word];
+        total = free ? total + sl_affinity_score(affinity, word, sources) : 0;
+        if (free && total > most)
+            best = (sl_span){start, word + 1}, most = total;
+    }
+    return best;
+}
+
 int32_t sl_affinity_carry(const sl_affinity *affinity, int word, int32_t at) {
     sl_span from = affinity->source.spans[word], to = affinity->target.spans[affinity->best[word]];
     if (at >= from.end)

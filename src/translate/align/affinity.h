@@ -21,6 +21,10 @@ void sl_affinity_pin(sl_affinity *affinity, int source, sl_span targets);
 /* Above 0 when a target word comes more from the `sources` than from all other words. */
 float sl_affinity_score(const sl_affinity *affinity, int target, sl_span sources);
 
+/* The run of target words in `within` that best answers to the `sources`. It has no word that is `taken`,
+ * which may be NULL, and at least one if any is free. */
+sl_span sl_affinity_run(const sl_affinity *affinity, sl_span sources, sl_span within, const bool *taken);
+
 /* The byte of the target that answers to a byte of the source, at or in source word `word`. */
 int32_t sl_affinity_carry(const sl_affinity *affinity, int word, int32_t at);
 

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "text/unicode.h"
 #include "translate/document/parts.h"
+#include "translate/format/placement.h"
 #include "translate/format/tags.h"
 
 sl_segment *sl_document_unsettled(const sl_document *document, int sentence) {
@@ -12,69 +13,138 @@ sl_segment *sl_document_unsettled(const sl_document *document, int sentence) {
 }
 
 /* A script without spaces leaves none between its sentences, but their translations may need one. */
-static bool needs_space(const sl_document *document, sl_span before, sl_span after) {
-    sl_text written = {document->translation.bytes, document->translation.length};
+static bool needs_space(const sl_document *document, const sl_assembly *draft, sl_span after) {
+    sl_text written = {draft->text.bytes, draft->text.length};
+    sl_span before = draft->last;
     return before.start >= 0 && before.end == after.start &&
            sl_char_before(document->source.normal.origin, before.end) >= 0x3000 &&
            sl_is_one_of(sl_char_before(written, (int32_t)written.length), ".!?,;:");
 }
 
-static sl_status count_appended(sl_document *document, size_t from, sl_error *error) {
-    sl_buffer *out = &document->translation;
+static sl_status count_appended(const sl_document *document, sl_assembly *draft, size_t from,
+                                sl_error *error) {
+    sl_buffer *out = &draft->text;
     if (!sl_buffer_append(out, "", 0))
         return sl_no_memory(error);
-    sl_text added = {out->bytes + from, out->length - from};
-    document->translation_length += sl_length_in(document->options.request->offsets, added);
+    draft->length +=
+        sl_length_in(document->options.request->offsets, (sl_text){out->bytes + from, out->length - from});
     return SL_OK;
 }
 
-/* What stands before the sentence `after`, or after the last for SL_NO_SPAN, just as it came. */
-static sl_status append_gap(sl_document *document, sl_span after, sl_error *error) {
-    sl_span before = document->last_written;
-    document->last_written = after;
-    size_t from = document->translation.length;
-    if (needs_space(document, before, after))
-        sl_buffer_puts(&document->translation, " ");
-    sl_tags_gap(&document->source.markup, before, after, &document->translation);
-    return count_appended(document, from, error);
+sl_status sl_assembly_add(const sl_document *document, sl_assembly *draft, sl_text text, sl_error *error) {
+    size_t from = draft->text.length;
+    sl_buffer_append(&draft->text, text.bytes, text.length);
+    return count_appended(document, draft, from, error);
+}
+
+sl_status sl_assembly_add_gap(const sl_document *document, sl_assembly *draft, sl_piece_range part,
+                              sl_span after, sl_error *error) {
+    size_t from = draft->text.length;
+    if (needs_space(document, draft, after))
+        sl_buffer_puts(&draft->text, " ");
+    sl_tags_gap(&document->source.markup, part, draft->last, after, &draft->text);
+    draft->last = after;
+    return count_appended(document, draft, from, error);
 }
 
 /* With one sequence that is shown step by step, or a given target, the target is the whole translation. */
 static bool keeps_gaps(const sl_document *document) {
-    return document->options.request->task == SL_TRANSLATE && !document->is_forced;
+    return document->options.request->task == SL_TRANSLATE && !document->is_forced && !document->is_unchanged;
 }
 
 static sl_status publish_segment(sl_document *document, sl_segment *segment, sl_error *error) {
     sl_sentence *sentence = &document->result->sentences[document->written];
-    if (keeps_gaps(document))
-        SL_TRY(append_gap(document, segment->plain, error));
     SL_TRY(sl_segment_write(document, segment, sentence, error));
     SL_TRY(sl_segment_warn(document, segment, sentence, error));
     sl_segment_release(segment);
     document->written++;
-    sl_text target = document->item->target.bytes ? document->item->target : sentence->best.target.text;
-    size_t from = document->translation.length;
-    sl_buffer_append(&document->translation, target.bytes, target.length);
-    return count_appended(document, from, error);
+    return SL_OK;
+}
+
+sl_segment *sl_segment_peek(const sl_document *document, sl_segment_cursor *cursor, bool in_insets) {
+    for (; !cursor->segment && cursor->next < document->count; cursor->next++) {
+        sl_segment *segment = &document->segments[cursor->next];
+        if (sl_markup_is_inset(&document->source.markup, segment->plain.start) == in_insets)
+            cursor->segment = segment;
+    }
+    return cursor->segment;
+}
+
+/* A text whose pieces were rearranged stays as it was given if no sentence of it changes. */
+static sl_status compare_next(sl_document *document, bool *more, sl_error *error) {
+    sl_segment *segment = sl_segment_peek(document, &document->comparing, false);
+    document->is_unchanged = !segment;
+    *more = !segment || segment->settled;
+    if (!segment || !segment->settled)
+        return SL_OK;
+    document->comparing.segment = segment->rest;
+    sl_text text;
+    bool unchanged;
+    SL_TRY(sl_segment_preview(document, segment, &text, &unchanged, error));
+    document->is_changed = !unchanged;
+    return SL_OK;
+}
+
+/* `segment` is NULL for the last gap. */
+static sl_status add_gap(sl_document *document, const sl_segment *segment, bool *more, sl_error *error) {
+    const sl_markup *markup = &document->source.markup;
+    sl_assembly *draft = &document->draft, before = *draft;
+    int last = segment ? sl_placement_extent(markup, segment->plain).first - 1 : markup->body.last;
+    SL_TRY(sl_insets_join(document, last, &document->has_gap, more, error));
+    if (!document->has_gap)
+        return SL_OK;
+    SL_TRY(sl_assembly_add_gap(document, draft, markup->body, segment ? segment->plain : SL_NO_SPAN, error));
+    return sl_insets_locate(document, before.text.length, before.length, 0, error);
+}
+
+static sl_status add_sentence(sl_document *document, sl_segment *segment, bool *more, sl_error *error) {
+    const sl_markup *markup = &document->source.markup;
+    sl_assembly *draft = &document->draft, before = *draft;
+    bool joined = true;
+    if (markup->inset_count)
+        SL_TRY(
+            sl_insets_join(document, sl_placement_extent(markup, segment->plain).last, &joined, more, error));
+    if (!joined)
+        return SL_OK;
+    document->publishing.segment = segment->rest;
+    document->has_gap = false;
+    segment->target_start = draft->length;
+    const sl_sentence *sentence = &document->result->sentences[document->written];
+    SL_TRY(publish_segment(document, segment, error));
+    SL_TRY(sl_assembly_add(document, draft,
+                           document->item->target.bytes ? document->item->target : sentence->best.target.text,
+                           error));
+    return sl_insets_locate(document, before.text.length, before.length, before.text.length, error);
+}
+
+static sl_status finish(sl_document *document, sl_error *error) {
+    sl_assembly *draft = &document->draft;
+    if (document->is_unchanged)
+        draft->text.length = 0;
+    SL_TRY(
+        sl_assembly_add(document, draft, document->is_unchanged ? document->source.raw : SL_TEXT(""), error));
+    document->result->sentence_count = document->written;
+    document->result->translation = (sl_text){draft->text.bytes, draft->text.length};
+    return SL_OK;
 }
 
 sl_status sl_document_assemble(sl_document *document, bool *more, sl_error *error) {
-    if (document->options.request->task == SL_TOKENIZE)
-        document->written = document->published = document->count;
-    if (document->published < document->count) {
-        *more = !sl_document_unsettled(document, document->published);
-        sl_segment *first = *more ? &document->segments[document->published++] : NULL;
-        for (sl_segment *segment = first; segment; segment = segment->rest)
-            SL_TRY(publish_segment(document, segment, error));
-        if (document->published < document->count)
-            return SL_OK;
-    }
-    *more = false;
-    if (document->result->translation.bytes)
+    *more = !document->result->translation.bytes;
+    if (!*more)
         return SL_OK;
-    SL_TRY(keeps_gaps(document) ? append_gap(document, SL_NO_SPAN, error)
-                                : count_appended(document, document->translation.length, error));
-    document->result->sentence_count = document->written;
-    document->result->translation = (sl_text){document->translation.bytes, document->translation.length};
-    return SL_OK;
+    if (document->options.request->task == SL_TOKENIZE)
+        document->written = document->publishing.next = document->count;
+    if (document->source.markup.rearranged && keeps_gaps(document) && !document->is_changed)
+        return compare_next(document, more, error);
+    sl_segment *segment = sl_insets_take(document);
+    if (segment)
+        return publish_segment(document, segment, error);
+    segment = sl_segment_peek(document, &document->publishing, false);
+    *more = !segment || segment->settled;
+    if (*more && keeps_gaps(document) && !document->has_gap)
+        return add_gap(document, segment, more, error);
+    if (segment)
+        return *more ? add_sentence(document, segment, more, error) : SL_OK;
+    *more = false;
+    return finish(document, error);
 }

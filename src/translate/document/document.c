@@ -47,8 +47,8 @@ sl_status sl_document_create(const sl_document_options *options, int item, sl_re
     *made = (sl_document){.options = *options,
                           .item = &options->request->items[item],
                           .result = result,
-                          .last_written = SL_NO_SPAN,
-                          .translation = {.budget = options->budget},
+                          .draft = {.text.budget = options->budget, .last = SL_NO_SPAN},
+                          .insets.draft = {.text.budget = options->budget, .last = SL_NO_SPAN},
                           .arena = {.budget = options->budget}};
     settle_options(made);
     return sl_document_read_inputs(made, error);
@@ -67,7 +67,8 @@ void sl_document_free(sl_document *document) {
     for (int i = 0; i < document->count; i++)
         for (sl_segment *segment = &document->segments[i]; segment; segment = segment->rest)
             sl_segment_release(segment);
-    sl_buffer_free(&document->translation);
+    sl_buffer_free(&document->draft.text);
+    sl_buffer_free(&document->insets.draft.text);
     sl_arena_free(&document->arena);
     free(document);
 }

@@ -7,6 +7,7 @@
 #include "translate/document/parts.h"
 #include "translate/document/shared.h"
 #include "translate/guards/keep.h"
+#include "translate/guards/patterns.h"
 
 enum {
     LONGEST_SENTENCE = 128, /* tokens; models that were trained on sentences drop clauses from longer ones */
@@ -27,8 +28,15 @@ static sl_status find_carried(sl_document *document, sl_input *input, sl_side_na
     sl_carried_list *list = &input->masker.carried;
     for (int i = 0; i < input->markup.kept_count; i++) {
         sl_span span = sl_trim(input->normal.text, sl_rewrite_forward(&input->normal, input->markup.kept[i]));
-        if (span.start < span.end &&
-            !sl_carried_add(list, &document->arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME}))
+        if (span.start == span.end ||
+            input->markup.pieces[input->markup.kept_openers[i]].role == SL_ROLE_SAMPLE)
+            continue;
+        /* A placeholder may stand for a number, and so has a stand-in of its own kind. */
+        sl_carried item =
+            sl_placeholder_at((sl_text){input->normal.text.bytes, (size_t)span.end}, span.start);
+        if (item.span.end != span.end || item.kind != SL_CARRY_PLACEHOLDER || item.nested)
+            item = (sl_carried){.span = span, .kind = SL_CARRY_NAME};
+        if (!sl_carried_add(list, &document->arena, item))
             return sl_no_memory(error);
     }
     if (!sl_keep_find(document->options.shared.keep[side], input->normal.text, &document->arena, list))
@@ -47,9 +55,11 @@ static sl_status read_input(sl_document *document, sl_side_name side, sl_format 
                        INT32_MAX / 16);
     if (!sl_is_utf8(input->raw))
         return sl_fail(error, SL_INVALID, "%s is not valid UTF-8", input->field);
-    SL_TRY(sl_format_strip(format, input->raw, &document->arena, &input->markup, error));
+    SL_TRY(sl_format_strip(sl_document_strip_options(document, side, format, input->raw), input->raw,
+                           &document->arena, &input->markup, error));
     /* Models write curly quotes themselves, so a forced target keeps its own. */
-    sl_normal_form form = {options->guards, side == SL_SOURCE, spacing_for(document)};
+    sl_normal_form form = {options->guards, side == SL_SOURCE, spacing_for(document),
+                           options->model->tokenizers[side]};
     if (!sl_normalise(input->markup.text, form, &document->arena, &input->normal) ||
         !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))
         return sl_no_memory(error);
@@ -219,7 +229,7 @@ static sl_span with_dropped_edges(sl_text plain, sl_span span) {
 
 static sl_segment segment_at(const sl_input *source, sl_span span, bool is_piece) {
     sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
-    if (source->masker.may_adapt && !source->markup.syntax->has_blocks)
+    if (source->masker.may_adapt && !source->markup.has_blocks)
         plain = with_dropped_edges(source->normal.origin, plain);
     return (sl_segment){.span = span, .plain = plain, .is_piece = is_piece};
 }
@@ -336,7 +346,7 @@ static bool is_one_sequence(const sl_document *document) {
     return document->options.request->task != SL_TRANSLATE || document->is_forced || item->prefix.bytes ||
            item->prefix_ids.values ||
            (document->split == SL_SPLIT_NONE && !document->options.guards &&
-            !document->source.markup.syntax->has_blocks);
+            !document->source.markup.has_blocks && document->source.markup.block_count == 1);
 }
 
 sl_status sl_document_split(sl_document *document, sl_error *error) {
@@ -348,7 +358,7 @@ sl_status sl_document_split(sl_document *document, sl_error *error) {
         if (writes_tags && source->markup.block_count != 1)
             return sl_fail(error, SL_INVALID,
                            "text has %d blocks of %s but is to be one sequence; send one block",
-                           source->markup.block_count, source->markup.syntax->name);
+                           source->markup.block_count, source->markup.name);
         return add_sentence(document, readable(document, source), false, error);
     }
     return find_sentences(document, error);

@@ -61,7 +61,27 @@ typedef struct sl_segment {
     sl_attempt *next, *best; /* `best` is NULL until a run has come back */
     struct sl_segment *rest; /* its second half, if the model lost part of it and it was cut */
     int spare;               /* how many more such cuts it and its halves may have */
+    int32_t target_start;    /* in the translation, in the request's unit, once that is known */
 } sl_segment;
+
+/* Goes through sentences and their halves. */
+typedef struct {
+    sl_segment *segment; /* NULL: it is between two of the document's */
+    int next;
+} sl_segment_cursor;
+
+/* A translation, as far as it has been joined. */
+typedef struct {
+    sl_buffer text;
+    int32_t length; /* in the request's unit */
+    sl_span last;   /* its last sentence, in the plain form */
+} sl_assembly;
+
+typedef struct {
+    int joined, located, published; /* how many have come that far */
+    sl_segment_cursor joining, publishing;
+    sl_assembly draft; /* of the next to be joined */
+} sl_insets;
 
 struct sl_document {
     sl_document_options options;
@@ -81,14 +101,21 @@ struct sl_document {
     sl_spans found; /* its sentences, in the normal form */
     int taken;      /* of those */
     sl_segment *segments;
-    int count, published; /* of `segments` */
-    int written;          /* sentences of the result */
-    sl_span last_written; /* in the plain form */
+    int count;   /* of `segments` */
+    int written; /* sentences of the result */
     int64_t tokens, repeated_bytes;
     const sl_grid *grid; /* the words of an explained sentence */
-    sl_buffer translation;
-    int32_t translation_length; /* in the request's unit */
+    sl_segment_cursor publishing, comparing;
+    bool has_gap;      /* the one before the next sentence is written */
+    bool is_changed;   /* some sentence's translation is not its source; known only for a rearranged text */
+    bool is_unchanged; /* none is, so the text is its own translation */
+    sl_assembly draft;
+    sl_insets insets;
 };
+
+/* stripping.c */
+sl_strip_options sl_document_strip_options(const sl_document *document, sl_side_name side, sl_format format,
+                                           sl_text raw);
 
 /* input.c */
 sl_status sl_document_read_inputs(sl_document *document, sl_error *error);
@@ -118,7 +145,10 @@ bool sl_segment_is_abandoned(const sl_document *document, const sl_segment *segm
 /* sentence.c */
 sl_status sl_segment_write_source(sl_document *document, const sl_segment *segment, sl_side *side,
                                   sl_error *error);
-/* Fills the sentence, whose target starts where the translation now ends. */
+/* The best translation of a settled sentence, with its tags, and whether that is only its source again. */
+sl_status sl_segment_preview(sl_document *document, const sl_segment *segment, sl_text *text, bool *unchanged,
+                             sl_error *error);
+/* Fills the sentence, whose `target_start` is set. */
 sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
                            sl_error *error);
 
@@ -126,6 +156,23 @@ sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_
 sl_status sl_document_assemble(sl_document *document, bool *more, sl_error *error);
 /* A sentence's halves run in turn, under its own number. NULL when all are settled. */
 sl_segment *sl_document_unsettled(const sl_document *document, int sentence);
+
+/* The sentence at the cursor, among those of the insets or among the others; NULL after the last. */
+sl_segment *sl_segment_peek(const sl_document *document, sl_segment_cursor *cursor, bool in_insets);
+/* Appends what stands before the sentence `after` of `part`, or after its last for SL_NO_SPAN. */
+sl_status sl_assembly_add_gap(const sl_document *document, sl_assembly *draft, sl_piece_range part,
+                              sl_span after, sl_error *error);
+sl_status sl_assembly_add(const sl_document *document, sl_assembly *draft, sl_text text, sl_error *error);
+
+/* insets.c. Works toward the translations of the insets in pieces up to `last_piece`. Until they are
+ * `*joined`, `*more` says whether there is more to do now. */
+sl_status sl_insets_join(sl_document *document, int last_piece, bool *joined, bool *more, sl_error *error);
+/* Notes where those are, now that their hosts are in the draft from byte `from` on, which is `from_offset` in
+ * the request's unit. The buffer in which the hosts were written starts at byte `origin`. */
+sl_status sl_insets_locate(sl_document *document, size_t from, int32_t from_offset, size_t origin,
+                           sl_error *error);
+/* The next of their sentences that can be published, or NULL. */
+sl_segment *sl_insets_take(sl_document *document);
 
 /* warnings.c */
 sl_status sl_segment_warn(sl_document *document, const sl_segment *segment, sl_sentence *sentence,

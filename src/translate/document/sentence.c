@@ -286,16 +286,32 @@ static sl_status place_target(sl_document *document, const sl_segment *segment, 
     if (rendering)
         SL_TRY(place_written(document, rendering, target, error));
     SL_TRY(pin_carried(document, segment, rendering, source, target, error));
+    if (document->is_unchanged && sl_text_equal(target->spelled.text, source->spelled.text)) {
+        target->input = source->input, target->start = source->start, target->ruler = source->ruler;
+        return SL_OK;
+    }
     if (!document->is_forced)
         SL_TRY(add_tags(document, segment, rendering, source, target, error));
     sl_text raw = target->tagged ? target->tagged->text : target->spelled.text;
-    return sl_ruler_create(raw, document->options.request->offsets, document->translation_length,
-                           &document->arena, &target->ruler)
+    return sl_ruler_create(raw, document->options.request->offsets, segment->target_start, &document->arena,
+                           &target->ruler)
                ? SL_OK
                : sl_no_memory(error);
 }
 
-/* `hypothesis` is NULL for a sentence that is copied. */
+sl_status sl_segment_preview(sl_document *document, const sl_segment *segment, sl_text *text, bool *unchanged,
+                             sl_error *error) {
+    bool is_copied = !segment->best || sl_segment_is_abandoned(document, segment);
+    placed source, target;
+    SL_TRY(place_source(document, segment, &source, error));
+    SL_TRY(place_target(document, segment, is_copied ? NULL : segment->best->renderings, &source, &target,
+                        error));
+    *text = target.ruler.text;
+    *unchanged = sl_text_equal(target.spelled.text, source.spelled.text);
+    return SL_OK;
+}
+
+/* `rendering` is NULL for a sentence that is copied. */
 static sl_status write_output(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
                               placed *source, sl_output *output, sl_error *error) {
     placed target;

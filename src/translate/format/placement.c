@@ -25,8 +25,8 @@ typedef struct {
     int closer;                         /* a piece; -1: none */
     sl_span source, target;             /* bytes of the sentence and of its translation */
     sl_span source_words, target_words; /* the latter is empty unless it holds whole words */
-    int claim; /* the owner of its free words: itself, or an ancestor over the same words */
-    int first_child, next_sibling; /* 0: none */
+    int reserved;                       /* the target word that no sibling may take; -1: none */
+    int first_child, next_sibling;      /* 0: none */
 } node;
 
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     sl_affinity affinity;
     node *nodes; /* parents first; the first is the sentence */
     int node_count;
-    int *owners;    /* [target words]: the innermost node that holds each */
+    bool *taken;    /* [target words]: by a child of the node whose children are being placed */
     bool *replaced; /* [target bytes] */
     int searches;
     int32_t searched; /* of the target, by the searches that are not thorough */
@@ -46,10 +46,6 @@ typedef struct {
 enum {
     THOROUGH_SEARCHES = 256
 };
-
-static bool is_closer(const sl_markup_piece *piece) {
-    return piece->kind == SL_PIECE_CLOSE || piece->kind == SL_PIECE_ADDED;
-}
 
 static bool stands_at(const sl_markup *markup, int index, int32_t at) {
     if (index < 0 || index >= markup->piece_count)
@@ -75,10 +71,12 @@ sl_piece_range sl_placement_extent(const sl_markup *markup, sl_span sentence) {
     /* A tag at the edge moves with the sentence when its partner is inside. */
     sl_piece_range extent = core;
     for (int i = core.first - 1; stands_at(markup, i, sentence.start); i--)
-        if (pieces[i].partner >= core.first && pieces[i].partner <= core.last)
+        if ((pieces[i].partner >= core.first && pieces[i].partner <= core.last) ||
+            pieces[i].role == SL_ROLE_ACCELERATOR)
             extent.first = i;
     for (int i = core.last + 1; stands_at(markup, i, sentence.end); i++)
-        if (pieces[i].partner >= core.first && pieces[i].partner <= core.last)
+        if ((pieces[i].partner >= core.first && pieces[i].partner <= core.last) ||
+            pieces[i].role == SL_ROLE_ACCELERATOR)
             extent.last = i;
     return extent;
 }
@@ -97,16 +95,42 @@ static node *add_node(planner *p, int parent, reach how_far, int opener, int clo
     return added;
 }
 
-static void add_point(planner *p, int parent, sl_mark_kind kind, sl_piece_range pieces) {
+/* Whether the source had white space at that end of a piece. */
+static bool is_spaced(const sl_markup *markup, int index, bool at_end) {
+    if (index < 0 || index >= markup->piece_count)
+        return false;
+    const sl_markup_piece *piece = &markup->pieces[index];
+    if (piece->kind != SL_PIECE_TEXT)
+        return piece->kind == SL_PIECE_SPACE;
+    return sl_is_space(at_end ? sl_char_before(markup->text, piece->plain.end)
+                              : sl_char_at(markup->text, piece->plain.start));
+}
+
+/* It keeps the spaces that stood beside it, and with `is_word` it touches no word. */
+static void add_point(planner *p, int parent, sl_piece_range pieces, bool is_word) {
     node *point = add_node(p, parent, WHOLE, pieces.first, -1);
     point->source.end = point->source.start;
-    point->opening = (sl_mark){.kind = kind, .pieces = pieces};
+    point->opening.pieces = pieces;
+    if (p->markup->pieces[pieces.first].role != SL_ROLE_ACCELERATOR)
+        point->opening.padding = (sl_padding){is_word || is_spaced(p->markup, pieces.first - 1, true),
+                                              is_word || is_spaced(p->markup, pieces.last + 1, false)};
 }
 
 static void add_replacement(planner *p, sl_piece_range pieces, sl_span at, int32_t source) {
     memset(p->replaced + at.start, true, (size_t)(at.end - at.start));
     p->placement->replacements[p->placement->replacement_count++] =
-        (sl_mark){SL_MARK_REPLACE, pieces, at, source};
+        (sl_mark){.pieces = pieces, .at = at, .source = source};
+}
+
+static bool is_free(const planner *p, sl_span at) {
+    return !memchr(p->replaced + at.start, true, (size_t)(at.end - at.start));
+}
+
+/* "3" is not found in "30" or in "3.5". */
+static bool is_whole_number(sl_text text, sl_span at) {
+    int32_t before = at.start - sl_is_one_of(sl_char_before(text, at.start), ".,");
+    int32_t after = at.end + sl_is_one_of(sl_char_at(text, at.end), ".,");
+    return !sl_is_digit(sl_char_before(text, before)) && !sl_is_digit(sl_char_at(text, after));
 }
 
 static bool splits_word(sl_text text, int32_t at) {
@@ -115,7 +139,7 @@ static bool splits_word(sl_text text, int32_t at) {
 
 /* Of the free places where the target spells `text`: one that is whole words, then the nearest. In a
  * sentence with very many to find, the first after the last one found, which keeps the time linear. */
-static int32_t find_copy(planner *p, sl_text text, int32_t expected) {
+static int32_t find_copy(planner *p, sl_text text, int32_t expected, bool is_number) {
     sl_text target = p->affinity.target_text;
     bool thorough = p->searches++ < THOROUGH_SEARCHES;
     int32_t best = -1, length = (int32_t)text.length, at = thorough ? 0 : p->searched;
@@ -126,7 +150,8 @@ static int32_t find_copy(planner *p, sl_text text, int32_t expected) {
         at = (int32_t)(found - target.bytes);
         int64_t cost = abs(at - expected) +
                        (int64_t)INT32_MAX * (splits_word(target, at) + splits_word(target, at + length));
-        if (cost < least && !memchr(p->replaced + at, true, text.length))
+        sl_span copy = {at, at + length};
+        if (cost < least && is_free(p, copy) && (!is_number || is_whole_number(target, copy)))
             best = at, least = cost;
     }
     if (!thorough)
@@ -144,15 +169,33 @@ static int32_t carry_to_next_word(const planner *p, int32_t at) {
                              SL_MIN(sl_spans_after(words.spans, words.count, at), words.count - 1), at);
 }
 
+/* The word that a number became, as "1" may become "un". */
+static sl_span find_spelled_number(const planner *p, sl_span sources) {
+    if (sources.start == sources.end)
+        return SL_NO_SPAN;
+    int word = p->affinity.best[sources.start];
+    sl_span found = p->affinity.target.spans[word];
+    bool is_sure = p->affinity.sums && p->affinity.target.count > 1 &&
+                   sl_affinity_score(&p->affinity, word, sources) > 0;
+    return is_sure && is_free(p, found) && sl_is_in_word(sl_char_at(p->affinity.target_text, found.start))
+               ? found
+               : SL_NO_SPAN;
+}
+
 static bool replace_copy(planner *p, sl_piece_range pieces, sl_span kept) {
+    if (!has_words(p))
+        return false;
     sl_text text = sl_slice(p->markup->text, kept);
     sl_span source = {in_sentence(p, kept.start), in_sentence(p, kept.end)};
-    int32_t at = has_words(p) ? find_copy(p, text, carry_to_next_word(p, source.start)) : -1;
-    if (at < 0)
-        return false;
-    sl_span copy = {at, at + (int32_t)text.length};
-    add_replacement(p, pieces, copy, kept.start);
     sl_span sources = sl_words_touched(p->affinity.source, source);
+    bool is_sample = p->markup->pieces[pieces.first].role == SL_ROLE_SAMPLE;
+    int32_t at = find_copy(p, text, carry_to_next_word(p, source.start), is_sample);
+    sl_span copy = at >= 0     ? (sl_span){at, at + (int32_t)text.length}
+                   : is_sample ? find_spelled_number(p, sources)
+                               : SL_NO_SPAN;
+    if (copy.start < 0)
+        return false;
+    add_replacement(p, pieces, copy, at >= 0 ? kept.start : -1);
     sl_span targets = sl_words_touched(p->affinity.target, copy);
     if (sources.start < sources.end && targets.start < targets.end)
         sl_affinity_pin(&p->affinity, sources.start, targets);
@@ -167,14 +210,17 @@ static bool add_frozen(planner *p, int parent, int opener) {
         return false;
     int kept = sl_spans_after(markup->kept, markup->kept_count, markup->pieces[opener].plain.end);
     if (kept == markup->kept_count || markup->kept_openers[kept] != opener)
-        add_point(p, parent, SL_MARK_INSERT, pieces);
+        add_point(p, parent, pieces, false);
     else if (!replace_copy(p, pieces, markup->kept[kept]))
-        add_point(p, parent, SL_MARK_RESTORE, pieces);
+        add_point(p, parent, pieces, true);
     return true;
 }
 
 static bool replace_space(planner *p, int piece, int32_t at) {
     sl_text target = p->affinity.target_text;
+    while (at < (int32_t)target.length &&
+           sl_is_one_of(target.bytes[at], ",.;:!?")) /* they stay with the word */
+        at++;
     if (!sl_is_space(sl_char_at(target, at)) || p->replaced[at])
         return false;
     int32_t end = at;
@@ -193,73 +239,115 @@ static void add_special_space(planner *p, int parent, int piece) {
         if (replace_space(p, piece, affinity->target.spans[left].end))
             return;
     }
-    add_point(p, parent, SL_MARK_INSERT, (sl_piece_range){piece, piece});
+    add_point(p, parent, (sl_piece_range){piece, piece}, false);
 }
 
 static void add_leaf(planner *p, int parent, int index) {
     const sl_markup_piece *piece = &p->markup->pieces[index];
-    if (piece->kind == SL_PIECE_POINT || piece->plain.start == piece->plain.end)
-        add_point(p, parent, SL_MARK_INSERT, (sl_piece_range){index, index});
-    else if (piece->kind == SL_PIECE_REFERENCE &&
+    if (piece->kind == SL_PIECE_POINT || piece->kind == SL_PIECE_HIDDEN)
+        add_point(p, parent, (sl_piece_range){index, index}, false);
+    else if (piece->kind == SL_PIECE_REFERENCE && piece->plain.start < piece->plain.end &&
              sl_is_space(sl_char_at(p->markup->text, piece->plain.start)))
         add_special_space(p, parent, index);
+}
+
+/* An element without text moves as one. */
+static bool add_empty(planner *p, int parent, int opener) {
+    const sl_markup_piece *pieces = p->markup->pieces;
+    int closer = pieces[opener].partner;
+    if (closer > p->extent.last || pieces[closer].plain.start > pieces[opener].plain.end + 1 ||
+        (pieces[closer].plain.start > pieces[opener].plain.end &&
+         p->markup->text.bytes[pieces[opener].plain.end] != ' '))
+        return false;
+    add_point(p, parent, (sl_piece_range){opener, closer}, false);
+    return true;
 }
 
 static void build_tree(planner *p) {
     const sl_markup_piece *pieces = p->markup->pieces;
     int current = add_node(p, 0, WHOLE, -1, -1)->index;
     for (int i = p->extent.last; i >= p->extent.first; i--)
-        if (is_closer(&pieces[i]) && pieces[i].partner < p->extent.first)
+        if (sl_piece_closes(&pieces[i]) && pieces[i].partner < p->extent.first)
             current = add_node(p, current, OPENED_EARLIER, -1, i)->index;
     for (int i = p->extent.first; i <= p->extent.last; i++) {
         int partner = pieces[i].partner;
-        if (pieces[i].frozen && add_frozen(p, current, i))
+        if (pieces[i].kind == SL_PIECE_OPEN &&
+            (pieces[i].frozen ? add_frozen(p, current, i) : add_empty(p, current, i)))
             i = partner;
         else if (pieces[i].kind == SL_PIECE_OPEN && partner > p->extent.last)
             current = add_node(p, current, CLOSED_LATER, i, -1)->index;
         else if (pieces[i].kind == SL_PIECE_OPEN)
             current = add_node(p, current, WHOLE, i, partner)->index;
-        else if (is_closer(&pieces[i]))
+        else if (sl_piece_closes(&pieces[i]))
             current = p->nodes[current].parent;
         else
             add_leaf(p, current, i);
     }
 }
 
-/* The run of free words with the highest total, which is at least one word if any is free. */
-static sl_span best_run(const planner *p, const node *element) {
-    const node *parent = &p->nodes[element->parent];
-    sl_span best = {0, 0};
-    float most = -INFINITY, total = 0;
-    for (int word = parent->target_words.start, start = word; word < parent->target_words.end; word++) {
-        if (total <= 0)
-            start = word, total = 0;
-        bool free = p->owners[word] == parent->claim;
-        total = free ? total + sl_affinity_score(&p->affinity, word, element->source_words) : 0;
-        if (free && total > most)
-            best = (sl_span){start, word + 1}, most = total;
-    }
-    return best;
-}
-
 static bool same_span(sl_span a, sl_span b) {
     return a.start == b.start && a.end == b.end;
 }
 
-static bool take_words(planner *p, node *element) {
-    const node *parent = &p->nodes[element->parent];
-    sl_span run = best_run(p, element);
-    if (run.start == run.end)
-        return false;
+static bool has_wordy(sl_text text, sl_span span) {
+    while (span.start < span.end)
+        if (sl_is_wordy(sl_char_next(text, &span.start)))
+            return true;
+    return false;
+}
+
+static sl_span bytes_of(const planner *p, sl_span run) {
+    return (sl_span){p->affinity.target.spans[run.start].start, p->affinity.target.spans[run.end - 1].end};
+}
+
+/* Punctuation will not do for an element that had words. */
+static bool will_do(const planner *p, const node *element, sl_span run) {
+    return run.start < run.end && (has_wordy(p->affinity.target_text, bytes_of(p, run)) ||
+                                   !has_wordy(p->affinity.source_text, element->source));
+}
+
+/* An element that reaches out of the sentence can have only the free words at that end. */
+static sl_span room_for(const planner *p, const node *element) {
+    sl_span all = p->nodes[element->parent].target_words, room = all;
     if (element->reach == OPENED_EARLIER)
-        run.start = parent->target_words.start;
-    for (int word = run.start; word < run.end; word++)
-        p->owners[word] = element->index;
+        for (room.end = all.start; room.end < all.end && !p->taken[room.end];)
+            room.end++;
+    if (element->reach == CLOSED_LATER)
+        for (room.start = all.end; room.start > all.start && !p->taken[room.start - 1];)
+            room.start--;
+    return room;
+}
+
+static bool take_words(planner *p, node *element) {
+    if (element->reserved >= 0)
+        p->taken[element->reserved] = false;
+    sl_span room = room_for(p, element);
+    sl_span run = sl_affinity_run(&p->affinity, element->source_words, room, p->taken);
+    if (!will_do(p, element, run) && element->reserved >= 0)
+        run = (sl_span){element->reserved, element->reserved + 1};
+    else if (!will_do(p, element, run))
+        return false;
+    run.start = element->reach == OPENED_EARLIER ? room.start : run.start;
+    run.end = element->reach == CLOSED_LATER ? room.end : run.end;
+    memset(p->taken + run.start, true, (size_t)(run.end - run.start));
     element->target_words = run;
-    element->claim = element->index;
-    element->target =
-        (sl_span){p->affinity.target.spans[run.start].start, p->affinity.target.spans[run.end - 1].end};
+    element->target = bytes_of(p, run);
     return true;
+}
+
+/* Sets aside the one free word that suits it best. */
+static void reserve_word(planner *p, node *element) {
+    sl_span all = p->nodes[element->parent].target_words;
+    float most = -INFINITY;
+    for (int word = all.start; word < all.end; word++) {
+        float score = element->reach == WHOLE ? sl_affinity_score(&p->affinity, word, element->source_words)
+                                              : (float)(element->reach == CLOSED_LATER ? word : -word);
+        bool fits = element->reach != WHOLE || will_do(p, element, (sl_span){word, word + 1});
+        if (score > most && !p->taken[word] && fits)
+            element->reserved = word, most = score;
+    }
+    if (element->reserved >= 0)
+        p->taken[element->reserved] = true;
 }
 
 /* A place in the source stays with the word that it touches; an empty element, at its parent's edge. */
@@ -291,17 +379,70 @@ static bool covers_a_word(const planner *p, const node *element) {
                           sl_slice(p->affinity.target_text, translated));
 }
 
-static void place(planner *p, node *element) {
+static void place_by_offsets(planner *p, node *element) {
     const node *parent = &p->nodes[element->parent];
-    element->source_words = sl_words_touched(p->affinity.source, element->source);
-    if (covers_a_word(p, element) && same_span(element->source_words, parent->source_words)) {
+    const sl_markup_piece *first = &p->markup->pieces[SL_MAX(element->opening.pieces.first, 0)];
+    int32_t start = carry_place(p, element, element->source.start);
+    int32_t end = carry_place(p, element, element->source.end);
+    if (element->opening.pieces.first >= 0 && first->role == SL_ROLE_ACCELERATOR) {
+        sl_text within = sl_slice(p->affinity.target_text, parent->target);
+        start = end = parent->target.start + first->notation->find_accelerator(p->markup, first, within);
+    }
+    element->target = (sl_span){start, SL_MAX(start, end)};
+}
+
+/* False when it had words and has found none. */
+static bool place(planner *p, node *element) {
+    const node *parent = &p->nodes[element->parent];
+    element->target_words = (sl_span){0, 0};
+    if (!covers_a_word(p, element)) {
+        place_by_offsets(p, element);
+        if (element->target.start < element->target.end ||
+            element->source_words.start == element->source_words.end)
+            return true;
+    } else if (same_span(element->source_words, parent->source_words)) {
         element->target = parent->target;
         element->target_words = parent->target_words;
-        element->claim = parent->claim;
-    } else if (!covers_a_word(p, element) || !take_words(p, element)) {
-        int32_t start = carry_place(p, element, element->source.start);
-        int32_t end = carry_place(p, element, element->source.end);
-        element->target = (sl_span){start, SL_MAX(start, end)};
+        return true;
+    }
+    if (take_words(p, element))
+        return true;
+    place_by_offsets(p, element);
+    element->target.end = element->target.start;
+    return false;
+}
+
+static node *next_child(planner *p, const node *parent, const node *child) {
+    int index = child ? child->next_sibling : parent->first_child;
+    return index ? &p->nodes[index] : NULL;
+}
+
+/* If the first to choose leave nothing for another, they choose again after each has had one word. */
+static void place_children(planner *p, const node *parent) {
+    sl_span words = parent->target_words;
+    for (int round = 0, placed = false; round < 2 && !placed; round++) {
+        memset(p->taken + words.start, false, (size_t)(words.end - words.start));
+        for (int reaching = 1; round > 0 && reaching >= 0; reaching--)
+            for (node *child = NULL; (child = next_child(p, parent, child));)
+                if ((child->reach != WHOLE) == reaching && covers_a_word(p, child))
+                    reserve_word(p, child);
+        placed = true;
+        for (node *child = NULL; (child = next_child(p, parent, child));)
+            placed &= place(p, child);
+    }
+}
+
+static void place_all(planner *p) {
+    for (node *element = p->nodes + p->node_count - 1; element > p->nodes; element--) {
+        element->source_words = sl_words_touched(p->affinity.source, element->source);
+        element->reserved = -1;
+        element->next_sibling = p->nodes[element->parent].first_child;
+        p->nodes[element->parent].first_child = element->index;
+    }
+    for (node *element = p->nodes; element < p->nodes + p->node_count; element++) {
+        if (element->first_child)
+            place_children(p, element);
+        element->first_child = 0;
     }
 }
 
@@ -334,14 +475,20 @@ static void add_mark(sl_placement *placement, sl_mark mark, int32_t at) {
 static void list_marks(planner *p) {
     bool entering = true;
     for (int index = p->nodes[0].first_child; index > 0;) {
-        const node *visited = &p->nodes[index];
+        node *visited = &p->nodes[index];
+        /* It will be given its source's words, which must not run into their neighbours. */
+        bool is_hollow = visited->source_words.start < visited->source_words.end &&
+                         visited->target.start == visited->target.end;
+        visited->opening.padding.before |= is_hollow;
         if (entering)
             add_mark(p->placement, visited->opening, visited->target.start);
         if (entering && visited->first_child) {
             index = visited->first_child;
             continue;
         }
-        add_mark(p->placement, (sl_mark){.pieces = {visited->closer, visited->closer}}, visited->target.end);
+        add_mark(p->placement,
+                 (sl_mark){.pieces = {visited->closer, visited->closer}, .padding.after = is_hollow},
+                 visited->target.end);
         entering = visited->next_sibling;
         index = entering ? visited->next_sibling : visited->parent;
     }
@@ -361,17 +508,16 @@ sl_status sl_placement_create(const sl_markup *markup, sl_span sentence, sl_text
     *placement = (sl_placement){.marks = SL_NEW(arena, sl_mark, pieces),
                                 .replacements = SL_NEW(arena, sl_mark, pieces)};
     p.nodes = SL_NEW(arena, node, pieces + 1);
-    p.owners = SL_NEW(arena, int, p.affinity.target.count);
+    p.taken = SL_NEW(arena, bool, p.affinity.target.count);
     p.replaced = SL_NEW(arena, bool, target.length);
     node **sorted = SL_NEW(arena, node *, pieces);
-    if (!placement->marks || !placement->replacements || !p.nodes || !p.owners || !p.replaced || !sorted)
+    if (!placement->marks || !placement->replacements || !p.nodes || !p.taken || !p.replaced || !sorted)
         return sl_no_memory(error);
     build_tree(&p);
     p.nodes[0].target = sl_whole(target);
     p.nodes[0].source_words = (sl_span){0, p.affinity.source.count};
     p.nodes[0].target_words = (sl_span){0, p.affinity.target.count};
-    for (int i = 1; i < p.node_count; i++)
-        place(&p, &p.nodes[i]);
+    place_all(&p);
     order_siblings(&p, sorted);
     list_marks(&p);
     qsort(placement->replacements, (size_t)placement->replacement_count, sizeof(sl_mark),

@@ -3,26 +3,16 @@
 #define SL_TRANSLATE_FORMAT_PLACEMENT_H
 
 #include "searchlight/result.h"
-#include "translate/format/markup.h"
+#include "translate/format/notation.h"
 
-/* The pieces that move with a sentence, as [first, last]. All others lie in the gaps. */
-typedef struct {
-    int first, last;
-} sl_piece_range;
-
+/* The pieces that move with a sentence. All others lie in the gaps. */
 sl_piece_range sl_placement_extent(const sl_markup *markup, sl_span sentence);
 
-typedef enum {
-    SL_MARK_INSERT,  /* the pieces go before the target's byte `at.start` */
-    SL_MARK_REPLACE, /* they are the raw form of the target's bytes `at` */
-    SL_MARK_RESTORE, /* they hold text that the translation lost, to go before `at.start` */
-} sl_mark_kind;
-
 typedef struct {
-    sl_mark_kind kind;
     sl_piece_range pieces;
-    sl_span at;
-    int32_t source; /* SL_MARK_REPLACE: where those bytes start in the markup's plain text */
+    sl_span at;         /* the target's bytes that they replace; empty where they are inserted */
+    int32_t source;     /* where the plain text has those same bytes; -1: it has others */
+    sl_padding padding; /* it is not to touch a word on that side */
 } sl_mark;
 
 typedef struct {

@@ -7,9 +7,10 @@
 #include "searchlight/result.h"
 #include "translate/format/markup.h"
 
-/* Appends the markup and white space between two neighbouring sentences. `before` is SL_NO_SPAN for the
- * first gap and `after` for the last. Failure shows in `out`. */
-void sl_tags_gap(const sl_markup *markup, sl_span before, sl_span after, sl_buffer *out);
+/* Appends the markup and white space between two neighbouring sentences of `part`, which is the markup's body
+ * or an inset's pieces. `before` is SL_NO_SPAN for the first gap and `after` for the last. Failure shows in
+ * `out`. */
+void sl_tags_gap(const sl_markup *markup, sl_piece_range part, sl_span before, sl_span after, sl_buffer *out);
 
 /* Whether any tag moves with the sentence, so that it takes an alignment to place. */
 bool sl_tags_within(const sl_markup *markup, sl_span sentence);
@@ -21,7 +22,7 @@ typedef struct {
 } sl_tagged;
 
 /* Puts tags into `target`, a plain translation of `sentence`. `alignment` is as sl_align_words left it;
- * without one, tags keep their relative places. It keeps no state, so it serves alternatives too. */
+ * without one, tags keep their relative places. It serves alternatives too, after the best. */
 sl_status sl_tags_place(const sl_markup *markup, sl_span sentence, sl_text target,
                         const sl_alignment *alignment, sl_arena *arena, sl_tagged *tagged, sl_error *error);
 

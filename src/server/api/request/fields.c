@@ -85,7 +85,7 @@ static sl_status read_decimals(const sl_place *place, void *decimals, sl_call *c
 
 static const char *const offset_units[] = {"codepoints", "utf8", "utf16", NULL};
 static const char *const splits[] = {"sentences", "paragraphs", "none", NULL};
-static const char *const formats[] = {"text", "html", NULL};
+static const char *const formats[] = {"text", "html", "markdown", "xml", "message", NULL};
 
 enum {
     TRANSLATE = 1 << SL_ROUTE_TRANSLATE,

@@ -35,7 +35,6 @@ unsigned sl_element_traits(GumboTag tag) {
     case GUMBO_TAG_HEADER:
     case GUMBO_TAG_FOOTER:
     case GUMBO_TAG_ADDRESS:
-    case GUMBO_TAG_PRE:
     case GUMBO_TAG_BLOCKQUOTE:
     case GUMBO_TAG_OL:
     case GUMBO_TAG_UL:
@@ -58,8 +57,22 @@ unsigned sl_element_traits(GumboTag tag) {
     case GUMBO_TAG_DIR:
     case GUMBO_TAG_FRAMESET:
     case GUMBO_TAG_NOSCRIPT:
-    case GUMBO_TAG_LISTING:
+    case GUMBO_TAG_LABEL:
+    case GUMBO_TAG_TEXTAREA:
         return SL_ELEMENT_BLOCK;
+    case GUMBO_TAG_PRE:
+    case GUMBO_TAG_LISTING:
+        return SL_ELEMENT_BLOCK | SL_ELEMENT_PREFORMATTED;
+    case GUMBO_TAG_B:
+    case GUMBO_TAG_STRONG:
+    case GUMBO_TAG_I:
+    case GUMBO_TAG_EM:
+    case GUMBO_TAG_U:
+    case GUMBO_TAG_MARK:
+    case GUMBO_TAG_FONT:
+    case GUMBO_TAG_SUB:
+    case GUMBO_TAG_SUP:
+        return SL_ELEMENT_STYLE;
     case GUMBO_TAG_HR:
     case GUMBO_TAG_BR:
     case GUMBO_TAG_COL:
@@ -108,7 +121,8 @@ static bool is_table_cell(GumboTag tag) {
 static bool may_stand_in_paragraph(GumboTag tag) {
     return !(sl_element_traits(tag) & SL_ELEMENT_BLOCK) || tag == GUMBO_TAG_BR || tag == GUMBO_TAG_BUTTON ||
            tag == GUMBO_TAG_SELECT || tag == GUMBO_TAG_META || tag == GUMBO_TAG_LINK ||
-           tag == GUMBO_TAG_NOSCRIPT;
+           tag == GUMBO_TAG_NOSCRIPT || tag == GUMBO_TAG_LABEL || tag == GUMBO_TAG_TEXTAREA ||
+           tag == GUMBO_TAG_DATALIST;
 }
 
 bool sl_element_ends(GumboTag open, GumboTag next) {

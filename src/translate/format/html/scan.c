@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "text/unicode.h"
+#include "translate/format/builder.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -23,7 +24,7 @@ static int byte_at(sl_text html, int32_t at) {
 }
 
 static int32_t skip_spaces(sl_text html, int32_t at) {
-    while ((size_t)at < html.length && sl_html_is_space(html.bytes[at]))
+    while ((size_t)at < html.length && sl_is_ascii_space(html.bytes[at]))
         at++;
     return at;
 }
@@ -67,6 +68,9 @@ static int32_t scan_attribute(sl_text html, int32_t at, sl_html_token *token) {
         token->translate = SL_TRANSLATE_YES;
     if (spells(html, name, "class") && has_class(html, value, "notranslate"))
         token->translate = SL_TRANSLATE_NO;
+    if (token->prose_count < SL_HTML_MOST_PROSE && value.start < value.end &&
+        sl_is_listed(sl_slice(html, name), " alt title placeholder aria-label "))
+        token->prose[token->prose_count++] = value;
     return at;
 }
 
@@ -79,7 +83,7 @@ static bool scan_tag(sl_text html, int32_t name, sl_html_token *token) {
         if (c < 0)
             return false;
         token->self_closing = c == '/';
-        at = c == '/' || sl_html_is_space((char)c) ? at + 1 : scan_attribute(html, at, token);
+        at = c == '/' || sl_is_ascii_space((char)c) ? at + 1 : scan_attribute(html, at, token);
     }
     token->raw.end = at + 1;
     return true;
@@ -224,10 +228,10 @@ static const char *body_text(const GumboOutput *output) {
     return text->v.text.text;
 }
 
-sl_html_reference sl_html_decode(sl_text text) {
+sl_reference sl_html_decode(sl_text text) {
     int raw_length = candidate_length(text);
     if (raw_length == 0)
-        return (sl_html_reference){0};
+        return (sl_reference){0};
     char page[LONGEST_REFERENCE + 2] = "x"; /* the letter opens the body, whatever follows */
     memcpy(page + 1, text.bytes, (size_t)raw_length);
     pool memory;
@@ -238,11 +242,12 @@ sl_html_reference sl_html_decode(sl_text text) {
     const char *decoded = body_text(gumbo_parse_with_options(&options, page, (size_t)raw_length + 1)) + 1;
     int length = (int)strlen(decoded);
     if (length == raw_length && memcmp(decoded, text.bytes, (size_t)length) == 0)
-        return (sl_html_reference){0};
+        return (sl_reference){0};
     /* Of "&copyright", only "&copy" is a reference. */
     while (length > 1 && decoded[length - 1] == text.bytes[raw_length - 1])
         length--, raw_length--;
-    sl_html_reference reference = {raw_length, length, {0}};
+    sl_reference reference = {
+        raw_length, length, {0}, text.bytes[raw_length - 1] == ';' && !sl_is_ascii_space(*decoded)};
     assert(length <= (int)sizeof reference.bytes);
     memcpy(reference.bytes, decoded, (size_t)length);
     return reference;

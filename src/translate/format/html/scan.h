@@ -4,7 +4,7 @@
 #ifndef SL_TRANSLATE_FORMAT_HTML_SCAN_H
 #define SL_TRANSLATE_FORMAT_HTML_SCAN_H
 
-#include "searchlight/types.h"
+#include "translate/format/notation.h"
 
 #include <gumbo.h>
 
@@ -21,12 +21,18 @@ typedef enum {
     SL_TRANSLATE_NO, /* translate="no" or class="notranslate" */
 } sl_html_translate;
 
+enum {
+    SL_HTML_MOST_PROSE = 4
+};
+
 typedef struct {
     sl_html_kind kind;
     sl_span raw, name;
     GumboTag tag;
     sl_html_translate translate;
     bool self_closing;
+    sl_span prose[SL_HTML_MOST_PROSE]; /* the values of alt, title and the like, in order, without quotes */
+    int prose_count;
 } sl_html_token;
 
 /* Set `html` and zero the rest. */
@@ -39,17 +45,7 @@ typedef struct {
 /* False at the end. */
 bool sl_html_next(sl_html_scanner *scanner, sl_html_token *token);
 
-typedef struct {
-    int raw_length; /* 0: the ampersand is only itself */
-    int length;
-    char bytes[16];
-} sl_html_reference;
-
 /* The character reference with which `text` starts. */
-sl_html_reference sl_html_decode(sl_text text);
-
-static inline bool sl_html_is_space(char c) {
-    return c == ' ' || c == '\t' || c == '\n' || c == '\f' || c == '\r';
-}
+sl_reference sl_html_decode(sl_text text);
 
 #endif
