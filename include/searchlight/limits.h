@@ -26,6 +26,9 @@ typedef struct {
     int64_t explain_operations; /* multiply-adds in one request for explanations or heads */
 } sl_limits;
 
+/* Of one text. This one is fixed. */
+#define SL_MOST_SPANS 10000
+
 #define SL_DEFAULT_LIMITS                                                                                    \
     ((sl_limits){.queue = 256,                                                                               \
                  .body_bytes = 4 << 20,                                                                      \

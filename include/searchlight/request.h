@@ -77,6 +77,7 @@ typedef struct {
     sl_ints target_ids, prefix_ids;
     sl_ints source_ids; /* in place of `text`, with nothing added */
     sl_text contrast;   /* SL_OCCLUSION: another target */
+    sl_span_list spans; /* of `text`, in the request's unit, to be found in the target; SL_NO_SPAN is none */
 } sl_item;
 
 /* Those of a head apply in this order, and those of a state in the request's. */

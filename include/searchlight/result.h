@@ -50,6 +50,9 @@ typedef struct {
     sl_link *links;
     int link_count;
     const char *pharaoh;
+    sl_link *candidates; /* the links, and the pairs that were too doubtful to be links */
+    int candidate_count;
+    const char *reverse_model; /* the id of the model that read the pair the other way, or NULL */
 } sl_alignment;
 
 typedef enum {
@@ -62,7 +65,7 @@ typedef struct {
     sl_side target;
     float score;
     sl_finish finish;
-    sl_alignment *alignment; /* NULL: not asked for, or the model has no attention */
+    sl_alignment *alignment; /* NULL: neither it nor spans were asked for, or the model has no attention */
 } sl_output;
 
 typedef struct {
@@ -158,6 +161,7 @@ typedef struct {
     uint64_t seed;
 
     const sl_head_report *head_report; /* SL_HEADS: the same in every item */
+    sl_span_list projected; /* for each of the item's spans, its place in the target, or SL_NO_SPAN */
 } sl_result;
 
 #endif

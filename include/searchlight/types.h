@@ -51,6 +51,11 @@ typedef struct {
     int count;
 } sl_floats;
 
+typedef struct {
+    const sl_span *values;
+    int count;
+} sl_span_list;
+
 typedef enum {
     SL_FLOAT32,
     SL_INT8,

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "searchlight/engine.h"
+#include "translate/align/heads.h"
 
 #include <stdio.h>
 
@@ -15,21 +16,58 @@ enum {
 typedef struct {
     sl_engine *engine;
     const sl_corpus *corpus;
+    const char *language; /* the corpus's target, as the daemon will name it to the network */
     int set;
     sl_arena *arena;
     sl_sample *sample;
 } collector;
+
+static bool copy_side(const sl_side *side, sl_text text, sl_arena *arena, sl_spelled *spelled) {
+    sl_span *spans = SL_NEW(arena, sl_span, side->count);
+    *spelled = (sl_spelled){.text = {sl_arena_copy(arena, text.bytes, text.length), text.length},
+                            .spans = spans,
+                            .count = side->count};
+    for (int i = 0; spans && i < side->count; i++)
+        spans[i] = side->spans[i];
+    return spans && spelled->text.bytes;
+}
+
+static bool observe(const collector *c, const sl_sentence *sentence, sl_observed *observed) {
+    int heads = sentence->layers.count * sentence->heads.count;
+    int steps = sentence->best.target.count, length = sentence->source.count;
+    float *logprobs = SL_NEW(c->arena, float, steps);
+    *observed =
+        (sl_observed){.heads = {SL_NEW(c->arena, uint8_t, sl_all_heads_bytes(heads, steps, length)), heads},
+                      .logprobs = logprobs,
+                      .language = c->language};
+    if (!logprobs || !observed->heads.roots)
+        return false;
+    for (int step = 0; step < steps; step++) {
+        logprobs[step] = sentence->best.target.logprobs[step];
+        const float *weights = sentence->steps[step]->tensors[SL_WEIGHTS].values;
+        for (int head = 0; head < heads; head++)
+            sl_all_heads_put(observed->heads, step, head, weights + (size_t)head * length, length);
+    }
+    return true;
+}
 
 static sl_status add_example(collector *c, const sl_corpus_pair *pair, const sl_result *result,
                              sl_error *error) {
     if (result->error.status != SL_OK)
         return sl_fail(error, result->error.status, "%s, line %d: %s", c->corpus->text_path, pair->line,
                        result->error.detail);
+    const sl_sentence *sentence = result->sentences;
     sl_example *example = SL_NEW(c->arena, sl_example, 1);
-    if (!example)
+    sl_spelled source, target;
+    sl_observed observed;
+    if (!example || !copy_side(&sentence->source, pair->source, c->arena, &source) ||
+        !copy_side(&sentence->best.target, pair->target.bytes ? pair->target : sentence->best.target.text,
+                   c->arena, &target) ||
+        !observe(c, sentence, &observed))
         return sl_no_memory(error);
-    sl_text target = pair->target.bytes ? pair->target : result->sentences->best.target.text;
-    SL_TRY(sl_example_create(result->sentences, pair->source, target, pair->gold, c->arena, example, error));
+    SL_TRY(sl_example_create(source, target, observed, pair->gold, c->arena, example, error));
+    if (!sl_example_pool(example, c->arena))
+        return sl_no_memory(error);
     example->set = c->set;
     c->sample->examples[c->sample->count++] = example;
     return SL_OK;
@@ -85,6 +123,11 @@ sl_status sl_sample_collect(sl_model *model, int threads, const sl_corpus *corpo
     sl_status status = SL_OK;
     for (; c.set < count && status == SL_OK; c.set++) {
         c.corpus = &corpora[c.set];
+        sl_frame frame;
+        sl_error unsettled; /* the run refuses it in its own words, or detects what was left open */
+        bool framed = sl_model_frame(model, c.corpus->source_lang, c.corpus->target_lang, (sl_text){0},
+                                     &frame, &unsettled) == SL_OK;
+        c.language = framed ? frame.target_lang : NULL;
         status = run_corpus(&c, error);
     }
     sl_engine_free(c.engine);

@@ -20,7 +20,8 @@ enum {
 };
 
 static const char HELP[] =
-    "Chooses the attention heads that align a model's words best, and saves them where the daemon looks.\n\n"
+    "Chooses the attention heads that align a model's words best and, given gold links, fits a network that\n"
+    "links the words. It saves them where the daemon looks.\n\n"
     "  searchlight calibrate MODEL --text FILE [--gold FILE] [flags] [--text FILE ...]...\n\n"
     "  --text FILE          one `source ||| target` or `source<TAB>target` on each line; without gold,\n"
     "                       a line may be a sentence alone, which the model translates\n"
@@ -137,7 +138,7 @@ static sl_status settle_output(calibration *c) {
 }
 
 /* Each pair is measured with a profile that was fitted without it. */
-static sl_status cross_validate(calibration *c, sl_sample all, sl_tally *tallies) {
+static sl_status cross_validate(calibration *c, sl_sample all, sl_link_tally *tallies) {
     sl_sample parts[2] = {{SL_NEW(&c->arena, sl_example *, all.count), 0, all.sets},
                           {SL_NEW(&c->arena, sl_example *, all.count), 0, all.sets}};
     if (!parts[0].examples || !parts[1].examples)
@@ -156,10 +157,10 @@ static sl_status cross_validate(calibration *c, sl_sample all, sl_tally *tallies
 }
 
 static sl_status print_error_rates(calibration *c, sl_sample sample, const sl_profile *profile) {
-    sl_tally *before = SL_NEW(&c->arena, sl_tally, 3 * sample.sets);
+    sl_link_tally *before = SL_NEW(&c->arena, sl_link_tally, 3 * sample.sets);
     if (!before)
         return sl_no_memory(&c->error);
-    sl_tally *fitted = before + sample.sets, *held_out = fitted + sample.sets;
+    sl_link_tally *fitted = before + sample.sets, *held_out = fitted + sample.sets;
     sl_profile fallback;
     SL_TRY(sl_profile_default(c->model, &c->arena, &fallback, &c->error));
     SL_TRY(sl_fit_measure(c->model, sample, &fallback, before, &c->error));
@@ -190,8 +191,9 @@ static sl_status calibrate(calibration *c) {
     if (c->corpora->gold_path)
         SL_TRY(print_error_rates(c, sample, &profile));
     SL_TRY(sl_profile_save(c->model, &profile, c->output, &c->error));
-    printf("Saved %d heads, chosen on %d sentence%s, in %s\n", profile.method.head_count, sample.count,
-           sample.count == 1 ? "" : "s", c->output);
+    printf("Saved %d heads%s, fitted to %d sentence%s, in %s\n", profile.method.head_count,
+           c->corpora->gold_path ? " and a link network" : "", sample.count, sample.count == 1 ? "" : "s",
+           c->output);
     return SL_OK;
 }
 

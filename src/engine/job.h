@@ -38,6 +38,7 @@ typedef struct sl_run {
 typedef struct {
     sl_result result;
     sl_document *document;
+    const sl_result *reverse; /* its pair, aligned the other way; or NULL */
     sl_edits edits;
     sl_record record;
     struct sl_analysis *analysis; /* for SL_EXPLAIN and SL_HEADS, with its working memory */
@@ -64,6 +65,9 @@ typedef struct {
     int64_t sentences, tokens, reply_bytes;
 } sl_job_tally;
 
+/* Sets a job to work on a model, which is an index of the registry. */
+typedef sl_status sl_job_start(sl_job *job, int model, sl_error *error);
+
 struct sl_job {
     const sl_job_context *context;
     sl_request request;
@@ -87,6 +91,7 @@ struct sl_job {
     sl_action first;            /* then, when it has waited for its model, the one that goes on */
     sl_job *parent;             /* whose work it does, or NULL */
     sl_action *sequel;          /* the parent's, for when this is done */
+    sl_job_start *start;        /* how a child begins */
     sl_job *children, *sibling; /* the latest first; they are freed with it */
     sl_actions actions;
     sl_sequences outgoing; /* for the scheduler, at the end of the turn */

@@ -83,7 +83,10 @@ static sl_status prepare_some(sl_job *job, sl_action *action, bool *more, sl_err
         return read_some(job, state, error);
     if (*more) {
         int index = state->queued++;
-        if (!job->items[index].failed && sl_job_queue_sentences(job, index, error) != SL_OK)
+        if (job->items[index].failed)
+            return SL_OK;
+        sl_document_set_reverse(job->items[index].document, job->items[index].reverse);
+        if (sl_job_queue_sentences(job, index, error) != SL_OK)
             sl_job_fail(job, index, error);
         return SL_OK;
     }

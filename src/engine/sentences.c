@@ -6,6 +6,7 @@
 #include "engine/inspect/inspection.h"
 #include "engine/turns.h"
 #include "neural/model/state_memory.h"
+#include "translate/align/heads.h"
 
 #include <math.h>
 
@@ -17,6 +18,8 @@ typedef struct {
     sl_decoded *decoded; /* in the run's scratch, as far as `described` */
     int described;
     bool analysed;
+    int heads;       /* all of the model's, if its document wants them too; else 0 */
+    int layers_left; /* to rebuild, of the last hypothesis described */
 } sentence_run;
 
 static sentence_run *run_of(const sl_sequence *sequence) {
@@ -53,7 +56,8 @@ static void publish_later(sl_job *job, int index) {
 static size_t result_bytes(const sl_sequence *sequence, int positions) {
     const sentence_run *run = run_of(sequence);
     int steps = SL_MIN(positions, sequence->options.max_tokens), length = sequence->ids.count;
-    size_t mixed = run->mixes ? (size_t)sequence->options.n_best * steps * length * sizeof(float) : 0;
+    size_t cell = sizeof(float) + (size_t)run->heads;
+    size_t mixed = run->mixes ? (size_t)sequence->options.n_best * steps * length * cell : 0;
     return mixed + (sequence->stepped ? sl_record_bytes(&item_of(run)->record, length, steps) : 0);
 }
 
@@ -85,6 +89,7 @@ static sl_status plan_run(sentence_run *run, sl_error *error) {
     const sl_job_item *item = item_of(run);
     const sl_sequence_plan *plan = sl_document_plan(item->document, run->sentence);
     run->mixes = plan->needs_attention && policy->text.profile;
+    run->heads = plan->needs_heads ? policy->text.model->info.layers * policy->text.model->info.heads : 0;
     run->described = 0;
     sl_sequence *sequence = &run->run.sequence;
     *sequence = (sl_sequence){.model = policy->text.model,
@@ -131,9 +136,26 @@ static sl_status describe(sentence_run *run, int rank, sl_decoded *decoded, sl_e
         return sl_no_memory(error);
     if (!run->mixes)
         return SL_OK;
+    if (run->heads) {
+        size_t bytes = sl_all_heads_bytes(run->heads, hypothesis->count, run->run.sequence.ids.count);
+        decoded->heads = (sl_all_heads){SL_NEW(arena, uint8_t, bytes), run->heads};
+        if (!decoded->heads.roots)
+            return sl_no_memory(error);
+        run->layers_left = text->model->info.layers;
+    }
     if (text->own_profile != text->profile)
         SL_TRY(mix(run, text->own_profile, hypothesis, &decoded->own_attention, error));
     return mix(run, text->profile, hypothesis, &decoded->attention, error);
+}
+
+static sl_status rebuild_layer(sentence_run *run, sl_error *error) {
+    const sl_sequence *sequence = &run->run.sequence;
+    int rank = run->described - 1;
+    const sl_hypothesis *hypothesis = sl_search_result(sequence->search, rank);
+    return sl_all_heads_rebuild(run->decoded[rank].heads, sequence->model, sequence->source, hypothesis->last,
+                                --run->layers_left)
+               ? SL_OK
+               : sl_no_memory(error);
 }
 
 static sl_status review(sentence_run *run, sl_error *error) {
@@ -150,7 +172,7 @@ static sl_status review(sentence_run *run, sl_error *error) {
     return SL_OK;
 }
 
-/* One hypothesis at a time, since rebuilding the attention of a long one takes a while. */
+/* One hypothesis or one layer at a time, since rebuilding the attention of a long one takes a while. */
 static sl_status read_run(sl_job *job, sl_action *action, bool *more, sl_error *error) {
     (void)job;
     sentence_run *run = SL_CONTAINER(action, sentence_run, run.action);
@@ -163,6 +185,10 @@ static sl_status read_run(sl_job *job, sl_action *action, bool *more, sl_error *
         return SL_OK;
     }
     int count = sl_search_result_count(run->run.sequence.search);
+    if (run->layers_left) {
+        *more = true;
+        return rebuild_layer(run, error);
+    }
     if (run->described == count)
         return review(run, error);
     if (!run->described) {

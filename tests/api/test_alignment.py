@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from daemon import FIXTURES, TOY_T5, Daemon, run
+from daemon import FIXTURES, TOY_FIREFOX, TOY_MARIAN, TOY_T5, Daemon, run
 
 PAIR = {
     "text": "A cow sees the green house!",
@@ -95,9 +95,11 @@ def test_a_profile_is_found_by_the_weights_under_any_name(profile, tmp_path, toy
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version is 2"),
+        ({"version": 3}, "version is 3"),
         ({"alignment_heads": [{"layer": 7, "head": 0, "shift": True, "weight": 1}]}, "layer is 7"),
-        ({"link_weights": {"bais": 1}}, "link_weights"),
+        ({"version": 1, "link_weights": {"bais": 1}}, "link_weights"),
+        ({"link_weights": {"bias": 1}}, "belong to version 1"),
+        ({"network": [0.5, 1]}, "network must be a list of"),
     ],
 )
 def test_a_faulty_profile_is_named(profile, tmp_path, change, cause):
@@ -136,6 +138,63 @@ def test_faulty_files_are_named_and_nothing_is_saved(tmp_path, text, gold, cause
     done = calibrate(tmp_path, text, gold)
     assert done.returncode == 1 and cause in done.stderr
     assert not list(tmp_path.rglob("*.json"))
+
+
+def test_a_version_1_profile_gives_the_links_of_its_release():
+    """Release 0.1.0 wrote the profile and these links."""
+    folder = FIXTURES / "released-profile"
+    with Daemon([TOY_T5, TOY_FIREFOX], "--profile-dir", folder) as daemon:
+        for case in map(json.loads, (folder / "links.jsonl").read_text().splitlines()):
+            reply = daemon.post(
+                "align", text=case["text"], target=case["target"], source_lang="en", target_lang="fr"
+            )
+            links = [
+                [link["source_index"], link["target_index"], link["weight"]]
+                for link in reply["alignment"]["links"]
+            ]
+            np.testing.assert_allclose(links, case["links"], atol=2e-3)
+
+
+def weights(reply, turned=False):
+    order = slice(None, None, -1 if turned else 1)
+    return {
+        (link["source_index"], link["target_index"])[order]: link["weight"]
+        for link in reply["alignment"]["links"]
+    }
+
+
+def test_the_reverse_model_has_half_the_say(toy_marian):
+    pair = {"text": "The red mouse sees a quiet woman.", "target": "La souris rouge voit une femme calme."}
+    turned = {"text": pair["target"], "target": pair["text"], "source_lang": "fr", "target_lang": "en"}
+    alone = toy_marian.post("align", **pair)
+    with Daemon([TOY_FIREFOX]) as daemon:
+        back = weights(daemon.post("align", **turned), turned=True)
+    with Daemon([TOY_MARIAN, TOY_FIREFOX]) as daemon:
+        both = daemon.post("align", **pair, source_lang="en", target_lang="fr")
+        assert weights(daemon.post("align", **turned), turned=True) == pytest.approx(weights(both))
+        too_long = "la " * 2000
+        mixed = daemon.post(
+            "align",
+            text=[pair["text"], "A cow."],
+            target=[pair["target"], too_long],
+            source_lang="en",
+            target_lang="fr",
+        )
+        assert mixed[0] == both and "target has" in mixed[1]["error"]["detail"]
+        detected = daemon.post(
+            "align", text=[pair["text"]], target=[pair["target"]], source_lang="auto", target_lang="fr"
+        )
+        assert detected[0]["alignment"] == both["alignment"]
+        heads = both["alignment"]["method"]["heads"]
+        asked = daemon.post("align", **pair, source_lang="en", target_lang="fr", alignment_heads=heads)
+    shared = back.keys() & weights(alone).keys()
+    assert len(shared) > 3
+    assert {key: weights(both)[key] for key in shared} == pytest.approx(
+        {key: (back[key] + weights(alone)[key]) / 2 for key in shared}, abs=1e-6
+    )
+    assert both["alignment"]["matrix"] == alone["alignment"]["matrix"]
+    assert both["alignment"]["method"]["reverse_model"] == TOY_FIREFOX.name
+    assert "reverse_model" not in alone["alignment"]["method"] | asked["alignment"]["method"]
 
 
 def test_plain_sentences_are_enough(tmp_path):

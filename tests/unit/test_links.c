@@ -17,8 +17,11 @@ static sl_alignment align(const float *matrix, sl_spelled source, sl_spelled tar
     sl_profile profile = {0};
     memcpy(profile.link_weights, sl_default_link_weights, sizeof profile.link_weights);
     sl_alignment alignment;
-    ck_assert_int_eq(sl_align_words(&profile, matrix, source, target, true, &arena, &alignment, &error),
+    sl_linking linking;
+    ck_assert_int_eq(sl_linking_create(&profile, (sl_observed){.matrix = matrix}, source, target, &arena,
+                                       &linking, &error),
                      SL_OK);
+    ck_assert_int_eq(sl_linking_write(&linking, true, &arena, &alignment, &error), SL_OK);
     return alignment;
 }
 

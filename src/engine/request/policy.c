@@ -7,11 +7,13 @@
 #include "engine/request/indices.h"
 #include "engine/request/item.h"
 #include "engine/request/sample.h"
+#include "translate/align/project.h"
 #include "translate/document/shared.h"
 #include "translate/format/format.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 enum {
     DEFAULT_CANDIDATES = 5,
@@ -41,6 +43,18 @@ static sl_status check_list(const char *field, const void *list, int count, int6
     return SL_OK;
 }
 
+static sl_status check_spans(const sl_request *request, int at, sl_error *error) {
+    const sl_item *item = &request->items[at];
+    if (!item->spans.values && !item->spans.count)
+        return SL_OK;
+    if ((request->task != SL_TRANSLATE && request->task != SL_ALIGN) || !item->text.bytes)
+        return sl_fail(error, SL_INVALID, "spans are of use only to SL_TRANSLATE and SL_ALIGN, with a text");
+    char field[sizeof "spans[2147483647]"] = "spans";
+    if (request->item_count > 1)
+        snprintf(field, sizeof field, "spans[%d]", at);
+    return sl_spans_check(item->spans, item->text, request->offsets, field, error);
+}
+
 sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limits, sl_error *error) {
     if ((unsigned)request->task > SL_HEADS || (unsigned)request->sample > SL_OFF ||
         (unsigned)request->method >= SL_METHOD_COUNT || request->attentions >> SL_ATTENTION_KINDS ||
@@ -63,6 +77,8 @@ sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limit
         return sl_fail(error, SL_INVALID, "include, layers and heads are of use only to SL_INSPECT");
     if (request->task != SL_INSPECT && request->task != SL_EXPLAIN && request->edit_count)
         return sl_fail(error, SL_INVALID, "edits are of use only to SL_INSPECT and SL_EXPLAIN");
+    for (int at = 0; at < request->item_count; at++)
+        SL_TRY(check_spans(request, at, error));
     for (int at = 0; at < request->keep_count; at++)
         if (!request->keep[at].bytes || !request->keep[at].length)
             return sl_fail(error, SL_INVALID, "keep[%d] is empty; give the text to carry across", at);
@@ -175,6 +191,11 @@ sl_status sl_policy_check(const sl_request *request, const sl_model *model, cons
     SL_TRY(settle_search(policy, error));
     SL_TRY(settle_include(policy, error));
     SL_TRY(sl_shared_prepare(&policy->text, arena, error));
+    for (int at = 0; !profile && at < request->item_count; at++)
+        if (request->items[at].spans.count)
+            return sl_fail(error, SL_INVALID,
+                           "spans: %s has no attention to project them by; use another model",
+                           model->info.id);
     if (request->alignment_head_count) {
         SL_TRY(sl_profile_from_heads(model, request->alignment_heads, request->alignment_head_count, arena,
                                      &policy->requested_profile, error));

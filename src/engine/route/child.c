@@ -1,12 +1,11 @@
 #include "engine/route/child.h"
 
 #include "base/status.h"
-#include "engine/prepare.h"
 #include "engine/turns.h"
 
 static sl_status begin(sl_job *child, sl_action *action, bool *more, sl_error *error) {
     (void)action, (void)more;
-    return sl_job_prepare(child, child->lease.model, error);
+    return child->start(child, child->lease.model, error);
 }
 
 static void set_running_child(sl_job *parent, sl_job *child) {
@@ -26,13 +25,14 @@ static void on_done(void *user, sl_job *child, bool done) {
     sl_job_resume(parent, child->sequel);
 }
 
-sl_status sl_job_spawn(sl_job *parent, const sl_request *request, int model, sl_action *sequel,
-                       sl_job **spawned, sl_error *error) {
+sl_status sl_job_spawn(sl_job *parent, const sl_request *request, sl_job_start *start, int model,
+                       sl_action *sequel, sl_job **spawned, sl_error *error) {
     SL_TRY(sl_job_create(parent->context, request, parent, spawned, error));
     sl_job *child = *spawned;
     child->request.stream = false;
     child->callback = on_done;
     child->user = parent;
+    child->start = start;
     child->sequel = sequel;
     child->first = (sl_action){.perform = begin, .item = SL_WHOLE_JOB};
     child->lease.model = model;

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "engine/route/child.h"
+#include "engine/route/reverse.h"
 #include "engine/turns.h"
 #include "translate/pivot/join.h"
 #include "translate/pivot/legs.h"
@@ -115,7 +116,8 @@ static sl_status start_last_leg(sl_job *job, sl_action *action, bool *more, sl_e
     request.source_lang = SL_PIVOT;
     request.target_lang = group->target_lang;
     action->perform = join_some;
-    return sl_job_spawn(job, &request, group->route.last, action, &state->last, error);
+    return sl_job_spawn(job, &request, sl_job_prepare_both_ways, group->route.last, action, &state->last,
+                        error);
 }
 
 static sl_status leave_some_unchanged(sl_job *job, sl_action *action, bool *more, sl_error *error) {
@@ -162,7 +164,8 @@ static sl_status start_group(sl_job *job, sl_action *action, bool *more, sl_erro
     request.source_lang = group->source_lang;
     request.target_lang = pivots ? SL_PIVOT : group->target_lang;
     action->perform = pivots ? start_last_leg : take_results;
-    return sl_job_spawn(job, &request, pivots ? group->route.first : group->route.last, action,
+    return sl_job_spawn(job, &request, sl_job_prepare_both_ways,
+                        pivots ? group->route.first : group->route.last, action,
                         pivots ? &state->first : &state->last, error);
 }
 

@@ -1,9 +1,9 @@
 #include "engine/route/route.h"
 
 #include "base/status.h"
-#include "engine/prepare.h"
 #include "engine/route/groups.h"
 #include "engine/route/reach.h"
+#include "engine/route/reverse.h"
 #include "engine/turns.h"
 #include "text/detect.h"
 #include "text/spans.h"
@@ -186,7 +186,7 @@ static sl_status go_on(sl_job *job, routing *state, sl_error *error) {
     const sl_group *first = state->groups;
     if (state->group_count == 1 && is_direct(first)) {
         job->request.source_lang = first->source_lang;
-        return sl_job_prepare(job, first->route.last, error);
+        return sl_job_prepare_both_ways(job, first->route.last, error);
     }
     bool is_one_reply = job->request.task == SL_HEADS;
     if (is_one_reply && state->group_count > 1)
@@ -243,7 +243,7 @@ static sl_status route_all(sl_job *job, const routing *state, sl_error *error) {
     sl_group routed = {.source_lang = job->request.source_lang, .count = job->request.item_count};
     SL_TRY(route_group(job, state, &routed, error));
     if (is_direct(&routed))
-        return sl_job_prepare(job, routed.route.last, error);
+        return sl_job_prepare_both_ways(job, routed.route.last, error);
     SL_TRY(sl_policy_check_form(&job->request, job->context->limits, error));
     SL_TRY(sl_job_make_items(job, error));
     sl_group *group = SL_NEW(&job->arena, sl_group, 1);

@@ -7,19 +7,26 @@
 typedef struct {
     sl_text source_text, target_text;
     sl_words source, target;
-    float *sums; /* [target][source + 1]: running sums along each row; NULL: words keep their order */
-    int *best;   /* [source]: each word's likeliest target word */
+    const sl_alignment *alignment; /* NULL: words keep their order */
+    int *best;                     /* [source]: each word's likeliest target word */
+    int *pins;                     /* [target]: one more than the source word that it is tied to; or 0 */
+    sl_link *links;                /* the alignment's candidates, by target */
+    int *starts;                   /* [target + 1]: where each word's links start */
 } sl_affinity;
 
-/* `alignment` is of these two texts, with its matrices; or NULL. */
+/* `alignment` is of these two texts, or NULL. Only sl_affinity_carry reads the texts, and needs spans in
+ * bytes. */
 sl_status sl_affinity_create(sl_text source, sl_text target, const sl_alignment *alignment, sl_arena *arena,
                              sl_affinity *affinity, sl_error *error);
 
 /* Ties the target's words to one source word more strongly than any attention could. */
 void sl_affinity_pin(sl_affinity *affinity, int source, sl_span targets);
 
-/* Above 0 when a target word comes more from the `sources` than from all other words. */
+/* Above 0 when a target word belongs with the `sources`. */
 float sl_affinity_score(const sl_affinity *affinity, int target, sl_span sources);
+
+/* The probability of its likeliest link to the `sources`. */
+float sl_affinity_chance(const sl_affinity *affinity, int target, sl_span sources);
 
 /* The run of target words in `within` that best answers to the `sources`. It has no word that is `taken`,
  * which may be NULL, and at least one if any is free. */

@@ -180,10 +180,8 @@ static void describe_neighbours(const sl_evidence *evidence, int row, int column
                             features[SL_SOURCE_JOINS];
 }
 
-bool sl_evidence_features(const sl_evidence *evidence, int row, int column, float *features) {
+void sl_evidence_describe(const sl_evidence *evidence, int row, int column, float *features) {
     int cell = row * evidence->columns + column;
-    if (!(evidence->strength[cell] >= WEAKEST))
-        return false;
     const word_evidence *target = &evidence->target[row], *source = &evidence->source[column];
     float attention = evidence->attention[cell] + FLOOR, sharp = sharpen(attention);
     float distance =
@@ -201,6 +199,12 @@ bool sl_evidence_features(const sl_evidence *evidence, int row, int column, floa
     /* Only for small words: a German verb may stand as far from its English one as it likes. */
     features[SL_SHORT_DISTANCE] = target->length <= SHORT_WORD ? fabsf(distance) : 0;
     describe_neighbours(evidence, row, column, features);
+}
+
+bool sl_evidence_features(const sl_evidence *evidence, int row, int column, float *features) {
+    if (!(evidence->strength[row * evidence->columns + column] >= WEAKEST))
+        return false;
+    sl_evidence_describe(evidence, row, column, features);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SL_TRANSLATE_ALIGN_EVIDENCE_H
 #define SL_TRANSLATE_ALIGN_EVIDENCE_H
 
+#include "translate/align/features.h"
 #include "translate/align/grid.h"
 
 /* Rows are target words and columns source words. */
@@ -15,7 +16,9 @@ typedef struct {
 bool sl_evidence_create(const sl_grid *grid, sl_arena *arena, sl_evidence *evidence);
 void sl_evidence_update(sl_evidence *evidence);
 
-/* False for a cell that is too weak to be a link. */
+void sl_evidence_describe(const sl_evidence *evidence, int row, int column,
+                          float *features /* [SL_FEATURES] */);
+/* The same, but false for a cell that is too weak to be a link. */
 bool sl_evidence_features(const sl_evidence *evidence, int row, int column,
                           float *features /* [SL_FEATURES] */);
 float sl_link_chance(const float *weights, const float *features);

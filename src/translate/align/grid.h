@@ -4,7 +4,6 @@
 
 #include "searchlight/result.h"
 #include "text/words.h"
-#include "translate/align/profile.h"
 #include "translate/align/spelled.h"
 
 /* The tokens that spell a word, as [start, end). */

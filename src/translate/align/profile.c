@@ -1,6 +1,7 @@
 #include "translate/align/profile.h"
 
 #include "base/status.h"
+#include "translate/align/candidates.h"
 #include "translate/align/vectors.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 
 static void set_method(sl_profile *profile, sl_alignment_method method) {
-    profile->method = method;
+    *profile = (sl_profile){.method = method};
     memcpy(profile->link_weights, sl_default_link_weights, sizeof profile->link_weights);
 }
 
@@ -28,6 +29,7 @@ sl_status sl_profile_default(const sl_model *model, sl_arena *arena, sl_profile 
             heads[head] = (sl_alignment_head){layer, head, true, 1.0f / (float)count};
     }
     set_method(profile, (sl_alignment_method){"default", heads, count});
+    profile->network = sl_default_link_network();
     return SL_OK;
 }
 

@@ -6,9 +6,11 @@
 #include "neural/model/model.h"
 #include "searchlight/result.h"
 #include "translate/align/features.h"
+#include "translate/align/network.h"
 
 typedef struct {
     sl_alignment_method method; /* its weights sum to 1 */
+    sl_network network;         /* with no weights, the logistic model links the words */
     float link_weights[SL_FEATURES];
 } sl_profile;
 
@@ -17,7 +19,7 @@ sl_status sl_profile_find(const sl_model *model, const char *const *folders, int
                           sl_arena *arena, sl_profile *profile, sl_error *error);
 /* The heads that its family is known to align with. */
 sl_status sl_profile_default(const sl_model *model, sl_arena *arena, sl_profile *profile, sl_error *error);
-/* Replaces the file in one step. */
+/* The profile has a network. Replaces the file in one step. */
 sl_status sl_profile_save(const sl_model *model, const sl_profile *profile, const char *path,
                           sl_error *error);
 /* Checks a request's `alignment_heads` and makes a profile of them. */

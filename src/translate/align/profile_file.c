@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "neural/checkpoint/files.h"
+#include "translate/align/candidates.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,7 +14,8 @@
 
 #define FORMAT "searchlight-alignment-profile"
 enum {
-    VERSION = 1
+    LOGISTIC_VERSION = 1, /* its links come from `link_weights` */
+    VERSION = 2
 };
 
 static sl_status read_heads(const sl_model *model, json_t *list, sl_arena *arena, sl_profile *profile,
@@ -52,15 +54,42 @@ static sl_status read_link_weights(json_t *named, float *weights, sl_error *erro
     return SL_OK;
 }
 
+static sl_status read_network(const sl_model *model, const json_t *list, sl_arena *arena, sl_network *network,
+                              sl_error *error) {
+    *network = sl_default_link_network();
+    if (!list)
+        return SL_OK;
+    sl_network_shape shape = sl_link_shape(model->info.layers * model->info.heads);
+    int size = sl_network_layout(shape).size;
+    float *weights = SL_NEW(arena, float, size);
+    if (!weights)
+        return sl_no_memory(error);
+    bool sound = json_array_size(list) == (size_t)size;
+    for (int i = 0; sound && i < size; i++) {
+        const json_t *weight = json_array_get(list, (size_t)i);
+        weights[i] = (float)json_number_value(weight);
+        sound = json_is_number(weight) && isfinite(weights[i]);
+    }
+    if (!sound)
+        return sl_fail(error, SL_INVALID, "network must be a list of %d finite numbers for this model", size);
+    *network = (sl_network){shape, weights};
+    return SL_OK;
+}
+
 static sl_status read_profile(const sl_model *model, json_t *root, sl_arena *arena, sl_profile *profile,
                               sl_error *error) {
     double version = json_number_value(json_object_get(root, "version"));
-    if (version != VERSION)
-        return sl_fail(error, SL_INVALID, "its version is %g, and this release reads version %d", version,
-                       VERSION);
+    if (version != VERSION && version != LOGISTIC_VERSION)
+        return sl_fail(error, SL_INVALID, "its version is %g, and this release reads versions %d and %d",
+                       version, LOGISTIC_VERSION, VERSION);
     SL_TRY(read_heads(model, json_object_get(root, "alignment_heads"), arena, profile, error));
     json_t *named = json_object_get(root, "link_weights");
-    return named ? read_link_weights(named, profile->link_weights, error) : SL_OK;
+    if (version == LOGISTIC_VERSION)
+        return named ? read_link_weights(named, profile->link_weights, error) : SL_OK;
+    if (named)
+        return sl_fail(error, SL_INVALID, "link_weights belong to version %d, and its version is %d",
+                       LOGISTIC_VERSION, VERSION);
+    return read_network(model, json_object_get(root, "network"), arena, &profile->network, error);
 }
 
 static bool has_string(const json_t *root, const char *key, const char *wanted) {
@@ -112,8 +141,19 @@ sl_status sl_profile_find(const sl_model *model, const char *const *folders, int
     return profile->method.heads ? SL_OK : sl_profile_default(model, arena, profile, error);
 }
 
+/* Four decimal places change no link that was not a toss-up, and keep the file small. */
+static json_t *weights_to_json(const sl_network *network) {
+    json_t *list = json_array();
+    int failed = 0;
+    for (int i = 0, size = sl_network_layout(network->shape).size; i < size; i++)
+        failed |= json_array_append_new(list, json_real(rint(network->weights[i] * 1e4) / 1e4));
+    if (failed)
+        json_decref(list);
+    return failed ? NULL : list;
+}
+
 static json_t *to_json(const sl_model *model, const sl_profile *profile) {
-    json_t *heads = json_array(), *weights = json_object();
+    json_t *heads = json_array();
     int failed = 0;
     for (int i = 0; i < profile->method.head_count; i++) {
         sl_alignment_head head = profile->method.heads[i];
@@ -121,23 +161,24 @@ static json_t *to_json(const sl_model *model, const sl_profile *profile) {
                                         json_pack("{s:i,s:i,s:b,s:f}", "layer", head.layer, "head", head.head,
                                                   "shift", head.shift, "weight", (double)head.weight));
     }
-    for (int i = 0; i < SL_FEATURES; i++)
-        failed |= json_object_set_new(weights, sl_feature_names[i], json_real(profile->link_weights[i]));
-    json_t *root = failed ? NULL
-                          : json_pack("{s:s,s:i,s:s,s:s,s:O,s:O}", "format", FORMAT, "version", VERSION,
-                                      "model", model->info.id, "fingerprint", model->fingerprint,
-                                      "alignment_heads", heads, "link_weights", weights);
+    json_t *root =
+        failed ? NULL
+               : json_pack("{s:s,s:i,s:s,s:s,s:O}", "format", FORMAT, "version", VERSION, "model",
+                           model->info.id, "fingerprint", model->fingerprint, "alignment_heads", heads);
     json_decref(heads);
-    json_decref(weights);
-    return root;
+    if (!root || profile->network.weights == sl_default_link_network().weights ||
+        json_object_set_new(root, "network", weights_to_json(&profile->network)) == 0)
+        return root;
+    json_decref(root);
+    return NULL;
 }
 
 static bool write_json(const json_t *root, const char *path) {
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
-    bool written = json_dumpf(root, file, JSON_INDENT(2) | JSON_REAL_PRECISION(4)) == 0 &&
-                   fputc('\n', file) != EOF && fflush(file) == 0 && fsync(fileno(file)) == 0;
+    bool written = json_dumpf(root, file, JSON_REAL_PRECISION(5)) == 0 && fputc('\n', file) != EOF &&
+                   fflush(file) == 0 && fsync(fileno(file)) == 0;
     return fclose(file) == 0 && written;
 }
 

@@ -14,7 +14,7 @@ enum {
 
 bool sl_document_aligns(const sl_document *document) {
     const sl_request *request = document->options.request;
-    return document->options.profile && request->alignment != SL_OFF &&
+    return document->options.profile && (request->alignment != SL_OFF || document->item->spans.count) &&
            (request->task == SL_TRANSLATE || request->task == SL_ALIGN);
 }
 
@@ -112,6 +112,14 @@ static bool needs_attention(const sl_document *document, const sl_attempt *attem
     return sl_document_aligns(document) || (steers && !document->is_forced);
 }
 
+static bool needs_heads(const sl_document *document) {
+    const sl_document_options *options = &document->options;
+    if (!options->own_profile || !options->own_profile->network.weights)
+        return false;
+    return (sl_document_aligns(document) && options->profile == options->own_profile) ||
+           (sl_markup_has_tags(&document->source.markup) && !document->is_forced);
+}
+
 static void write_plan(const sl_document *document, sl_attempt *attempt) {
     const sl_request *request = document->options.request;
     bool guards = document->options.guards && !document->is_forced;
@@ -127,7 +135,8 @@ static void write_plan(const sl_document *document, sl_attempt *attempt) {
                              : 0,
         .banned = {&attempt->banned, attempt->reading.bans_unknown},
         .stop_loops = guards,
-        .needs_attention = needs_attention(document, attempt)};
+        .needs_attention = needs_attention(document, attempt),
+        .needs_heads = needs_heads(document)};
 }
 
 static bool is_copied(const sl_document *document, const sl_mask *mask) {

@@ -73,6 +73,11 @@ void sl_document_free(sl_document *document) {
     free(document);
 }
 
+void sl_document_set_reverse(sl_document *document, const sl_result *reverse) {
+    if (reverse && reverse->sentence_count == 1 && reverse->sentences->best.alignment)
+        document->reverse = reverse;
+}
+
 int64_t sl_document_tokens(const sl_document *document) {
     return document->tokens;
 }
@@ -100,8 +105,22 @@ sl_status sl_document_accept(sl_document *document, int sentence, const sl_decod
     return status;
 }
 
+/* A sentence a call, once every word has its last place in the translation. */
+static sl_status project_some(sl_document *document, bool *more, sl_error *error) {
+    sl_result *result = document->result;
+    sl_projection *projection = &document->projection;
+    if (!projection->projected && !sl_projection_create(document->item->spans, &document->arena, projection))
+        return sl_no_memory(error);
+    result->projected = (sl_span_list){projection->projected, projection->count};
+    *more = document->projected < result->sentence_count;
+    return *more ? sl_projection_add(projection, result->sentences[document->projected++].best.alignment,
+                                     document->options.budget, error)
+                 : SL_OK;
+}
+
 sl_status sl_document_publish(sl_document *document, int *final_count, bool *more, sl_error *error) {
     sl_status status = sl_document_assemble(document, more, error);
     *final_count = document->written;
-    return status;
+    bool projects = status == SL_OK && document->result->translation.bytes && document->item->spans.values;
+    return projects ? project_some(document, more, error) : status;
 }

@@ -15,6 +15,10 @@ sl_status sl_document_prepare(sl_document *document, bool *more, sl_error *error
 /* Frees all that it put in the result. */
 void sl_document_free(sl_document *document);
 
+/* Lends it the reverse model's alignment of its target to its source, before it runs. `reverse` may be NULL.
+ */
+void sl_document_set_reverse(sl_document *document, const sl_result *reverse);
+
 /* The source and forced tokens of all its sentences. */
 int64_t sl_document_tokens(const sl_document *document);
 /* About how many bytes of text its result will hold: each alternative and alignment repeats a sentence. */

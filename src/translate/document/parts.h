@@ -7,6 +7,7 @@
 #include "text/sentences.h"
 #include "text/spans.h"
 #include "translate/align/grid.h"
+#include "translate/align/project.h"
 #include "translate/document/options.h"
 #include "translate/document/plan.h"
 #include "translate/format/format.h"
@@ -89,8 +90,11 @@ struct sl_document {
     sl_result *result;
     sl_arena arena;
     sl_input source, forced;
-    sl_tokens given;     /* the item's source_ids, with their spans in the text that they spell */
-    sl_span forced_span; /* in its normal form */
+    sl_tokens given;          /* the item's source_ids, with their spans in the text that they spell */
+    sl_span forced_span;      /* in its normal form */
+    const sl_result *reverse; /* one aligned sentence, from the target to the source; or NULL */
+    sl_projection projection; /* of the item's spans */
+    int projected;            /* sentences */
     sl_split split;
     sl_splitter splitter; /* of the source */
     bool may_cut;         /* a sentence that is too long */

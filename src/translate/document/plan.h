@@ -3,6 +3,7 @@
 #define SL_TRANSLATE_DOCUMENT_PLAN_H
 
 #include "searchlight/result.h"
+#include "translate/align/observed.h"
 
 typedef struct sl_document sl_document;
 
@@ -15,6 +16,7 @@ typedef struct {
     sl_ints banned;       /* tokens that a guard keeps from being written */
     bool stop_loops;      /* see sl_decoded.looped */
     bool needs_attention; /* fill sl_decoded.attention */
+    bool needs_heads;     /* and sl_decoded.heads */
 } sl_sequence_plan;
 
 /* One hypothesis that the search returned. */
@@ -26,7 +28,8 @@ typedef struct {
     bool looped; /* the search kept it from repeating a phrase more often than the source repeats any */
     const float *attention;     /* [count][source]: the profile's heads, mixed; rows sum to 1 */
     const float *own_attention; /* the same by `own_profile`; NULL when that is `profile` */
-    bool diverted;              /* at some step a token of `banned` was the most probable */
+    sl_all_heads heads;
+    bool diverted; /* at some step a token of `banned` was the most probable */
 } sl_decoded;
 
 #endif

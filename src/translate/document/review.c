@@ -23,7 +23,10 @@ static bool copy_decoded(sl_attempt *attempt, const sl_decoded *given, sl_decode
     copy->logprobs = copy_of(&attempt->arena, given->logprobs, count, &ok);
     copy->attention = copy_of(&attempt->arena, given->attention, cells, &ok);
     copy->own_attention = copy_of(&attempt->arena, given->own_attention, cells, &ok);
-    return ok;
+    if (given->heads.roots)
+        copy->heads.roots =
+            (uint8_t *)sl_arena_copy(&attempt->arena, given->heads.roots, cells * given->heads.count);
+    return ok && (copy->heads.roots || !given->heads.roots);
 }
 
 /* The caller's own bound cut it short, so nothing can be missed in it. */

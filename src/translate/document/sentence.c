@@ -196,14 +196,36 @@ sl_status sl_segment_write_source(sl_document *document, const sl_segment *segme
     return write_side(document, SL_SOURCE, &source, side, error);
 }
 
-static sl_status align(const sl_profile *profile, const float *matrix, const placed *source,
-                       const placed *target, bool with_matrices, sl_arena *arena, sl_alignment **alignment,
-                       sl_error *error) {
+/* `rendering` is NULL for a sentence that is copied. */
+static sl_status link_words(const sl_document *document, const sl_profile *profile,
+                            const sl_rendering *rendering, const placed *source, const placed *target,
+                            sl_arena *arena, sl_linking *linking, sl_error *error) {
+    sl_observed observed = {0};
+    if (rendering) {
+        const sl_decoded *decoded = &rendering->decoded;
+        bool is_own = profile != document->options.profile && decoded->own_attention;
+        observed = (sl_observed){is_own ? decoded->own_attention : decoded->attention, decoded->heads,
+                                 decoded->logprobs, document->options.frame.target_lang};
+    }
+    SL_TRY(sl_linking_create(profile, observed, source->spelled, target->spelled, arena, linking, error));
+    bool has_reverse = document->reverse && profile->network.weights;
+    return !has_reverse || sl_linking_add_reverse(linking, document->reverse, arena) ? SL_OK
+                                                                                     : sl_no_memory(error);
+}
+
+static sl_status align(const sl_document *document, const sl_profile *profile, const sl_rendering *rendering,
+                       const placed *source, const placed *target, bool with_matrices, sl_arena *arena,
+                       sl_alignment **alignment, sl_error *error) {
     *alignment = SL_NEW(arena, sl_alignment, 1);
     if (!*alignment)
         return sl_no_memory(error);
-    return sl_align_words(profile, matrix, source->spelled, target->spelled, with_matrices, arena, *alignment,
-                          error);
+    sl_arena scratch = {.budget = arena->budget};
+    sl_linking linking;
+    sl_status status = link_words(document, profile, rendering, source, target, &scratch, &linking, error);
+    if (status == SL_OK)
+        status = sl_linking_write(&linking, with_matrices, arena, *alignment, error);
+    sl_arena_free(&scratch);
+    return status;
 }
 
 /* Tags follow the model's own heads, so that no request for an alignment can move them. */
@@ -217,7 +239,7 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
     sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
     sl_status status = tagged ? SL_OK : sl_no_memory(error);
     if (status == SL_OK && profile && matrix && sl_tags_within(&document->source.markup, segment->plain))
-        status = align(profile, matrix, source, target, true, &scratch, &alignment, error);
+        status = align(document, profile, rendering, source, target, true, &scratch, &alignment, error);
     if (status == SL_OK)
         status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text, alignment,
                                &document->arena, tagged, error);
@@ -228,14 +250,10 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
 
 static sl_status write_alignment(sl_document *document, const sl_rendering *rendering, const placed *source,
                                  const placed *target, sl_output *output, sl_error *error) {
-    bool with_matrices = document->options.request->matrix != SL_OFF;
-    const float *matrix = rendering ? rendering->decoded.attention : NULL;
-    size_t bytes = (size_t)source->spelled.count * (size_t)target->spelled.count * sizeof(float);
-    /* The attempt is freed before the result is. */
-    if (rendering && with_matrices && !(matrix = (float *)sl_arena_copy(&document->arena, matrix, bytes)))
-        return sl_no_memory(error);
-    SL_TRY(align(document->options.profile, matrix, source, target, with_matrices, &document->arena,
-                 &output->alignment, error));
+    const sl_request *request = document->options.request;
+    bool with_matrices = request->matrix != SL_OFF && request->alignment != SL_OFF;
+    SL_TRY(align(document, document->options.profile, rendering, source, target, with_matrices,
+                 &document->arena, &output->alignment, error));
     sl_alignment *alignment = output->alignment;
     locate_words(source, alignment->source_words, alignment->source_word_count);
     locate_words(target, alignment->target_words, alignment->target_word_count);

@@ -175,7 +175,7 @@ static sl_span find_spelled_number(const planner *p, sl_span sources) {
         return SL_NO_SPAN;
     int word = p->affinity.best[sources.start];
     sl_span found = p->affinity.target.spans[word];
-    bool is_sure = p->affinity.sums && p->affinity.target.count > 1 &&
+    bool is_sure = p->affinity.alignment && p->affinity.target.count > 1 &&
                    sl_affinity_score(&p->affinity, word, sources) > 0;
     return is_sure && is_free(p, found) && sl_is_in_word(sl_char_at(p->affinity.target_text, found.start))
                ? found

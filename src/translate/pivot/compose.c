@@ -212,6 +212,8 @@ static bool compose_links(sl_leg first, sl_leg last, sl_arena *arena, sl_arena *
     joined->link_count = merge_links(ways, count);
     joined->links =
         (sl_link *)sl_arena_copy(arena, ways ? (void *)ways : "", (size_t)joined->link_count * sizeof *ways);
+    joined->candidates = joined->links;
+    joined->candidate_count = joined->link_count;
     return joined->links;
 }
 

@@ -67,6 +67,7 @@ sl_pivot *sl_pivot_create(const sl_request *request, const sl_item *item, const 
     *pivot = (sl_pivot){
         .request = request, .members = members, .starts = starts, .arena = arena, .joined = joined};
     joined->translation = last->translation;
+    joined->projected = last->projected;
     joined->model = last->model;
     joined->source_lang = first->source_lang;
     joined->target_lang = last->target_lang;
@@ -135,7 +136,8 @@ static bool join_output(const sl_pivot *pivot, sl_leg first, sl_leg last, sl_out
         if (one->output->finish == SL_FINISH_LENGTH)
             joined->finish = SL_FINISH_LENGTH;
     }
-    return sl_compose_alignment(first, last, pivot->request->matrix != SL_OFF, pivot->arena,
+    return pivot->request->alignment == SL_OFF ||
+           sl_compose_alignment(first, last, pivot->request->matrix != SL_OFF, pivot->arena,
                                 &joined->alignment);
 }
 

@@ -8,7 +8,7 @@ sl_request sl_first_leg_request(const sl_request *whole) {
 }
 
 sl_item sl_first_leg_item(const sl_item *whole) {
-    return (sl_item){.text = whole->text};
+    return (sl_item){.text = whole->text, .spans = whole->spans};
 }
 
 bool sl_last_leg_request(const sl_request *whole, sl_arena *arena, sl_request *last) {
@@ -18,5 +18,8 @@ bool sl_last_leg_request(const sl_request *whole, sl_arena *arena, sl_request *l
 }
 
 sl_item sl_last_leg_item(const sl_item *whole, const sl_result *first) {
-    return (sl_item){.text = first->translation, .prefix = whole->prefix, .prefix_ids = whole->prefix_ids};
+    return (sl_item){.text = first->translation,
+                     .prefix = whole->prefix,
+                     .prefix_ids = whole->prefix_ids,
+                     .spans = first->projected};
 }

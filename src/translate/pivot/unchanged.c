@@ -22,6 +22,13 @@ sl_status sl_leave_unchanged(const sl_request *request, const sl_item *item, sl_
                               .warnings = warning,
                               .warning_count = 1};
     sentence->best.target.logprobs = no_logprobs;
+    if (item->spans.values) {
+        size_t bytes = sizeof(sl_span) * (size_t)item->spans.count;
+        result->projected =
+            (sl_span_list){(sl_span *)sl_arena_copy(arena, item->spans.values, bytes), item->spans.count};
+        if (!result->projected.values)
+            return sl_no_memory(error);
+    }
     result->translation = text;
     result->sentences = sentence;
     result->sentence_count = 1;

@@ -67,11 +67,14 @@ void sl_draft_side(sl_draft *draft, const char *key, const sl_side *side, bool t
     sl_draft_close(draft, '}');
 }
 
-static void draft_method(sl_draft *draft, const sl_alignment_method *method) {
+static void draft_method(sl_draft *draft, const sl_alignment *alignment) {
+    const sl_alignment_method *method = &alignment->method;
     int decimals = draft->decimals;
     draft->decimals = SL_EXACT; /* so that the heads can be sent back as `alignment_heads` */
     sl_draft_open(draft, "method", '{');
     sl_draft_string(draft, "origin", method->origin);
+    if (alignment->reverse_model)
+        sl_draft_string(draft, "reverse_model", alignment->reverse_model);
     sl_draft_open(draft, "heads", '[');
     for (int i = 0; i < method->head_count; i++) {
         const sl_alignment_head *head = &method->heads[i];
@@ -125,7 +128,7 @@ static void draft_alignment(sl_draft *draft, const sl_alignment *alignment, cons
         return;
     }
     sl_draft_open(draft, "alignment", '{');
-    draft_method(draft, &alignment->method);
+    draft_method(draft, alignment);
     if (request->matrix != SL_OFF)
         sl_draft_tensor(draft, "matrix", &alignment->matrix);
     draft_words(draft, "source_words", alignment->source_words, alignment->source_word_count);
@@ -222,6 +225,15 @@ void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors) {
         sl_draft_close(draft, ']');
     }
     sl_draft_close(draft, '}');
+}
+
+void sl_draft_projected(sl_draft *draft, const sl_result *result) {
+    if (!result->projected.values)
+        return;
+    sl_draft_open(draft, "projected", '[');
+    for (int i = 0; i < result->projected.count; i++)
+        draft_span(draft, NULL, result->projected.values[i]);
+    sl_draft_close(draft, ']');
 }
 
 void sl_draft_sample_fields(sl_draft *draft, const sl_result *result) {

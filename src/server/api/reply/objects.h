@@ -19,6 +19,7 @@ void sl_draft_step(sl_draft *draft, const sl_step *step, bool tensors);
 void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence);
 
 /* Nothing unless tokens were drawn. */
+void sl_draft_projected(sl_draft *draft, const sl_result *result);
 void sl_draft_sample_fields(sl_draft *draft, const sl_result *result);
 void sl_draft_explanation_fields(sl_draft *draft, const sl_sentence *sentence, bool tensors);
 void sl_draft_head_report_fields(sl_draft *draft, const sl_head_report *report);

@@ -23,6 +23,7 @@ static void open_item(sl_writer *writer, const sl_result *result) {
     }
     sl_draft_identity_fields(draft, result);
     sl_draft_sample_fields(draft, result);
+    sl_draft_projected(draft, result);
     switch (request->task) {
     case SL_TRANSLATE:
         sl_draft_text(draft, "translation", result->translation);
@@ -120,6 +121,7 @@ static void draft_done_event(sl_writer *writer, const sl_result *result) {
     sl_draft_open(draft, NULL, '{');
     sl_draft_identity_fields(draft, result);
     sl_draft_sample_fields(draft, result);
+    sl_draft_projected(draft, result);
     if (task == SL_TRANSLATE)
         sl_draft_text(draft, "translation", result->translation);
     else if (task == SL_INSPECT)

@@ -36,6 +36,22 @@ static sl_status read_alignment_heads(const sl_place *place, void *heads, sl_cal
     return *count ? SL_OK : sl_refuse(place, "is empty; list a head, or leave the field out");
 }
 
+static sl_status span_element(const sl_place *place, void *element) {
+    sl_span *span = element;
+    sl_place start = sl_element_at(place, 0), end = sl_element_at(place, 1);
+    if (json_array_size(place->value) != 2 || !start.value || !end.value)
+        return sl_refuse(place, "must be a start and an end, as in [4, 11]");
+    SL_TRY(sl_read_int(&start, 0, &span->start));
+    return sl_read_int(&end, 0, &span->end);
+}
+
+static sl_status read_spans(const sl_place *place, void *spans, sl_call *call) {
+    (void)call;
+    sl_span_list *list = spans;
+    return sl_read_list(place, "an array of [start, end] pairs", sizeof(sl_span), span_element, &list->values,
+                        &list->count);
+}
+
 static sl_status capture_element(const sl_place *place, void *element) {
     return sl_read_choice(place, sl_capture_names, element);
 }
@@ -132,6 +148,7 @@ const sl_field sl_fields[] = {
     {"matrix", TRANSLATE | ALIGN, SL_FIELD_SWITCH, OF_REQUEST(matrix)},
     {"alignment_heads", TRANSLATE | ALIGN, SL_FIELD_OTHER, OF_REQUEST(alignment_heads),
      .read = read_alignment_heads},
+    {"spans", TRANSLATE | ALIGN, SL_FIELD_OTHER, OF_ITEM(spans), .read = read_spans},
     {"layers", INSPECT, SL_FIELD_INTS, OF_REQUEST(layers)},
     {"heads", INSPECT, SL_FIELD_INTS, OF_REQUEST(heads)},
     {"include", INSPECT, SL_FIELD_OTHER, OF_REQUEST(include), .read = read_include},
