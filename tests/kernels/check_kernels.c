@@ -64,7 +64,7 @@ static void fill_panel(sl_packing packing, int inputs) {
         else if (packing == SL_PACK_BF16)
             ((uint16_t *)panel)[i] = (uint16_t)(sl_float_bits(weight) >> 16);
         else /* often at either end, where a saturating sum would show */
-            ((int8_t *)panel)[i] = (int8_t)fmaxf(-127, fminf(127, 250 * weight));
+            ((uint8_t *)panel)[i] = (uint8_t)(128 + (int)fmaxf(-127, fminf(127, 250 * weight)));
     }
 }
 
@@ -75,7 +75,7 @@ static sl_panel_product make_product(sl_packing packing, int rows, int inputs) {
         in[i] = fmaxf(-1, fminf(1, in[i]));
     fill(other, 2 * SL_PANEL, 0.01F);
     if (packing == SL_PACK_INT8)
-        scalar->quantise(in, rows * inputs, groups);
+        tested->quantise(in, rows * inputs, groups);
     return (sl_panel_product){.panel = panel,
                               .inputs = inputs,
                               .rows = rows,
@@ -112,7 +112,63 @@ static void check_product(sl_packing packing, int rows, int inputs) {
     tally(same, "row alone", rows, inputs);
 }
 
+/* Every weight at an end of its range, and inputs of one sign or with the weights' signs. */
+static void check_extreme_int8(int pattern) {
+    sl_panel_product product = make_product(SL_PACK_INT8, 1, SL_GROUP);
+    for (int i = 0; i < SL_GROUP; i++) {
+        bool negative = pattern >> i % 4 & 1;
+        in[i] = (negative ? -1.0F : 1) * (pattern & 16 && i % 16 > 1 ? 0 : 1 + 0.01F * uniform());
+        for (int column = 0; column < SL_PANEL; column++)
+            panel[sl_weight_index(SL_PACK_INT8, column, i)] = (char)(column >> i % 4 & 1 ? 1 : 255);
+    }
+    tested->quantise(in, SL_GROUP, groups);
+    reset_outputs(OUT_STRIDE);
+    tested->multiply[SL_PACK_INT8](&product);
+    product.out = expected;
+    scalar->multiply[SL_PACK_INT8](&product);
+    tally(outputs_agree(OUT_STRIDE, 2e-5F), "extreme int8", pattern, 0);
+}
+
+static void check_sparse(sl_packing packing, int count) {
+    static sl_nonzero list[MOST_INPUTS + SL_NONZEROS_AHEAD];
+    sl_panel_product product = make_product(packing, 2, MOST_INPUTS);
+    for (int i = 0; i < count; i++)
+        list[i] = (sl_nonzero){uniform(), i * MOST_INPUTS / count + i % 2};
+    product.sparse = (sl_sparse_row[]){{list, count}, {list, count / 2}};
+    product.bias = count % 2 ? other + SL_PANEL : NULL;
+    product.accumulate = count % 3 == 0;
+    reset_outputs(2 * OUT_STRIDE);
+    tested->multiply_sparse[packing](&product);
+    product.out = expected;
+    scalar->multiply_sparse[packing](&product);
+    tally(outputs_agree(2 * OUT_STRIDE, 2e-5F), "sparse", (int)packing, count);
+}
+
+static void check_by_rows(sl_packing packing, int rows, int inputs) {
+    static const int32_t OUTPUTS[] = {5, 0, 63, 5, 17, 18, 2, 40, 0, 0, 0, 0};
+    make_product(packing, rows, inputs);
+    sl_row_product product = {panel, inputs, OUTPUTS, 8, rows, in, (size_t)inputs, actual, OUT_STRIDE};
+    reset_outputs(rows * OUT_STRIDE);
+    tested->multiply_rows[packing](&product);
+    product.out = expected;
+    scalar->multiply_rows[packing](&product);
+    tally(outputs_agree(rows * OUT_STRIDE, 2e-5F), "by rows", (int)packing, rows);
+
+    float alone[SL_ROW_OUTPUTS];
+    product = (sl_row_product){panel, inputs, OUTPUTS + 3, SL_ROW_OUTPUTS, 1, in, 0, alone, 0};
+    tested->multiply_rows[packing](&product);
+    tally(sl_float_bits(alone[0]) == sl_float_bits(actual[0]), "output alone", (int)packing, rows);
+}
+
 static void check_products(void) {
+    for (int pattern = 0; pattern < 32; pattern++)
+        check_extreme_int8(pattern);
+    for (sl_packing packing = 0; packing < SL_PACKING_COUNT; packing++)
+        for (int i = 0; i < 5; i++) {
+            check_sparse(packing, i * i * i);
+            if (packing != SL_PACK_INT8)
+                check_by_rows(packing, i + 1, (i + 1) * SL_ROW_INPUTS);
+        }
     static const int FLOAT_INPUTS[] = {2, 6, 64, 130}, INT8_INPUTS[] = {SL_GROUP, 3 * SL_GROUP};
     for (int rows = 1; rows <= 14; rows++) {
         for (int i = 0; i < SL_COUNT(FLOAT_INPUTS); i++) {
@@ -125,17 +181,20 @@ static void check_products(void) {
     }
 }
 
+/* A table may round more coarsely than the scalar one, to keep its sums narrow, but at most four times. */
 static void check_quantise(int count) {
     sl_quantised_group reference[2], result[2];
     fill(in, count, 5);
     scalar->quantise(in, count, reference);
     tested->quantise(in, count, result);
-    bool same = true;
-    for (int g = 0; g < sl_group_count(count); g++)
-        same &= !memcmp(reference[g].values, result[g].values, SL_GROUP) &&
-                reference[g].scale == result[g].scale && reference[g].offset == result[g].offset &&
-                reference[g].negatives == result[g].negatives;
-    tally(same, "quantise", count, 0);
+    bool right = true;
+    for (int i = 0; i < sl_group_count(count) * SL_GROUP; i++) {
+        const sl_quantised_group *group = &result[i / SL_GROUP];
+        float finest = reference[i / SL_GROUP].scale, value = i < count ? in[i] : 0;
+        right &= group->scale >= finest && group->scale <= 4 * finest &&
+                 fabsf((float)group->values[i % SL_GROUP] * group->scale - value) <= 0.5001F * group->scale;
+    }
+    tally(right, "quantise", count, 0);
 }
 
 static void check_softmax(int count, float size) {

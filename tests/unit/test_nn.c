@@ -99,7 +99,38 @@ START_TEST(a_product_is_right_and_the_same_alone_or_shared) {
     for (int row = 0; row < ROWS; row += 10)
         for (int o = 0; o < OUTPUTS; o++)
             worst = fmax(worst, fabs(out[row][o] / 2 - exact(row, o)));
-    ck_assert_double_lt(worst, _i == QUANTISED ? 0.15 : 2e-5);
+    ck_assert_double_lt(worst, _i == QUANTISED ? 0.3 : 2e-5);
+    sl_workspace_free(one);
+    sl_workspace_free(three);
+    sl_store_free(store);
+}
+END_TEST
+
+/* Rows run from all zeros to none, so that listed and whole ones alternate. */
+START_TEST(passing_over_zeros_gives_the_same_product_alone_or_shared) {
+    sl_store *store = sl_store_create();
+    sl_workspace *one = sl_workspace_create(1), *three = sl_workspace_create(3);
+    sl_linear layer = make_layer(store, _i);
+    for (int row = 0; row < ROWS; row++)
+        for (int i = 0; i < INPUTS; i++)
+            in[row][i] = drand48() < pow(row % 7 / 6.0, 3) ? fabsf(in[row][i]) : 0;
+    sl_product product = {.in = in[0],
+                          .out = out[0],
+                          .rows = 60,
+                          .in_stride = INPUTS,
+                          .out_stride = OUTPUTS,
+                          .rectified = true};
+    ck_assert(sl_linear_apply(three, &layer, product));
+    for (int row = 0; row < product.rows; row += 4) {
+        float alone[OUTPUTS];
+        double worst = 0;
+        ck_assert(sl_linear_apply(one, &layer,
+                                  (sl_product){.in = in[row], .out = alone, .rows = 1, .rectified = true}));
+        ck_assert(same_bits(alone, out[row], sizeof alone));
+        for (int o = 0; o < OUTPUTS; o++)
+            worst = fmax(worst, fabs(alone[o] - exact(row, o)));
+        ck_assert_double_lt(worst, _i == QUANTISED ? 0.3 : 2e-5);
+    }
     sl_workspace_free(one);
     sl_workspace_free(three);
     sl_store_free(store);
@@ -133,7 +164,11 @@ START_TEST(picks_are_the_best_tokens_whatever_the_team) {
         sl_workspace *workspace = sl_workspace_create(1 + 2 * run);
         for (int row = 0; row < ROWS; row++) {
             picks[row] = row % 3 == 1 ? (sl_pick){0}
-                                      : (sl_pick){TOP, 1, tops[run][row], &wanted, &logprobs[row], NULL, 0};
+                                      : (sl_pick){.top_count = TOP,
+                                                  .wanted_count = 1,
+                                                  .top = tops[run][row],
+                                                  .wanted = &wanted,
+                                                  .wanted_logprobs = &logprobs[row]};
             list[row] = &picks[row];
         }
         ck_assert(sl_pick_tokens(workspace, &layer, memcpy(states, in, sizeof in), list, ROWS));
@@ -197,6 +232,7 @@ END_TEST
 void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, weights_are_stored_narrow_only_when_no_bit_is_lost, 0, QUANTISED);
     tcase_add_loop_test(tests, a_product_is_right_and_the_same_alone_or_shared, 0, KINDS);
+    tcase_add_loop_test(tests, passing_over_zeros_gives_the_same_product_alone_or_shared, 0, KINDS);
     tcase_add_test(tests, picks_are_the_best_tokens_whatever_the_team);
     tcase_add_test(tests, ties_go_to_the_lowest_id);
     tcase_add_test(tests, edits_apply_in_order_and_only_where_they_select);

@@ -252,24 +252,26 @@ sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan
                            sl_error *error) {
     SL_TRY(check_plan(policy, plan, error));
     const sl_generation *generation = &policy->text.model->generation;
+    sl_task task = policy->text.request->task;
     sl_ints forced = plan->forced;
     bool has_prefix = forced.count > (policy->text.frame.forced_first >= 0);
     bool whole = plan->whole || (has_prefix && forced.values[forced.count - 1] == generation->end);
-    *options = (sl_search_options){.start = policy->text.frame.start,
-                                   .forced = forced,
-                                   .whole = whole,
-                                   .prompt = has_prefix ? forced.count : 0,
-                                   .beam = whole ? 1 : policy->beam,
-                                   .n_best = whole ? 1 : policy->n_best,
-                                   .max_tokens = forced.count,
-                                   .length_penalty = policy->length_penalty,
-                                   .banned = plan->banned,
-                                   .stop_loops = plan->stop_loops && !whole,
-                                   .candidates = policy->captures.candidates,
-                                   .keep_positions = plan->needs_attention ||
-                                                     sl_task_looks_inside(policy->text.request->task),
-                                   .sampling = policy->sampling.top_k && !whole ? &policy->sampling : NULL,
-                                   .seed = policy->text.request->seed};
+    *options = (sl_search_options){
+        .start = policy->text.frame.start,
+        .forced = forced,
+        .whole = whole,
+        .prompt = has_prefix ? forced.count : 0,
+        .beam = whole ? 1 : policy->beam,
+        .n_best = whole ? 1 : policy->n_best,
+        .max_tokens = forced.count,
+        .length_penalty = policy->length_penalty,
+        .banned = plan->banned,
+        .stop_loops = plan->stop_loops && !whole,
+        .candidates = policy->captures.candidates,
+        .full_head = policy->captures.candidates || task == SL_EXPLAIN || task == SL_HEADS,
+        .keep_positions = plan->needs_attention || sl_task_looks_inside(policy->text.request->task),
+        .sampling = policy->sampling.top_k && !whole ? &policy->sampling : NULL,
+        .seed = policy->text.request->seed};
     if (whole)
         return SL_OK;
     settle_lengths(policy, plan, options);

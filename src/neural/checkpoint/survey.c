@@ -35,7 +35,7 @@ static int64_t packed_bytes(const sl_stored_tensor *tensor, bool fits_16_bits, s
         return 4 * tensor->count;
     int64_t exact = fits_16_bits ? 2 : 4;
     if (precision == SL_FLOAT32)
-        return exact * tensor->count;
+        return (exact + is_named(tensor, embeddings)) * tensor->count; /* a head has its screen */
     return (is_named(tensor, embeddings) ? exact + 1 : 1) * tensor->count;
 }
 

@@ -33,6 +33,9 @@ static inline const float *sl_vector_at(const sl_vectors *vectors, int index) {
 typedef struct {
     const char *name;
     void (*multiply[SL_PACKING_COUNT])(const sl_panel_product *product);
+    /* The same from `sparse`, whose inputs are not quantised. */
+    void (*multiply_sparse[SL_PACKING_COUNT])(const sl_panel_product *product);
+    void (*multiply_rows[SL_PACK_INT8])(const sl_row_product *product);
     /* One row, to sl_group_count(count) groups. */
     void (*quantise)(const float *in, int count, sl_quantised_group *out);
     /* The sum of exp(value - *largest). */

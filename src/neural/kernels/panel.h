@@ -14,7 +14,7 @@ typedef enum {
     SL_PACK_F32,
     SL_PACK_F16,
     SL_PACK_BF16, /* two inputs share a 32-bit lane: a shift or a mask widens either */
-    SL_PACK_INT8, /* four inputs share one, as dot-product instructions take them */
+    SL_PACK_INT8, /* four inputs share one, as dot-product instructions take them; each has 128 added */
     SL_PACKING_COUNT,
 } sl_packing;
 
@@ -32,8 +32,7 @@ static inline size_t sl_weight_index(sl_packing packing, int column, int input) 
 }
 
 /* An int8 weight comes without its scale. */
-static inline float sl_weight_at(const void *panel, sl_packing packing, int column, int input) {
-    size_t index = sl_weight_index(packing, column, input);
+static inline float sl_weight_value(const void *panel, sl_packing packing, size_t index) {
     switch (packing) {
     case SL_PACK_F32:
         return ((const float *)panel)[index];
@@ -42,8 +41,12 @@ static inline float sl_weight_at(const void *panel, sl_packing packing, int colu
     case SL_PACK_BF16:
         return sl_float_from_bf16(((const uint16_t *)panel)[index]);
     default:
-        return ((const int8_t *)panel)[index];
+        return (float)(((const uint8_t *)panel)[index] - 128);
     }
+}
+
+static inline float sl_weight_at(const void *panel, sl_packing packing, int column, int input) {
+    return sl_weight_value(panel, packing, sl_weight_index(packing, column, input));
 }
 
 /* A row is scaled group by group, because T5 has a few inputs thousands of times the size of the rest. */
@@ -54,13 +57,32 @@ enum {
 typedef struct {
     int8_t values[SL_GROUP]; /* within ±127; zero past the row's end */
     float scale;
-    int32_t offset;    /* -128 times their sum: it cancels a kernel's shift of the weights to unsigned */
-    int32_t negatives; /* the size of the negative ones' sum: for a kernel that flips bits to negate */
+    /* -128 times their sum, which cancels what the weights have added. A table's `quantise` fills the form
+     * that its product reads: whole, or in parts for sums of 16 bits. */
+    union {
+        int32_t offset;
+        int32_t offsets[SL_GROUP / 16];
+    };
 } sl_quantised_group;
 
 static inline int sl_group_count(int inputs) {
     return (inputs + SL_GROUP - 1) / SL_GROUP;
 }
+
+/* An input that is not zero. */
+typedef struct {
+    float value;
+    int32_t input;
+} sl_nonzero;
+
+enum {
+    SL_NONZEROS_AHEAD = 8 /* this many more follow a row's own, with inputs that exist */
+};
+
+typedef struct {
+    sl_nonzero *list;
+    int count;
+} sl_sparse_row;
 
 /* out[rows][SL_PANEL] = in * panel + bias. Each output is one sum, in the order of the inputs. */
 typedef struct {
@@ -71,11 +93,36 @@ typedef struct {
     const float *in; /* [rows][in_stride] */
     size_t in_stride;
     const sl_quantised_group *groups; /* [rows][inputs / SL_GROUP]: int8's input */
+    const sl_sparse_row *sparse;      /* [rows]: the input of a sparse product */
     const float *scales;              /* [SL_PANEL], of int8 weights */
     const float *bias;                /* [SL_PANEL] or NULL */
     float *out;                       /* [rows][out_stride] */
     size_t out_stride;
     bool accumulate, relu;
 } sl_panel_product;
+
+/* Weights may instead lie output by output, for products with a few outputs of many. In bf16, the two halves
+ * of such a row share their lanes. */
+enum {
+    SL_ROW_INPUTS = 32, /* divides the number of inputs */
+    SL_ROW_OUTPUTS = 4, /* divides the number of outputs in a product */
+};
+
+static inline size_t sl_row_weight_index(sl_packing packing, int inputs, int input) {
+    int half = inputs / 2;
+    return (size_t)(packing != SL_PACK_BF16 ? input : input < half ? 2 * input : 2 * (input - half) + 1);
+}
+
+/* out[row][i] = in[row] · weights[outputs[i]] */
+typedef struct {
+    const char *weights; /* [any][inputs], in one of the float packings */
+    int inputs;
+    const int32_t *outputs; /* [count + SL_ROW_OUTPUTS]; the last few are only fetched */
+    int count, rows;
+    const float *in; /* [rows][in_stride] */
+    size_t in_stride;
+    float *out; /* [rows][out_stride] */
+    size_t out_stride;
+} sl_row_product;
 
 #endif

@@ -37,7 +37,6 @@ static void multiply_bf16(const sl_panel_product *product) {
 }
 
 static void multiply_int8(const sl_panel_product *product) {
-    const int8_t *weights = product->panel;
     int group_count = product->inputs / SL_GROUP;
     for (int row = 0; row < product->rows; row++) {
         float sums[SL_PANEL] = {0};
@@ -46,14 +45,69 @@ static void multiply_int8(const sl_panel_product *product) {
                 const sl_quantised_group *group = &product->groups[row * group_count + g];
                 int32_t sum = 0;
                 for (int i = 0; i < SL_GROUP; i++)
-                    sum +=
-                        group->values[i] * weights[sl_weight_index(SL_PACK_INT8, column, g * SL_GROUP + i)];
+                    sum += group->values[i] *
+                           (int)sl_weight_at(product->panel, SL_PACK_INT8, column, g * SL_GROUP + i);
                 sums[column] += (float)sum * group->scale;
             }
             sums[column] *= product->scales[column];
         }
         finish_row(product, row, sums);
     }
+}
+
+static inline void sparse(const sl_panel_product *product, sl_packing packing) {
+    for (int row = 0; row < product->rows; row++) {
+        const sl_sparse_row *in = &product->sparse[row];
+        float sums[SL_PANEL] = {0};
+        for (const sl_nonzero *one = in->list; one < in->list + in->count; one++)
+            for (int column = 0; column < SL_PANEL; column++)
+                sums[column] += one->value * sl_weight_at(product->panel, packing, column, one->input);
+        for (int column = 0; packing == SL_PACK_INT8 && column < SL_PANEL; column++)
+            sums[column] *= product->scales[column];
+        finish_row(product, row, sums);
+    }
+}
+
+static void sparse_f32(const sl_panel_product *product) {
+    sparse(product, SL_PACK_F32);
+}
+
+static void sparse_f16(const sl_panel_product *product) {
+    sparse(product, SL_PACK_F16);
+}
+
+static void sparse_bf16(const sl_panel_product *product) {
+    sparse(product, SL_PACK_BF16);
+}
+
+static void sparse_int8(const sl_panel_product *product) {
+    sparse(product, SL_PACK_INT8);
+}
+
+static inline void by_rows(const sl_row_product *product, sl_packing packing) {
+    int inputs = product->inputs;
+    for (size_t row = 0; row < (size_t)product->rows; row++)
+        for (int i = 0; i < product->count; i++) {
+            size_t first = (size_t)product->outputs[i] * (size_t)inputs;
+            double sum = 0;
+            for (int input = 0; input < inputs; input++)
+                sum += (double)product->in[row * product->in_stride + input] *
+                       sl_weight_value(product->weights, packing,
+                                       first + sl_row_weight_index(packing, inputs, input));
+            product->out[row * product->out_stride + i] = (float)sum;
+        }
+}
+
+static void by_rows_f32(const sl_row_product *product) {
+    by_rows(product, SL_PACK_F32);
+}
+
+static void by_rows_f16(const sl_row_product *product) {
+    by_rows(product, SL_PACK_F16);
+}
+
+static void by_rows_bf16(const sl_row_product *product) {
+    by_rows(product, SL_PACK_BF16);
 }
 
 static void quantise(const float *in, int count, sl_quantised_group *out) {
@@ -66,7 +120,6 @@ static void quantise(const float *in, int count, sl_quantised_group *out) {
         for (int i = 0; i < size; i++) {
             out->values[i] = (int8_t)lrintf(in[i] * (127 / largest));
             out->offset -= 128 * out->values[i];
-            out->negatives -= out->values[i] < 0 ? out->values[i] : 0;
         }
     }
 }
@@ -157,6 +210,8 @@ void sl_kernels_scalar(sl_kernels *table) {
     *table = (sl_kernels){
         .name = table->name,
         .multiply = {multiply_f32, multiply_f16, multiply_bf16, multiply_int8},
+        .multiply_sparse = {sparse_f32, sparse_f16, sparse_bf16, sparse_int8},
+        .multiply_rows = {by_rows_f32, by_rows_f16, by_rows_bf16},
         .quantise = quantise,
         .sum_exp = sum_exp,
         .activate = activate,

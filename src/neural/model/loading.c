@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "neural/nn/head.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -98,7 +99,7 @@ static sl_status read_quantised_rows(void *context, int first, int count, int8_t
 }
 
 static sl_status load_matrix(const sl_loading *loading, const char *const *names, int parts, stack from,
-                             sl_precision precision, const sl_matrix **matrix) {
+                             sl_precision precision, bool is_head, const sl_matrix **matrix) {
     SL_TRY(find_parts(loading, names, parts, &from));
     bool quantised = precision == SL_INT8;
     for (int i = 0; i < parts; i++) {
@@ -115,15 +116,22 @@ static sl_status load_matrix(const sl_loading *loading, const char *const *names
     if (quantised)
         return sl_matrix_pack_quantised(loading->store, parts * from.outputs, from.inputs,
                                         read_quantised_rows, &from, matrix, loading->error);
-    return sl_matrix_pack(loading->store, parts * from.outputs, from.inputs, precision, read_rows, &from,
-                          matrix, loading->error);
+    return (is_head ? sl_head_pack : sl_matrix_pack)(loading->store, parts * from.outputs, from.inputs,
+                                                     precision, read_rows, &from, matrix, loading->error);
 }
 
 const sl_matrix *sl_load_matrix(sl_loading *loading, const char *const *names, int parts, int outputs,
                                 int inputs) {
     const sl_matrix *matrix = NULL;
     loading->status = load_matrix(loading, names, parts, (stack){.outputs = outputs, .inputs = inputs},
-                                  loading->precision, &matrix);
+                                  loading->precision, false, &matrix);
+    return matrix;
+}
+
+const sl_matrix *sl_load_head(sl_loading *loading, const char *name, int vocabulary, int width) {
+    const sl_matrix *matrix = NULL;
+    loading->status = load_matrix(loading, &name, 1, (stack){.outputs = vocabulary, .inputs = width},
+                                  loading->precision, true, &matrix);
     return matrix;
 }
 
@@ -136,7 +144,7 @@ const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, 
     const sl_matrix *matrix = NULL;
     sl_precision precision = sl_load_table_is_matrix(loading, name) ? loading->precision : SL_FLOAT32;
     loading->status =
-        load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, precision, &matrix);
+        load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, precision, false, &matrix);
     return matrix;
 }
 

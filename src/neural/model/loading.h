@@ -21,9 +21,11 @@ void *sl_load_room(sl_loading *loading, size_t count, size_t size);
 /* `parts` tensors, each [outputs][inputs], stacked into one [parts * outputs][inputs] matrix. */
 const sl_matrix *sl_load_matrix(sl_loading *loading, const char *const *names, int parts, int outputs,
                                 int inputs);
+/* An output head. */
+const sl_matrix *sl_load_head(sl_loading *loading, const char *name, int vocabulary, int width);
 /* An embedding: quantised only if the file has it so. */
 const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, int width);
-/* True when `name` as a table is also what sl_load_matrix would make of it. */
+/* True when `name` as a table is what sl_load_head would make of it, so that one copy serves as both. */
 bool sl_load_table_is_matrix(const sl_loading *loading, const char *name);
 /* `parts` tensors of `count` elements each, in any shape, end to end. */
 float *sl_load_floats(sl_loading *loading, const char *const *names, int parts, size_t count);

@@ -7,36 +7,99 @@
 enum {
     BLOCK_ROWS = 288, /* a block's inputs stay near the core while the panels pass */
     EDGE_ROWS = 24,   /* of the copy in which a last, partial panel is computed */
-    QUANTISED_TOGETHER = 8,
+    PREPARED_TOGETHER = 8,
+    LISTED_TOGETHER = 64,
     SHARED_WEIGHTS = 1 << 15, /* a product of fewer multiply-adds is not worth sharing */
 };
 
-static void quantise_rows(void *context, int first, int end, int member) {
+/* Up to this many inputs that are not zero, listing them is faster than multiplying all. */
+static int most_nonzeros(const sl_matrix *weights) {
+    return weights->inputs / (weights->packing == SL_PACK_INT8 ? 7 : 3);
+}
+
+static size_t list_length(const sl_matrix *weights) {
+    return (size_t)most_nonzeros(weights) + LISTED_TOGETHER + SL_NONZEROS_AHEAD;
+}
+
+static sl_sparse_row list_nonzeros(const float *in, int inputs, int most, sl_nonzero *list) {
+    int count = 0;
+    for (int first = 0; first < inputs; first += LISTED_TOGETHER) {
+        for (int i = first, end = SL_MIN(first + LISTED_TOGETHER, inputs); i < end; i++) {
+            list[count].input = i;
+            count += sl_float_bits(in[i]) != 0;
+        }
+        if (count > most)
+            return (sl_sparse_row){0};
+    }
+    for (int i = 0; i < count; i++)
+        list[i].value = in[list[i].input];
+    memset(list + count, 0, SL_NONZEROS_AHEAD * sizeof *list);
+    return (sl_sparse_row){list, count};
+}
+
+static void prepare_rows(void *context, int first, int end, int member) {
     (void)member;
     const sl_prepared *prepared = context;
-    int inputs = prepared->linear->weights->inputs;
-    for (size_t row = (size_t)first; row < (size_t)end; row++)
-        prepared->kernels->quantise(prepared->product.in + row * (size_t)prepared->product.in_stride, inputs,
-                                    prepared->groups + row * (size_t)sl_group_count(inputs));
+    const sl_matrix *weights = prepared->linear->weights;
+    for (size_t row = (size_t)first; row < (size_t)end; row++) {
+        const float *in = prepared->product.in + row * (size_t)prepared->product.in_stride;
+        sl_sparse_row *sparse = prepared->sparse ? &prepared->sparse[row] : NULL;
+        if (sparse)
+            *sparse = list_nonzeros(in, weights->inputs, most_nonzeros(weights), sparse->list);
+        if (prepared->groups && !(sparse && sparse->list))
+            prepared->kernels->quantise(in, weights->inputs,
+                                        prepared->groups + row * (size_t)sl_group_count(weights->inputs));
+    }
+}
+
+static void lay_out(sl_prepared *prepared, sl_layout *layout) {
+    const sl_matrix *weights = prepared->linear->weights;
+    size_t rows = (size_t)prepared->product.rows;
+    if (weights->packing == SL_PACK_INT8)
+        prepared->groups = sl_layout_take(layout, rows * (size_t)sl_group_count(weights->inputs),
+                                          sizeof(sl_quantised_group));
+    if (!prepared->product.rectified)
+        return;
+    prepared->sparse = sl_layout_take(layout, rows, sizeof(sl_sparse_row));
+    sl_nonzero *lists = sl_layout_take(layout, rows * list_length(weights), sizeof *lists);
+    for (size_t row = 0; lists && row < rows; row++)
+        prepared->sparse[row].list = lists + row * list_length(weights);
 }
 
 bool sl_linear_prepare(sl_workspace *workspace, const sl_linear *linear, sl_product product,
                        sl_prepared *prepared) {
     *prepared = (sl_prepared){.kernels = sl_kernels_get(), .linear = linear, .product = product};
-    if (linear->weights->packing != SL_PACK_INT8)
+    if (linear->weights->packing != SL_PACK_INT8 && !product.rectified)
         return true;
-    size_t groups = (size_t)product.rows * (size_t)sl_group_count(linear->weights->inputs);
-    prepared->groups = sl_scratch_get(&workspace->quantised, groups * sizeof(sl_quantised_group));
-    if (prepared->groups)
-        sl_team_split(workspace->team, quantise_rows, prepared, product.rows, QUANTISED_TOGETHER);
-    return prepared->groups != NULL;
+    sl_layout layout = {0};
+    lay_out(prepared, &layout);
+    if (!sl_layout_place(&layout, &workspace->quantised))
+        return false;
+    lay_out(prepared, &layout);
+    sl_team_split(workspace->team, prepare_rows, prepared, product.rows, PREPARED_TOGETHER);
+    return true;
 }
 
-static void multiply_panel(const sl_prepared *prepared, int row, int rows, int column, const float *bias,
+/* A screened head is never activated or accumulated. */
+static void multiply_by_rows(const sl_prepared *prepared, const sl_panel_product *panel, int column) {
+    const sl_matrix *weights = prepared->linear->weights;
+    int32_t outputs[SL_PANEL + SL_ROW_OUTPUTS];
+    for (int i = 0; i < SL_COUNT(outputs); i++)
+        outputs[i] = SL_MIN(column + i, weights->outputs - 1);
+    prepared->kernels->multiply_rows[weights->packing](
+        &(sl_row_product){weights->panels, weights->inputs, outputs, SL_PANEL, panel->rows, panel->in,
+                          panel->in_stride, panel->out, panel->out_stride});
+    for (size_t r = 0; panel->bias && r < (size_t)panel->rows; r++)
+        for (int i = 0; i < SL_PANEL; i++)
+            panel->out[r * panel->out_stride + i] += panel->bias[i];
+}
+
+/* Rows that are all listed, or all not. */
+static void multiply_alike(const sl_prepared *prepared, int row, int rows, int column, const float *bias,
                            float *out, size_t out_stride) {
     const sl_matrix *weights = prepared->linear->weights;
     const sl_product *product = &prepared->product;
-    prepared->kernels->multiply[weights->packing](&(sl_panel_product){
+    sl_panel_product panel = {
         .panel = weights->panels + (size_t)(column / SL_PANEL) * weights->panel_bytes,
         .panel_bytes = weights->panel_bytes,
         .inputs = weights->padded_inputs,
@@ -45,16 +108,34 @@ static void multiply_panel(const sl_prepared *prepared, int row, int rows, int c
         .in_stride = (size_t)product->in_stride,
         .groups = prepared->groups ? prepared->groups + (size_t)row * (size_t)sl_group_count(weights->inputs)
                                    : NULL,
+        .sparse = prepared->sparse && prepared->sparse[row].list ? prepared->sparse + row : NULL,
         .scales = weights->scales ? weights->scales + column : NULL,
         .bias = bias,
         .out = out,
         .out_stride = out_stride,
         .accumulate = product->accumulate,
         .relu = product->activation == SL_RELU,
-    });
-    if (product->activation != SL_IDENTITY && product->activation != SL_RELU)
+    };
+    if (weights->screen)
+        multiply_by_rows(prepared, &panel, column);
+    else
+        (panel.sparse ? prepared->kernels->multiply_sparse
+                      : prepared->kernels->multiply)[weights->packing](&panel);
+}
+
+static void multiply_panel(const sl_prepared *prepared, int row, int rows, int column, const float *bias,
+                           float *out, size_t out_stride) {
+    const sl_sparse_row *sparse = prepared->sparse ? prepared->sparse + row : NULL;
+    for (int start = 0, end; start < rows; start = end) {
+        for (end = sparse ? start + 1 : rows; end < rows && !sparse[end].list == !sparse[start].list;)
+            end++;
+        multiply_alike(prepared, row + start, end - start, column, bias, out + (size_t)start * out_stride,
+                       out_stride);
+    }
+    sl_activation activation = prepared->product.activation;
+    if (activation != SL_IDENTITY && activation != SL_RELU)
         for (size_t r = 0; r < (size_t)rows; r++)
-            prepared->kernels->activate(out + r * out_stride, SL_PANEL, product->activation);
+            prepared->kernels->activate(out + r * out_stride, SL_PANEL, activation);
 }
 
 /* The kernels write whole panels, so the last few outputs go through a copy. */

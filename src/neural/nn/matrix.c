@@ -27,14 +27,8 @@ static bool holds_exactly(sl_packing packing, const float *values, size_t count)
     return lost == 0;
 }
 
-typedef struct {
-    sl_row_reader *read;
-    void *context;
-    float *rows; /* [SL_PANEL][inputs] */
-} reader;
-
 /* A packing that does not fit nearly always fails on the first panel, so trying one costs little. */
-static sl_status choose_exact_packing(sl_matrix *matrix, const reader *from, sl_error *error) {
+sl_status sl_matrix_choose_packing(sl_matrix *matrix, const sl_row_source *from, sl_error *error) {
     matrix->packing = matrix->inputs % 2 ? SL_PACK_F16 : SL_PACK_BF16;
     for (int first = 0; first < matrix->outputs && matrix->packing != SL_PACK_F32;) {
         int count = SL_MIN(SL_PANEL, matrix->outputs - first);
@@ -49,35 +43,46 @@ static sl_status choose_exact_packing(sl_matrix *matrix, const reader *from, sl_
     return SL_OK;
 }
 
-static float pack_int8_row(const float *row, int inputs, int column, int8_t *panel) {
+static float pack_int8_row(const float *row, int inputs, int column, uint8_t *panel) {
     float largest = 1e-30F;
     for (int i = 0; i < inputs; i++)
         largest = SL_MAX(largest, fabsf(row[i]));
     float factor = 127 / largest;
     for (int i = 0; i < inputs; i++) /* adding 1.5 * 2^23 leaves the rounded value in the lowest bits */
-        panel[sl_weight_index(SL_PACK_INT8, column, i)] = (int8_t)sl_float_bits(row[i] * factor + 0x1.8p23F);
+        panel[sl_weight_index(SL_PACK_INT8, column, i)] =
+            (uint8_t)(sl_float_bits(row[i] * factor + 0x1.8p23F) + 128);
     return largest / 127;
 }
 
-static void pack_row(sl_matrix *matrix, int output, const float *row) {
-    void *panel = matrix->panels + (size_t)(output / SL_PANEL) * matrix->panel_bytes;
-    int column = output % SL_PANEL, inputs = matrix->inputs;
-    if (matrix->packing == SL_PACK_F32)
-        for (int i = 0; i < inputs; i++)
-            ((float *)panel)[sl_weight_index(SL_PACK_F32, column, i)] = row[i];
-    else if (matrix->packing == SL_PACK_F16)
-        for (int i = 0; i < inputs; i++)
-            ((uint16_t *)panel)[sl_weight_index(SL_PACK_F16, column, i)] = truncate_to_f16(row[i]);
-    else if (matrix->packing == SL_PACK_BF16)
-        for (int i = 0; i < inputs; i++)
-            ((uint16_t *)panel)[sl_weight_index(SL_PACK_BF16, column, i)] =
-                (uint16_t)(sl_float_bits(row[i]) >> 16);
-    else
-        matrix->scales[output] = pack_int8_row(row, inputs, column, panel);
+#define SPECIALISED                                                                                          \
+    static inline __attribute__((always_inline)) /* for a constant packing, which spares divisions */
+
+/* Within its panel. */
+SPECIALISED size_t index_of(const sl_matrix *matrix, sl_packing packing, int column, int input) {
+    return matrix->screen
+               ? (size_t)column * (size_t)matrix->inputs + sl_row_weight_index(packing, matrix->inputs, input)
+               : sl_weight_index(packing, column, input);
 }
 
-/* The packing has been chosen. */
-static bool make_panels(sl_store *store, sl_matrix *matrix) {
+void sl_matrix_set_row(sl_matrix *matrix, int output, const float *row) {
+    const sl_matrix shape = *matrix; /* which no store can alias */
+    void *panel = shape.panels + (size_t)(output / SL_PANEL) * shape.panel_bytes;
+    int column = output % SL_PANEL;
+    if (shape.packing == SL_PACK_F32)
+        for (int i = 0; i < shape.inputs; i++)
+            ((float *)panel)[index_of(&shape, SL_PACK_F32, column, i)] = row[i];
+    else if (shape.packing == SL_PACK_F16)
+        for (int i = 0; i < shape.inputs; i++)
+            ((uint16_t *)panel)[index_of(&shape, SL_PACK_F16, column, i)] = truncate_to_f16(row[i]);
+    else if (shape.packing == SL_PACK_BF16)
+        for (int i = 0; i < shape.inputs; i++)
+            ((uint16_t *)panel)[index_of(&shape, SL_PACK_BF16, column, i)] =
+                (uint16_t)(sl_float_bits(row[i]) >> 16);
+    else
+        shape.scales[output] = pack_int8_row(row, shape.inputs, column, panel);
+}
+
+bool sl_matrix_make_panels(sl_store *store, sl_matrix *matrix) {
     size_t panels = SL_DIVIDE_UP((size_t)matrix->outputs, SL_PANEL);
     if (matrix->packing == SL_PACK_INT8) {
         matrix->padded_inputs = SL_ROUND_UP(matrix->inputs, SL_GROUP);
@@ -90,19 +95,19 @@ static bool make_panels(sl_store *store, sl_matrix *matrix) {
     return matrix->panels != NULL;
 }
 
-static sl_status fill(sl_store *store, sl_matrix *matrix, sl_precision precision, const reader *from,
+static sl_status fill(sl_store *store, sl_matrix *matrix, sl_precision precision, const sl_row_source *from,
                       sl_error *error) {
     if (precision == SL_INT8)
         matrix->packing = SL_PACK_INT8;
     else
-        SL_TRY(choose_exact_packing(matrix, from, error));
-    if (!make_panels(store, matrix))
+        SL_TRY(sl_matrix_choose_packing(matrix, from, error));
+    if (!sl_matrix_make_panels(store, matrix))
         return sl_no_memory(error);
     for (int first = 0; first < matrix->outputs; first += SL_PANEL) {
         int count = SL_MIN(SL_PANEL, matrix->outputs - first);
         SL_TRY(from->read(from->context, first, count, from->rows, error));
         for (int i = 0; i < count; i++)
-            pack_row(matrix, first + i, from->rows + (size_t)i * (size_t)matrix->inputs);
+            sl_matrix_set_row(matrix, first + i, from->rows + (size_t)i * (size_t)matrix->inputs);
     }
     return SL_OK;
 }
@@ -111,7 +116,7 @@ sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision 
                          sl_row_reader *read, void *context, const sl_matrix **matrix, sl_error *error) {
     SL_TRY(sl_kernels_check(error));
     sl_matrix *packed = sl_store_alloc(store, sizeof *packed);
-    reader from = {read, context, packed ? malloc((size_t)inputs * SL_PANEL * sizeof(float)) : NULL};
+    sl_row_source from = {read, context, packed ? malloc((size_t)inputs * SL_PANEL * sizeof(float)) : NULL};
     if (!from.rows)
         return sl_no_memory(error);
     *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .padded_inputs = inputs};
@@ -121,10 +126,10 @@ sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision 
     return status;
 }
 
-/* The kernels negate weights, so -128 becomes -127. */
+/* The kernels count on weights within ±127, so -128 becomes -127. */
 static void pack_quantised_panel(int8_t *rows, int count, int inputs, int8_t *panel) {
     for (size_t i = 0, size = (size_t)count * (size_t)inputs; i < size; i++)
-        rows[i] = (int8_t)SL_MAX(rows[i], -127);
+        rows[i] = (int8_t)(SL_MAX(rows[i], -127) + 128);
     int lane = sl_inputs_per_lane(SL_PACK_INT8), whole = inputs - inputs % lane;
     for (int column = 0; column < count; column++, rows += inputs) {
         for (int i = 0; i < whole; i += lane)
@@ -140,7 +145,7 @@ sl_status sl_matrix_pack_quantised(sl_store *store, int outputs, int inputs, sl_
     if (!packed)
         return sl_no_memory(error);
     *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .packing = SL_PACK_INT8};
-    int8_t *rows = make_panels(store, packed) ? malloc((size_t)inputs * SL_PANEL) : NULL;
+    int8_t *rows = sl_matrix_make_panels(store, packed) ? malloc((size_t)inputs * SL_PANEL) : NULL;
     if (!rows)
         return sl_no_memory(error);
     sl_status status = SL_OK;
@@ -164,16 +169,15 @@ int sl_matrix_inputs(const sl_matrix *matrix) {
     return matrix->inputs;
 }
 
-static inline __attribute__((always_inline)) void unpack_row(const sl_matrix *matrix, sl_packing packing,
-                                                             int row, float *out) {
+SPECIALISED void unpack_row(const sl_matrix *matrix, sl_packing packing, int row, float *out) {
     const char *panel = matrix->panels + (size_t)(row / SL_PANEL) * matrix->panel_bytes;
     float scale = packing == SL_PACK_INT8 ? matrix->scales[row] : 1;
     for (int i = 0; i < matrix->inputs; i++)
-        out[i] = sl_weight_at(panel, packing, row % SL_PANEL, i) * scale;
+        out[i] = sl_weight_value(panel, packing, index_of(matrix, packing, row % SL_PANEL, i)) * scale;
 }
 
 void sl_matrix_row(const sl_matrix *matrix, int row, float *out) {
-    if (matrix->packing == SL_PACK_BF16) /* a constant packing spares a division for each weight */
+    if (matrix->packing == SL_PACK_BF16)
         unpack_row(matrix, SL_PACK_BF16, row, out);
     else if (matrix->packing == SL_PACK_F32)
         unpack_row(matrix, SL_PACK_F32, row, out);

@@ -1,45 +1,28 @@
-/* The vocabulary is cut into segments of a fixed size. Each gives a row its largest logit and its sum of
- * exponentials, which are joined in order, so the normaliser is the same however the team shared them. */
 #include "neural/nn/pick.h"
 
 #include "base/numbers.h"
-#include "neural/nn/linear.h"
+#include "neural/nn/head.h"
 #include "neural/nn/packed.h"
+#include "neural/nn/screen.h"
 
 #include <math.h>
 
 enum {
-    SEGMENT = 4 * SL_PANEL,
+    SEGMENT = SL_VOCABULARY_SEGMENT,
     BLOCK_ROWS = 96,
     JOINED_TOGETHER = 8
 };
 
 typedef struct {
-    float largest, sum;
-} partial;
-
-typedef struct {
     sl_prepared prepared;
     int rows, segments, members, vocabulary;
-    sl_pick **picks;   /* [rows]: those that want anything */
-    size_t *best_at;   /* [rows + 1]: where a row's list starts among a member's */
-    sl_choice *best;   /* [members][best_at[rows]], holding logits */
-    partial *partials; /* [segments][rows] */
-    float *logits;     /* [members][BLOCK_ROWS][SEGMENT] */
+    sl_pick **picks;          /* [rows]: those that want anything */
+    bool *answered;           /* [the caller's rows]: by the screen */
+    size_t *best_at;          /* [rows + 1]: where a row's list starts among a member's */
+    sl_choice *best;          /* [members][best_at[rows]], holding logits */
+    sl_partial_sum *partials; /* [segments][rows] */
+    float *logits;            /* [members][BLOCK_ROWS][SEGMENT] */
 } picking;
-
-static bool beats(sl_choice a, sl_choice b) {
-    return a.logprob > b.logprob || (a.logprob == b.logprob && a.id < b.id);
-}
-
-static void offer(sl_choice *best, int count, sl_choice choice) {
-    int at = count - 1;
-    if (!beats(choice, best[at]))
-        return;
-    for (; at > 0 && beats(choice, best[at - 1]); at--)
-        best[at] = best[at - 1];
-    best[at] = choice;
-}
 
 static sl_choice *best_of(const picking *work, int member, int row) {
     return work->best + (size_t)member * work->best_at[work->rows] + work->best_at[row];
@@ -48,7 +31,7 @@ static sl_choice *best_of(const picking *work, int member, int row) {
 static void read_segment(const picking *work, int member, int row, int segment, const float *logits) {
     int first = segment * SEGMENT, count = SL_MIN(SEGMENT, work->vocabulary - first);
     const sl_pick *pick = work->picks[row];
-    partial *part = &work->partials[(size_t)segment * (size_t)work->rows + (size_t)row];
+    sl_partial_sum *part = &work->partials[(size_t)segment * (size_t)work->rows + (size_t)row];
     part->sum = work->prepared.kernels->sum_exp(logits, count, &part->largest);
     for (int i = 0; i < pick->wanted_count; i++)
         if (pick->wanted[i] >= first && pick->wanted[i] < first + count)
@@ -60,7 +43,7 @@ static void read_segment(const picking *work, int member, int row, int segment, 
         return;
     for (int i = 0; i < count; i++)
         if (logits[i] >= best[pick->top_count - 1].logprob)
-            offer(best, pick->top_count, (sl_choice){first + i, logits[i]});
+            sl_choice_offer(best, pick->top_count, (sl_choice){first + i, logits[i]});
 }
 
 static void sweep_segments(void *context, int first, int end, int member) {
@@ -81,21 +64,15 @@ static void sweep_segments(void *context, int first, int end, int member) {
 
 static void join_row(const picking *work, int row) {
     sl_pick *pick = work->picks[row];
-    const partial *parts = work->partials + row;
-    size_t stride = (size_t)work->rows, end = (size_t)work->segments * stride;
-    float largest = -INFINITY;
-    double sum = 0;
-    for (size_t i = 0; i < end; i += stride)
-        largest = SL_MAX(largest, parts[i].largest);
-    for (size_t i = 0; i < end; i += stride)
-        sum += parts[i].sum * expf(parts[i].largest - largest);
-    float log_sum = (float)log(sum);
-    pick->normaliser = largest + log_sum;
+    float largest;
+    float log_sum =
+        (float)log(sl_partial_sums_join(work->partials + row, (size_t)work->rows, work->segments, &largest));
+    pick->normaliser += largest + log_sum;
 
     sl_choice *best = best_of(work, 0, row);
     for (int member = 1; member < work->members; member++)
         for (int i = 0; i < pick->top_count; i++)
-            offer(best, pick->top_count, best_of(work, member, row)[i]);
+            sl_choice_offer(best, pick->top_count, best_of(work, member, row)[i]);
     /* Logits that are not numbers leave places unfilled; the id is still one that exists. */
     for (int i = 0; i < pick->top_count; i++)
         pick->top[i] =
@@ -114,21 +91,25 @@ static void join_rows(void *context, int first, int end, int member) {
 
 static void lay_out(picking *work, sl_layout *layout, size_t rows, size_t choices) {
     work->picks = sl_layout_take(layout, rows, sizeof(sl_pick *));
+    work->answered = sl_layout_take(layout, rows, sizeof(bool));
     work->best_at = sl_layout_take(layout, rows + 1, sizeof(size_t));
     work->best = sl_layout_take(layout, (size_t)work->members * choices, sizeof(sl_choice));
-    work->partials = sl_layout_take(layout, (size_t)work->segments * rows, sizeof(partial));
+    work->partials = sl_layout_take(layout, (size_t)work->segments * rows, sizeof(sl_partial_sum));
     work->logits = sl_layout_take(layout, (size_t)work->members * BLOCK_ROWS * SEGMENT, sizeof(float));
 }
 
-/* Moves the rows that want anything to the front. */
-static void gather_rows(picking *work, float *in, size_t width, sl_pick *const *picks, int rows) {
+/* Moves the rows that still want anything to the front. */
+static void gather_rows(picking *work, const sl_matrix *head, float *in, sl_pick *const *picks, int rows) {
+    size_t width = (size_t)head->inputs;
     work->best_at[0] = 0;
     for (int row = 0; row < rows; row++) {
-        if (!picks[row]->top_count && !picks[row]->wanted_count)
+        if (work->answered[row] || (!picks[row]->top_count && !picks[row]->wanted_count))
             continue;
         int kept = work->rows++;
+        float *state = in + (size_t)kept * width;
         if (kept != row)
-            memcpy(in + (size_t)kept * width, in + (size_t)row * width, width * sizeof *in);
+            memcpy(state, in + (size_t)row * width, width * sizeof *in);
+        picks[row]->normaliser = head->balance.centres ? sl_head_balance(head, state, state) : 0;
         work->picks[kept] = picks[row];
         work->best_at[kept + 1] = work->best_at[kept] + (size_t)picks[row]->top_count;
     }
@@ -148,11 +129,14 @@ bool sl_pick_tokens(sl_workspace *workspace, const sl_linear *head, float *in, s
     if (!sl_layout_place(&layout, &workspace->picks))
         return false;
     lay_out(&work, &layout, (size_t)rows, choices);
-    gather_rows(&work, in, (size_t)width, picks, rows);
+    memset(work.answered, 0, (size_t)rows * sizeof(bool));
+    if (head->weights->screen && !sl_screen_rows(workspace, head, in, picks, rows, work.answered))
+        return false;
+    gather_rows(&work, head->weights, in, picks, rows);
     if (!work.rows)
         return true;
     for (size_t i = 0; i < (size_t)work.members * choices; i++)
-        work.best[i] = (sl_choice){INT32_MAX, -INFINITY};
+        work.best[i] = SL_NO_CHOICE;
     if (!sl_linear_prepare(workspace, head, (sl_product){.in = in, .rows = work.rows, .in_stride = width},
                            &work.prepared))
         return false;

@@ -33,6 +33,7 @@ void sl_workspace_free(sl_workspace *workspace) {
     free(workspace->activations.bytes);
     free(workspace->quantised.bytes);
     free(workspace->picks.bytes);
+    free(workspace->screened.bytes);
     free(workspace);
 }
 

@@ -15,7 +15,7 @@ typedef struct sl_workspace {
     sl_team *team;
     struct sl_workspace **alone; /* [members] of a team of several: for each to run a batch of its own */
     sl_scratch activations;      /* the architecture's */
-    sl_scratch quantised, picks; /* for linear.c and pick.c */
+    sl_scratch quantised, picks, screened; /* for linear.c, pick.c and screen.c */
 } sl_workspace;
 
 sl_workspace *sl_workspace_create(int threads);

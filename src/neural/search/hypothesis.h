@@ -28,6 +28,7 @@ typedef struct {
     sl_ints banned; /* borrowed */
     bool stop_loops;
     int candidates;      /* how many of the best tokens to keep at each position */
+    bool full_head;      /* do not screen the vocabulary */
     bool keep_positions; /* of finished hypotheses, for `recall` */
     sl_rival rival;
     const sl_sampling *sampling; /* borrowed; with it, each of `beam` hypotheses is drawn on its own */

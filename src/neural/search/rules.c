@@ -11,8 +11,8 @@ enum {
     MOST_LOOPS = 3, /* a hypothesis that falls into this many is ended */
 };
 
-/* Below this, one less the banned probability is mostly rounding error. */
-#define LEAST_TRUSTED_MASS 0.01
+/* Below this, one less the banned probability would magnify the error of a screened normaliser. */
+#define LEAST_TRUSTED_MASS 0.25
 
 static bool renormalises(const sl_rules *rules) {
     return rules->generation->renormalise && sl_searches_beams(rules->options);
@@ -109,6 +109,7 @@ void sl_rules_ask(const sl_rules *rules, const sl_hypothesis *hypothesis, sl_que
     else
         list_special_tokens(rules, hypothesis, question);
     question->pick.top_count = top_count(rules, question->count, rules->thorough);
+    question->pick.exact = rules->thorough || rules->options->full_head;
     question->pick.wanted = question->tokens;
     question->pick.wanted_count = question->count;
 }

@@ -200,7 +200,8 @@ static bool prepare_forced(sl_search *search, sl_row *rows, int count) {
                                               .top = position->note,
                                               .wanted_count = 1,
                                               .wanted = &only->ids[only->count],
-                                              .wanted_logprobs = &only->logprobs[only->count]};
+                                              .wanted_logprobs = &only->logprobs[only->count],
+                                              .exact = search->options.full_head};
         if (search->options.rival.is_given && only->count == search->options.rival.step)
             ask_for_rival(search, &search->forced_picks[row]);
         only->count++;

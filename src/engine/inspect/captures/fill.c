@@ -180,7 +180,8 @@ static sl_status look_through(const sl_capture_site *site, float *states, lens_r
                                   .top = &rows[at].best,
                                   .wanted_count = 1,
                                   .wanted = &step->id,
-                                  .wanted_logprobs = &step->lens[at].written_logprob};
+                                  .wanted_logprobs = &step->lens[at].written_logprob,
+                                  .exact = true};
         picks[at] = &rows[at].pick;
     }
     if (!model->architecture->layers->pick(model, site->workspace, states, picks, layers.count))

@@ -102,7 +102,8 @@ static void start_replay(replayer *slot) {
     sl_job *job = analysis->job;
     sl_edits edits = job->items[analysis->item].edits;
     slot->index = analysis->replays_started++;
-    slot->replay = (sl_replay){.options = {.start = job->policy.text.frame.start,
+    slot->replay = (sl_replay){.options = {.full_head = true,
+                                           .start = job->policy.text.frame.start,
                                            .forced = analysis->target,
                                            .whole = true,
                                            .beam = 1,

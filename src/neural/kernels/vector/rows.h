@@ -86,30 +86,39 @@ static void norm(const float *in, const float *gain, const float *bias, float ep
     }
 }
 
-INLINE void quantise_group(const float *in, sl_quantised_group *out) {
-    vec largest = v_all(1e-30F), sums = v_all(0), negatives = v_all(0);
-    for (int i = 0; i < SL_GROUP; i += LANES)
-        largest = v_max(largest, v_abs(v_load(in + i)));
-    float size = v_largest(largest), factor = 127 / size;
+/* `size` becomes 127. Gives the sum of the values. */
+INLINE float round_group(const float *in, float size, sl_quantised_group *out) {
+    float factor = 127 / size;
+    vec sums = v_all(0);
     for (int i = 0; i < SL_GROUP; i += LANES) {
         vec whole = v_load(in + i) * factor + 0x1.8p23F - 0x1.8p23F;
         v_store_bytes(out->values + i, whole);
         sums += whole;
-        negatives += v_max(v_all(0), -whole);
     }
-    float sum = v_sum(sums);
     out->scale = size / 127;
+    return v_sum(sums);
+}
+
+INLINE void quantise_group(const float *in, sl_quantised_group *out) {
+    vec largest = v_all(1e-30F);
+    for (int i = 0; i < SL_GROUP; i += LANES)
+        largest = v_max(largest, v_abs(v_load(in + i)));
+    float sum = round_group(in, v_largest(largest), out);
     out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
-    out->negatives = isnan(sum) ? 0 : (int32_t)v_sum(negatives);
+}
+
+INLINE void quantise_by(void (*group)(const float *, sl_quantised_group *), const float *in, int count,
+                        sl_quantised_group *out) {
+    for (; count >= SL_GROUP; count -= SL_GROUP, in += SL_GROUP)
+        group(in, out++);
+    if (count) {
+        float padded[SL_GROUP] = {0};
+        group(memcpy(padded, in, (size_t)count * sizeof *in), out);
+    }
 }
 
 static void quantise(const float *in, int count, sl_quantised_group *out) {
-    for (; count >= SL_GROUP; count -= SL_GROUP, in += SL_GROUP)
-        quantise_group(in, out++);
-    if (count) {
-        float padded[SL_GROUP] = {0};
-        quantise_group(memcpy(padded, in, (size_t)count * sizeof *in), out);
-    }
+    quantise_by(quantise_group, in, count, out);
 }
 
 INLINE float largest_of(const float *values, int count) {

@@ -1,5 +1,5 @@
 /* One group's integer sums, for a processor that multiplies signed bytes. The including file gives
- *   DOT_SHIFTS_WEIGHTS, whether v_dot takes the weights as unsigned, with 128 added;
+ *   DOT_SHIFTS_WEIGHTS, whether v_dot takes the weights as they are stored, unsigned;
  *   v_dot(sums, weights, inputs), which adds to each lane the products of its four bytes. */
 #ifndef SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
 #define SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
@@ -26,7 +26,7 @@ INLINE void sum_group(const char *lanes, const sl_quantised_group *group, size_t
             memcpy(&four, &group[r * stride].values[input], sizeof four);
             UNROLLED
             for (int v = 0; v < vectors; v++) {
-                uvec weights = (uvec)v_load(lanes + v * sizeof(vec)) ^ (DOT_SHIFTS_WEIGHTS ? 0x80808080 : 0);
+                uvec weights = (uvec)v_load(lanes + v * sizeof(vec)) ^ (DOT_SHIFTS_WEIGHTS ? 0 : 0x80808080);
                 sums[r * vectors + v] = v_dot(sums[r * vectors + v], (ivec)weights, (ivec){0} + four);
             }
         }

@@ -135,13 +135,13 @@ static void load_embeddings(const sl_transformer_config *config, sl_loading *loa
         strcmp(encoder->embedding, decoder->embedding) == 0 && encoder->vocabulary == decoder->vocabulary;
     bool tied =
         strcmp(config->output, decoder->embedding) == 0 && sl_load_table_is_matrix(loading, config->output);
-    net->decoder.embedding = sl_load_table(loading, decoder->embedding, decoder->vocabulary, config->width);
+    net->output.weights = sl_load_head(loading, config->output, decoder->vocabulary, config->width);
+    net->decoder.embedding =
+        tied ? net->output.weights
+             : sl_load_table(loading, decoder->embedding, decoder->vocabulary, config->width);
     net->encoder.embedding =
         shared ? net->decoder.embedding
                : sl_load_table(loading, encoder->embedding, encoder->vocabulary, config->width);
-    net->output.weights =
-        tied ? net->decoder.embedding
-             : sl_load_matrix(loading, &config->output, 1, decoder->vocabulary, config->width);
     if (config->output_bias)
         net->output.bias = sl_load_floats(loading, &config->output_bias, 1, (size_t)decoder->vocabulary);
 }
