@@ -81,7 +81,7 @@ static sl_status load(service *self) {
     double started = sl_now();
     SL_TRY(sl_lineup_gather(&self->lineup, &self->error));
     SL_TRY(start_engine(self));
-    sl_server_attach(self->server, self->engine, self->lineup.models, self->lineup.count);
+    SL_TRY(sl_server_attach(self->server, self->engine, self->lineup.count, &self->error));
     log_ready(self, sl_now() - started);
     return SL_OK;
 }

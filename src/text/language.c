@@ -73,14 +73,9 @@ bool sl_language_parse(const char *code, sl_language *language) {
     return true;
 }
 
-typedef struct {
-    char code[8];
-} script_code;
-
-/* The one that it names, or else the usual one. */
-static script_code script_of(const sl_language *language) {
+sl_script_code sl_language_script(const sl_language *language) {
     char locale[32], likely[64] = "";
-    script_code found = {""};
+    sl_script_code found = {""};
     UErrorCode status = U_ZERO_ERROR;
     if (*language->script) {
         memcpy(found.code, language->script, sizeof found.code);
@@ -93,7 +88,8 @@ static script_code script_of(const sl_language *language) {
 }
 
 bool sl_languages_share_script(const sl_language *one, const sl_language *other) {
-    return !strcmp(one->own, other->own) || !strcmp(script_of(one).code, script_of(other).code);
+    return !strcmp(one->own, other->own) ||
+           !strcmp(sl_language_script(one).code, sl_language_script(other).code);
 }
 
 static int script_fit(const sl_language *wanted, const sl_language *offered) {

@@ -17,6 +17,12 @@ typedef struct {
 bool sl_language_parse(const char *code, sl_language *language);
 /* How well `offered` serves one who asked for `wanted`: higher is better, and 0 is not at all. */
 int sl_language_fit(const sl_language *wanted, const sl_language *offered);
+typedef struct {
+    char code[8];
+} sl_script_code;
+
+/* The one that it names, or else its usual one. */
+sl_script_code sl_language_script(const sl_language *language);
 /* Where a code names no script, its usual one counts: that of zh-TW is not that of zh. */
 bool sl_languages_share_script(const sl_language *one, const sl_language *other);
 /* The one that serves best; NULL when none does, or when several do equally. */

@@ -32,7 +32,9 @@ def names(fields):
 def test_openapi_has_every_route_and_every_row(names):
     rows = (ROOT / "src/server/api/request/fields.c").read_text().split("sl_fields[] = {")[1].split("};")[0]
     assert set(re.findall(r'^    \{"(\w+)",', rows, re.M)) == names
-    routes = re.findall(r'\("(/[^"]*)"\)', (ROOT / "src/server/api/routes.c").read_text())
+    routes = re.findall(
+        r'\("(/[^"]*)"\)(?!,\s*\.switched_off)', (ROOT / "src/server/api/routes.c").read_text()
+    )
     assert {*routes, "/", "/openapi.json"} == set(OPENAPI["paths"])
 
 

@@ -46,6 +46,9 @@ static const call calls[] = {
     {"toy-firefox-fr-en", "/v1/context", "{\"text\": \"La souris dort.\", \"beam_size\": 2}", NULL},
     {"toy-t5", "/v1/tokenize", "{" CAR "}", NULL},
     {"toy-t5", "/v1/attend", "{\"query\": [1], \"keys\": [[2], [3]], \"key_projection\": [[2]]}", NULL},
+    {"toy-marian", "/translate?source=auto", "q=The+red+car+is+here.%0D%0A&target=fr&alternatives=1", NULL},
+    {"toy-marian", "/detect", "{\"q\": \"Voil\\u00e0 le caf\\u00e9\"}", NULL},
+    {"toy-t5", "/languages", NULL, NULL},
     {"toy-t5", "/v1/models", NULL, NULL},
     {"toy-t5", "/metrics", NULL, NULL},
 };
@@ -138,7 +141,7 @@ static void *run_server(void *server) {
 /* Each time anew, since a worker keeps its scratch memory. False once there is no allocation left to fail. */
 static bool serve_once(sl_model *model, const sl_server_options *options, const call *ask, reply *got) {
     sl_engine *engine;
-    sl_server *server;
+    sl_server *server = NULL;
     sl_error error = {0};
     pthread_t thread;
     require(sl_engine_create(&model, 1, &(sl_engine_options){.threads = 1, .limits.memory = 1 << 28}, &engine,
@@ -146,16 +149,16 @@ static bool serve_once(sl_model *model, const sl_server_options *options, const 
             error.detail);
     got->status = 0, got->length = 0, got->body[0] = '\0';
     sl_allocator_arm(nth);
-    if (sl_server_create(options, &server, &error) == SL_OK) {
-        sl_server_attach(server, engine, &model, 1);
+    if (sl_server_create(options, &server, &error) == SL_OK &&
+        sl_server_attach(server, engine, 1, &error) == SL_OK) {
         require(pthread_create(&thread, NULL, run_server, server) == 0, "cannot start a thread");
         fetch(sl_server_url(server), ask, got);
         sl_server_stop(server);
         pthread_join(thread, NULL);
-        sl_server_free(server);
     } else {
         require(error.status == SL_NO_MEMORY, error.detail);
     }
+    sl_server_free(server);
     bool failed = sl_allocator_disarm();
     require(sl_engine_count(engine).memory_used == 0, "memory is still counted in the budget");
     sl_engine_free(engine);
@@ -164,7 +167,8 @@ static bool serve_once(sl_model *model, const sl_server_options *options, const 
 
 static bool is_refusal(const reply *got) {
     const char *problem = got->status == 200 ? strstr(got->body, "event: error\n") : got->body;
-    return !got->status || (problem && strstr(problem, "\"status\":503") && strstr(problem, "memory"));
+    return !got->status || (problem && (got->status == 503 || strstr(problem, "\"status\":503")) &&
+                            strstr(problem, "memory"));
 }
 
 static bool is_right(const call *ask, const reply *got, const reply *right) {

@@ -1,5 +1,7 @@
-/* A request from its bytes to its reply, on a toy model. The first byte picks the route and the form.
+/* A request from its bytes to its reply, on a toy model. The first byte picks the route and the
+ * forms: `a` is the first route, `A` asks it for a picture, `!` for tensors, and 1 sends a multipart form.
  * Any JSON that comes out must parse, and every byte of the budget must come back. */
+#include "base/numbers.h"
 #include "server/api/answer.h"
 #include "server/api/request/tree.h"
 
@@ -9,6 +11,8 @@
 
 static sl_engine *engine;
 static sl_limits limits;
+static sl_service service = {.model_count = 1, .limits = &limits};
+static sl_arena arena;
 static sem_t finished;
 
 static void require(bool holds, const char *message) {
@@ -31,6 +35,8 @@ static void set_up(void) {
     require(sl_model_load(SL_FIXTURES "/toy-marian", NULL, &model, &error) == SL_OK, error.detail);
     sl_engine_options options = {.threads = 1, .limits = limits};
     require(sl_engine_create(&model, 1, &options, &engine, &error) == SL_OK, error.detail);
+    service.engine = engine;
+    require(sl_served_languages_find(engine, 1, &arena, &service.languages), "out of memory");
 }
 
 static void on_job(void *user, sl_job *job, bool done) {
@@ -61,15 +67,21 @@ static void check_reply(sl_answer *answer) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const sl_media forms[] = {SL_MEDIA_JSON, SL_MEDIA_SVG, SL_MEDIA_SAFETENSORS};
+    static const char *const paths[] = {"/v1/translate", "/v1/align",  "/v1/attention", "/v1/context",
+                                        "/v1/tokenize",  "/v1/attend", "/translate",    "/detect",
+                                        "/v1/explain",   "/v1/heads"};
+    static const sl_media forms[] = {SL_MEDIA_JSON, SL_MEDIA_SAFETENSORS, SL_MEDIA_SVG, SL_MEDIA_JSON};
     if (!engine)
         set_up();
     if (!size)
         return 0;
-    int choice = (uint8_t)(data[0] - 'a');
+    const sl_asset *asset;
+    sl_route route = sl_route_find(paths[(data[0] + 31) % 32 % SL_COUNT(paths)], &asset);
+    require(sl_route_computes(route), "there is no such route");
     sl_answer answer;
-    sl_answer_open(&answer, engine, &limits, (sl_route)(choice % SL_ROUTE_MODELS),
-                   forms[choice / SL_ROUTE_MODELS % 3]);
+    sl_answer_open(&answer, &service, route, forms[data[0] / 32 % 4]);
+    if (sl_routes[route].form_fields)
+        sl_answer_set_type(&answer, data[0] < 32 ? "multipart/form-data; boundary=\"b\"" : NULL);
     sl_answer_receive(&answer, (const char *)data + 1, size - 1);
     if (answer.error.status == SL_OK)
         sl_answer_start(&answer, on_job, NULL);

@@ -7,20 +7,38 @@
 
 #include <inttypes.h>
 
-void sl_answer_open(sl_answer *answer, sl_engine *engine, const sl_limits *limits, sl_route route,
-                    sl_media media) {
+void sl_answer_open(sl_answer *answer, const sl_service *service, sl_route route, sl_media media) {
+    const sl_limits *limits = service->limits;
+    sl_engine *engine = service->engine;
     *answer = (sl_answer){.limits = limits,
                           .call = {.route = route,
                                    .route_name = sl_route_name,
+                                   .service = service,
                                    .limits = limits,
                                    .media = media,
                                    .request.task = sl_routes[route].task,
                                    .decimals = SL_EXACT},
+                          .form.names = sl_routes[route].form_fields,
                           .body.ceiling = (size_t)limits->body_bytes,
                           .buffers = {.engine = engine, .beside = &answer->parsed},
                           .parsed = {.engine = engine, .beside = &answer->buffers},
                           .state = SL_WRITER_WAITING};
     sl_account_hold(&answer->buffers, SL_ANSWER_ALLOWANCE, &answer->error);
+}
+
+void sl_answer_set_type(sl_answer *answer, const char *type) {
+    if (!(answer->type = sl_arena_printf(&answer->arena, "%s", type ? type : "")))
+        (void)sl_no_memory(&answer->error);
+}
+
+void sl_answer_add_argument(sl_answer *answer, sl_text name, sl_text value) {
+    if (!sl_form_add(&answer->form, name, value, &answer->arena))
+        (void)sl_no_memory(&answer->error);
+}
+
+int sl_answer_status(const sl_answer *answer) {
+    return answer->has_wrong_key ? 403
+                                 : sl_routes[answer->call.route].write_error->status(answer->error.status);
 }
 
 void sl_answer_check_length(sl_answer *answer, uint64_t body_bytes) {
@@ -55,11 +73,43 @@ static sl_status check_media(const sl_call *call, sl_error *error) {
                    sl_route_name(call->route), sl_media_type(call->media));
 }
 
+/* No form begins with a brace, and curl calls any body a form. */
+static bool is_json(const sl_answer *answer) {
+    return !answer->type || sl_is_json_type(answer->type) ||
+           (answer->body.length && *answer->body.bytes == '{');
+}
+
+static sl_status read_tree(sl_answer *answer, json_t **root) {
+    sl_buffer *body = &answer->body;
+    int64_t most = answer->limits->tree_bytes;
+    if (is_json(answer))
+        return sl_tree_parse((sl_text){body->bytes, body->length}, "the body", most, &answer->arena,
+                             &answer->parsed, root, &answer->error);
+    SL_TRY(sl_form_read(&answer->form, answer->type, body->bytes, body->length, &answer->error));
+    return sl_tree_of_form(&answer->form, most, &answer->arena, &answer->parsed, root, &answer->error);
+}
+
+static sl_status check_key_field(sl_answer *answer, const sl_place *body) {
+    const char *api_key = answer->call.service->api_key;
+    sl_place place = sl_member(body, "api_key");
+    sl_text given = {0};
+    if (!json_is_object(body->value))
+        return sl_wrong_type(body, "a JSON object");
+    if (!api_key)
+        return SL_OK;
+    SL_TRY(sl_read_text(&place, &given));
+    if (!given.length)
+        return sl_refuse(&place, "is missing; this route takes the API key in that field");
+    answer->has_wrong_key = !sl_is_api_key(api_key, given);
+    return answer->has_wrong_key ? sl_refuse(&place, "is wrong; ask the daemon's operator") : SL_OK;
+}
+
 static sl_status parse(sl_answer *answer) {
     json_t *root = NULL;
-    SL_TRY(sl_tree_parse((sl_text){answer->body.bytes, answer->body.length}, "the body",
-                         answer->limits->tree_bytes, &answer->arena, &answer->parsed, &root, &answer->error));
+    SL_TRY(read_tree(answer, &root));
     const sl_place body = {.value = root, .arena = &answer->arena, .error = &answer->error};
+    if (sl_routes[answer->call.route].key == SL_KEY_FIELD)
+        SL_TRY(check_key_field(answer, &body));
     SL_TRY(check_media(&answer->call, &answer->error));
     SL_TRY(sl_routes[answer->call.route].parse(&body, &answer->call));
     return sl_account_hold(&answer->parsed, answer->arena.bytes, &answer->error);
@@ -76,8 +126,7 @@ static sl_status attend(sl_answer *answer) {
     SL_TRY(sl_account_hold(&answer->parsed, bytes, &answer->error));
     SL_TRY(sl_attend(&answer->call.attend, answer->limits, &answer->attended, &answer->error));
     answer->writer.attended = &answer->attended;
-    sl_answer_write(answer);
-    return answer->error.status;
+    return SL_OK;
 }
 
 void sl_answer_note_model(sl_answer *answer) {
@@ -88,9 +137,20 @@ void sl_answer_note_model(sl_answer *answer) {
     answer->model = model ? model->id : NULL;
 }
 
+static sl_status first_item_failure(sl_answer *answer) {
+    for (int item = 0; item < answer->call.request.item_count; item++) {
+        const sl_error *failure = &sl_job_result(answer->job, item)->error;
+        if (failure->status != SL_OK)
+            return sl_fail(&answer->error, failure->status, "`q[%d]`: %s", item, failure->detail);
+    }
+    return SL_OK;
+}
+
 static sl_status job_failure(sl_answer *answer) {
     sl_answer_note_model(answer);
     const sl_error *failure = sl_job_error(answer->job);
+    if (failure->status == SL_OK && answer->call.many && answer->call.fails_whole)
+        return first_item_failure(answer);
     if (failure->status == SL_OK && !answer->call.many)
         failure = &sl_job_result(answer->job, 0)->error;
     if (failure->status != SL_OK)
@@ -103,7 +163,11 @@ static sl_status start(sl_answer *answer, sl_job_callback *callback, void *user)
                                  .write = sl_routes[answer->call.route].write,
                                  .draft.decimals = answer->call.decimals};
     if (answer->call.route == SL_ROUTE_ATTEND)
-        return attend(answer);
+        SL_TRY(attend(answer));
+    if (sl_routes[answer->call.route].without_model) {
+        sl_answer_write(answer);
+        return answer->error.status;
+    }
     answer->call.request.reserved = answer->buffers.held + answer->parsed.held;
     SL_TRY(sl_engine_start(answer->buffers.engine, &answer->call.request, callback, user, &answer->job,
                            &answer->error));

@@ -2,7 +2,7 @@
 #ifndef SL_SERVER_API_ROUTES_H
 #define SL_SERVER_API_ROUTES_H
 
-#include "server/api/reply/service.h"
+#include "server/api/reply/description.h"
 #include "server/api/reply/writer.h"
 #include "server/api/request/values.h"
 
@@ -15,6 +15,7 @@ typedef enum {
 typedef enum {
     SL_KEY_NONE,
     SL_KEY_BEARER,
+    SL_KEY_FIELD, /* `api_key` */
 } sl_key_place;
 
 typedef struct {
@@ -27,7 +28,10 @@ typedef struct {
     sl_status (*parse)(const sl_place *body, sl_call *call);
     sl_task task;
     sl_part_writer *write;
-    unsigned media; /* a bit for each form beside JSON that Accept may ask for */
+    unsigned media;                 /* a bit for each form beside JSON that Accept may ask for */
+    bool without_model;             /* there is no task */
+    const char *const *form_fields; /* unless NULL, these may come in a form or the query, in place of JSON */
+    const char *switched_off;       /* unless NULL, why every call gets a 403 */
 
     /* A GET, which is answered at once. */
     void (*describe)(sl_draft *draft, const sl_service *service);

@@ -1,10 +1,10 @@
 #include "server/http/access.h"
 
 #include "base/status.h"
+#include "server/api/service/service.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <nettle/memops.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -162,7 +162,7 @@ bool sl_access_allows_key(const sl_access *access, const char *authorization, sl
     size_t length = strlen(key);
     while (length && isblank((unsigned char)key[length - 1]))
         length--;
-    if (length == strlen(access->api_key) && memeql_sec(key, access->api_key, length))
+    if (sl_is_api_key(access->api_key, (sl_text){key, length}))
         return true;
     sl_error_set(error, SL_INVALID,
                  "the API key in the Authorization header is wrong; ask the daemon's operator");

@@ -86,6 +86,8 @@ static bool check_route(sl_exchange *exchange, const char *path) {
                       : strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
         sl_refuse_with(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "%s does not take this method; use %s", path,
                        computes ? "POST with a JSON body" : "GET");
+    else if (sl_routes[exchange->route].switched_off)
+        sl_refuse_with(exchange, MHD_HTTP_FORBIDDEN, "%s", sl_routes[exchange->route].switched_off);
     else if (sl_routes[exchange->route].key == SL_KEY_BEARER &&
              !sl_access_allows_key(&exchange->server->options.access,
                                    sl_request_header(exchange, "Authorization"), &exchange->answer.error))
@@ -109,7 +111,14 @@ static bool check_readiness(sl_exchange *exchange) {
 
 static void take_failure(sl_exchange *exchange) {
     if (exchange->answer.error.status != SL_OK)
-        exchange->status = sl_http_status(exchange->answer.error.status);
+        exchange->status = sl_answer_status(&exchange->answer);
+}
+
+static enum MHD_Result add_argument(void *answer, enum MHD_ValueKind kind, const char *name,
+                                    size_t name_length, const char *value, size_t length) {
+    (void)kind;
+    sl_answer_add_argument(answer, (sl_text){name, name_length}, (sl_text){value ? value : "", length});
+    return MHD_YES;
 }
 
 static void open_answer(sl_exchange *exchange) {
@@ -120,8 +129,13 @@ static void open_answer(sl_exchange *exchange) {
                        "a Content-Encoding is not supported; send plain JSON");
         return;
     }
-    sl_answer_open(&exchange->answer, server->engine, &server->options.limits, exchange->route,
+    sl_answer_open(&exchange->answer, &server->service, exchange->route,
                    sl_media_accepted(sl_request_header(exchange, "Accept")));
+    if (sl_routes[exchange->route].form_fields) {
+        sl_answer_set_type(&exchange->answer, sl_request_header(exchange, "Content-Type"));
+        MHD_get_connection_values_n(exchange->peer->connection, MHD_GET_ARGUMENT_KIND, add_argument,
+                                    &exchange->answer);
+    }
     if (exchange->expected != UINT64_MAX)
         sl_answer_check_length(&exchange->answer, exchange->expected);
     take_failure(exchange);

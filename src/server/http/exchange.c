@@ -191,7 +191,7 @@ static enum MHD_Result respond_with_answer(sl_exchange *exchange) {
     if (answer->error.status == SL_OK && answer->call.media == SL_MEDIA_EVENTS)
         sl_answer_begin_stream(answer);
     if (answer->error.status != SL_OK) {
-        exchange->status = sl_http_status(answer->error.status);
+        exchange->status = sl_answer_status(answer);
         sl_answer_close(answer);
         return sl_respond_with_problem(exchange);
     }
@@ -296,7 +296,7 @@ static int final_status(const sl_exchange *exchange, bool delivered) {
         return SL_CLIENT_LEFT;
     const sl_answer *answer = &exchange->answer;
     if (exchange->status == MHD_HTTP_OK && answer->error.status != SL_OK)
-        return sl_http_status(answer->error.status);
+        return sl_answer_status(answer);
     if (!delivered)
         return exchange->timed_out ? MHD_HTTP_REQUEST_TIMEOUT : SL_CLIENT_LEFT;
     return answer->writer.ended != SL_OK ? sl_http_status(answer->writer.ended) : exchange->status;

@@ -170,13 +170,7 @@ static enum MHD_Result respond_with_metrics(sl_exchange *exchange) {
 static enum MHD_Result respond_with_description(sl_exchange *exchange) {
     const sl_server *server = exchange->server;
     sl_draft draft = {.decimals = SL_EXACT};
-    const sl_route_row *route = &sl_routes[exchange->route];
-    sl_service service = {.limits = &server->options.limits};
-    if (route->needs_models) {
-        service.engine = server->engine;
-        service.model_count = server->model_count;
-    }
-    route->describe(&draft, &service);
+    sl_routes[exchange->route].describe(&draft, &server->service);
     return respond_with_buffer(exchange, MHD_HTTP_OK, sl_media_type(SL_MEDIA_JSON), printed(&draft));
 }
 

@@ -112,6 +112,7 @@ void sl_server_free(sl_server *server) {
     if (server->wakeup >= 0)
         close(server->wakeup);
     pthread_mutex_destroy(&server->inbox_lock);
+    sl_arena_free(&server->arena);
     free(server);
 }
 
@@ -119,11 +120,16 @@ const char *sl_server_url(const sl_server *server) {
     return server->listener.url;
 }
 
-void sl_server_attach(sl_server *server, sl_engine *engine, sl_model *const *models, int model_count) {
-    server->models = models;
-    server->model_count = model_count;
+sl_status sl_server_attach(sl_server *server, sl_engine *engine, int model_count, sl_error *error) {
+    server->service = (sl_service){.engine = engine,
+                                   .model_count = model_count,
+                                   .limits = &server->options.limits,
+                                   .api_key = server->options.access.api_key};
+    if (!sl_served_languages_find(engine, model_count, &server->arena, &server->service.languages))
+        return sl_no_memory(error);
     server->memory_limit = (size_t)sl_engine_count(engine).memory_limit;
     server->engine = engine;
+    return SL_OK;
 }
 
 void sl_server_stop(sl_server *server) {

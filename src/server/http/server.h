@@ -13,7 +13,7 @@ const char *sl_server_url(const sl_server *server);
 void sl_server_run(sl_server *server);
 
 /* These three may be called from any thread. */
-void sl_server_attach(sl_server *server, sl_engine *engine, sl_model *const *models, int model_count);
+sl_status sl_server_attach(sl_server *server, sl_engine *engine, int model_count, sl_error *error);
 /* The first call finishes what was accepted; a second gives that up. */
 void sl_server_stop(sl_server *server);
 bool sl_server_is_stopping(const sl_server *server);

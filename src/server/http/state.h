@@ -75,8 +75,8 @@ struct sl_server {
     sl_lane quick, bulk;
 
     _Atomic(sl_engine *) engine; /* the next three are set before it */
-    sl_model *const *models;
-    int model_count;
+    sl_service service;
+    sl_arena arena; /* of the service */
     size_t memory_limit;
 
     pthread_mutex_t inbox_lock;

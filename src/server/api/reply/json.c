@@ -128,15 +128,17 @@ static void add_hole(sl_draft *draft, hole gap) {
     sl_buffer_append(&draft->holes, &gap, sizeof gap);
 }
 
+void sl_draft_characters(sl_draft *draft, sl_text text) {
+    if (text.length >= LONG_TEXT)
+        add_hole(draft, (hole){.text = text});
+    else if (text.length)
+        escape(&draft->text, text, 0, text.length);
+}
+
 void sl_draft_text(sl_draft *draft, const char *key, sl_text text) {
-    begin_value(draft, key);
-    if (text.length < LONG_TEXT) {
-        sl_json_string(&draft->text, text.bytes, text.length);
-        return;
-    }
-    put(&draft->text, '"');
-    add_hole(draft, (hole){.text = text});
-    put(&draft->text, '"');
+    sl_draft_open(draft, key, '"');
+    sl_draft_characters(draft, text);
+    sl_draft_close(draft, '"');
 }
 
 void sl_draft_string(sl_draft *draft, const char *key, const char *text) {

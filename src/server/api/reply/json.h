@@ -29,6 +29,8 @@ void sl_draft_integer(sl_draft *draft, const char *key, int64_t value);
 void sl_draft_number(sl_draft *draft, const char *key, float value);
 void sl_draft_string(sl_draft *draft, const char *key, const char *text); /* NULL gives null */
 void sl_draft_text(sl_draft *draft, const char *key, sl_text text);
+/* More of a string that was opened, and will be closed, with a quotation mark as its bracket. */
+void sl_draft_characters(sl_draft *draft, sl_text text);
 void sl_draft_tensor(sl_draft *draft, const char *key, const sl_tensor *tensor);
 /* Bytes that stand between two JSON values, such as the framing of an event. */
 void sl_draft_between(sl_draft *draft, const char *bytes);

@@ -2,7 +2,7 @@
 
 #include "server/api/reply/terms.h"
 
-const sl_error_form sl_problem_form = {"application/problem+json", sl_draft_problem};
+const sl_error_form sl_problem_form = {"application/problem+json", sl_http_status, sl_draft_problem};
 
 int sl_http_status(sl_status status) {
     switch (status) {

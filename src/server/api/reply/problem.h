@@ -11,6 +11,7 @@ enum {
 /* How a protocol writes an error. */
 typedef struct {
     const char *type;
+    int (*status)(sl_status status);
     void (*draft)(sl_draft *draft, const char *key, int status, const char *detail);
 } sl_error_form;
 

@@ -3,11 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-typedef struct {
-    const char *library, *daemon;
-} term;
-
-static const term terms[] = {
+static const sl_term daemon_terms[] = {
     {"limits.memory", "--max-memory"},
     {"limits.queue", "--max-queue"},
     {"limits.items", "--max-items"},
@@ -36,10 +32,10 @@ static const term terms[] = {
 };
 
 /* Only a whole word counts, and none right after a quotation mark, where the caller's own text begins. */
-static const term *term_at(const char *detail, const char *at) {
+static const sl_term *term_at(const sl_term *terms, const char *detail, const char *at) {
     if (at > detail && at[-1] != ' ' && at[-1] != '(')
         return NULL;
-    for (const term *one = terms; one->library; one++) {
+    for (const sl_term *one = terms; one->library; one++) {
         size_t length = strlen(one->library);
         if (!strncmp(at, one->library, length) && !isalnum((unsigned char)at[length]) && at[length] != '_')
             return one;
@@ -47,11 +43,11 @@ static const term *term_at(const char *detail, const char *at) {
     return NULL;
 }
 
-sl_daemon_message sl_in_daemon_terms(const char *detail) {
+sl_daemon_message sl_in_terms(const sl_term *terms, const char *detail) {
     sl_daemon_message message = {""};
     size_t used = 0;
     for (const char *at = detail; *at;) {
-        const term *found = term_at(detail, at);
+        const sl_term *found = term_at(terms, detail, at);
         size_t length = found ? strlen(found->daemon) : 1;
         if (used + length >= sizeof message.text)
             break;
@@ -60,4 +56,8 @@ sl_daemon_message sl_in_daemon_terms(const char *detail) {
         at += found ? strlen(found->library) : 1;
     }
     return message;
+}
+
+sl_daemon_message sl_in_daemon_terms(const char *detail) {
+    return sl_in_terms(daemon_terms, detail);
 }

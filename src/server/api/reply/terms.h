@@ -9,6 +9,12 @@ typedef struct {
     char text[2 * sizeof(sl_error)];
 } sl_daemon_message;
 
+typedef struct {
+    const char *library, *daemon;
+} sl_term;
+
+/* `terms` end with a zeroed one. */
+sl_daemon_message sl_in_terms(const sl_term *terms, const char *detail);
 sl_daemon_message sl_in_daemon_terms(const char *detail);
 
 #endif

@@ -17,7 +17,7 @@ struct sl_writer {
     sl_job *job;                      /* of a model route */
     const sl_attend_result *attended; /* of /v1/attend */
     sl_draft draft;                   /* the part being printed */
-    int item, part;                   /* what comes after it */
+    int item, part, piece;            /* what comes after it */
     bool item_open, last;
     sl_status ended; /* what a stream's last event said */
 };

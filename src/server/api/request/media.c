@@ -10,6 +10,11 @@ const char *sl_media_type(sl_media media) {
     return types[media];
 }
 
+bool sl_is_json_type(const char *type) {
+    size_t length = strcspn(type, "; \t");
+    return length > 5 && strchr("/+", type[length - 5]) && !strncasecmp(type + length - 4, "json", 4);
+}
+
 static double quality(const char *range, size_t length) {
     for (const char *at = range; (at = memchr(at, ';', length - (size_t)(at - range)));) {
         at += 1 + strspn(at + 1, " \t");

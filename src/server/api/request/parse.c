@@ -41,8 +41,7 @@ static sl_status check_names(const sl_place *body, const sl_call *call) {
     return sl_check_object(body, names);
 }
 
-/* Makes room for the items, one for each text. Ids may stand in place of any or all of them. */
-static sl_status count_texts(const sl_place *text, const sl_place *ids, sl_call *call, sl_item **items) {
+sl_status sl_count_texts(const sl_place *text, const sl_place *ids, sl_call *call, sl_item **items) {
     if (!text->value && !ids->value)
         return sl_refuse(text, "is missing; give a string, or an array of strings");
     call->many = json_is_array(text->value ? text->value : json_array_get(ids->value, 0));
@@ -51,9 +50,9 @@ static sl_status count_texts(const sl_place *text, const sl_place *ids, sl_call 
     size_t count = call->many ? json_array_size(text->value ? text->value : ids->value) : 1;
     if (count > (size_t)call->limits->items)
         return sl_fail(text->error, SL_TOO_LARGE,
-                       "`text` has %zu items, and the limit is %" PRId64
+                       "`%s` has %zu items, and the limit is %" PRId64
                        "; send them in several requests, or raise --max-items",
-                       count, call->limits->items);
+                       text->key, count, call->limits->items);
     for (size_t i = 0; call->many && i < count; i++) {
         sl_place element = sl_element_at(text->value ? text : ids, i);
         if (!json_is_string(element.value) && !sl_element_at(ids, i).value)
@@ -122,7 +121,7 @@ static sl_status choose_media(const sl_place *body, sl_call *call) {
 sl_status sl_parse_texts(const sl_place *body, sl_call *call) {
     sl_item *items = NULL;
     SL_TRY(check_names(body, call));
-    SL_TRY(count_texts(SL_AT(body, "text"), SL_AT(body, "source_ids"), call, &items));
+    SL_TRY(sl_count_texts(SL_AT(body, "text"), SL_AT(body, "source_ids"), call, &items));
     SL_TRY(read_fields(body, items, call));
     for (int i = 0; call->many && i < call->request.item_count; i++)
         if (items[i].source_ids.values)

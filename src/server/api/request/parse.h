@@ -5,6 +5,8 @@
 #include "server/api/request/call.h"
 #include "server/api/request/values.h"
 
+/* Makes room for the items, one for each text. `ids` may stand in place of any or all of them. */
+sl_status sl_count_texts(const sl_place *text, const sl_place *ids, sl_call *call, sl_item **items);
 /* Reads every field that the table gives to the call's route, and refuses any other. */
 sl_status sl_parse_fields(const sl_place *body, sl_call *call);
 /* The same for a route that runs a model on texts; it also settles what the form of the reply needs. */

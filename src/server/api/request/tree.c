@@ -5,6 +5,7 @@
 #include "base/json_load.h"
 #include "base/numbers.h"
 #include "base/status.h"
+#include "text/unicode.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -152,6 +153,44 @@ sl_status sl_tree_parse(sl_text body, const char *name, int64_t max_bytes, sl_ar
         .name = name, .arena = arena, .account = account, .max_bytes = (size_t)max_bytes, .error = error};
     current = &parse;
     sl_status status = load(&parse, body, root);
+    current = NULL;
+    return status;
+}
+
+static json_t *string_with_plain_lines(sl_text text) {
+    if (!memchr(text.bytes, '\r', text.length))
+        return json_stringn_nocheck(text.bytes, text.length);
+    char *plain = allocate(text.length);
+    size_t length = 0;
+    for (size_t at = 0; at < text.length; at++)
+        if (text.bytes[at] != '\n' || !at || text.bytes[at - 1] != '\r')
+            plain[length++] = (char)(text.bytes[at] == '\r' ? '\n' : text.bytes[at]);
+    return json_stringn_nocheck(plain, length);
+}
+
+static sl_status gather(parsing *parse, const sl_form *form, json_t **root) {
+    if (setjmp(parse->escape))
+        return parse->error->status;
+    *root = json_object();
+    for (int i = 0; form->names[i]; i++) {
+        if (!form->values[i].bytes)
+            continue;
+        if (!sl_is_utf8(form->values[i]))
+            return sl_fail(parse->error, SL_INVALID, "`%s` is not UTF-8; encode it as UTF-8", form->names[i]);
+        json_object_set_new(*root, form->names[i], string_with_plain_lines(form->values[i]));
+    }
+    return SL_OK;
+}
+
+sl_status sl_tree_of_form(const sl_form *form, int64_t max_bytes, sl_arena *arena, sl_account *account,
+                          json_t **root, sl_error *error) {
+    parsing parse = {.name = "the form",
+                     .arena = arena,
+                     .account = account,
+                     .max_bytes = (size_t)max_bytes,
+                     .error = error};
+    current = &parse;
+    sl_status status = gather(&parse, form, root);
     current = NULL;
     return status;
 }

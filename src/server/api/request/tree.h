@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "server/api/request/account.h"
+#include "server/api/request/form.h"
 
 #include <jansson.h>
 
@@ -14,5 +15,8 @@ void sl_tree_setup(void);
  * Errors call the text `name`. */
 sl_status sl_tree_parse(sl_text body, const char *name, int64_t max_bytes, sl_arena *arena,
                         sl_account *account, json_t **root, sl_error *error);
+/* The same for a form: an object of strings, whose line ends become LF. */
+sl_status sl_tree_of_form(const sl_form *form, int64_t max_bytes, sl_arena *arena, sl_account *account,
+                          json_t **root, sl_error *error);
 
 #endif

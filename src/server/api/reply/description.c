@@ -1,4 +1,4 @@
-#include "server/api/reply/service.h"
+#include "server/api/reply/description.h"
 
 #include "base/numbers.h"
 #include "server/api/reply/objects.h"
