@@ -26,4 +26,18 @@ int sl_matrix_inputs(const sl_matrix *matrix);
 /* One row, as an embedding is looked up. */
 void sl_matrix_row(const sl_matrix *matrix, int row, float *out /* [inputs] */);
 
+/* The rest is for this folder. */
+
+typedef struct {
+    sl_row_reader *read;
+    void *context;
+    float *rows; /* [SL_PANEL][inputs] */
+} sl_row_source;
+
+/* The narrowest float packing that loses no bit. */
+sl_status sl_matrix_choose_packing(sl_matrix *matrix, const sl_row_source *from, sl_error *error);
+/* Once its sizes and packing are set. False when memory runs out. */
+bool sl_matrix_make_panels(sl_store *store, sl_matrix *matrix);
+void sl_matrix_set_row(sl_matrix *matrix, int output, const float *row);
+
 #endif

@@ -3,7 +3,6 @@
 #define SL_NEURAL_NN_PACKED_H
 
 #include "neural/kernels/kernels.h"
-#include "neural/nn/matrix.h"
 
 /* An output head's inputs differ widely in their weights' mean and spread, which would waste most of int8's
  * range. So its weights are stored as (weight - centre) / spread, and its inputs multiplied by the spread. */
@@ -30,19 +29,5 @@ struct sl_matrix {
     sl_balance balance;
     const sl_screen *screen; /* with one, the weights lie output by output, `panel_bytes` for each panel's */
 };
-
-/* For the files that pack. */
-
-typedef struct {
-    sl_row_reader *read;
-    void *context;
-    float *rows; /* [SL_PANEL][inputs] */
-} sl_row_source;
-
-/* The narrowest float packing that loses no bit. */
-sl_status sl_matrix_choose_packing(sl_matrix *matrix, const sl_row_source *from, sl_error *error);
-/* Once its sizes and packing are set. False when memory runs out. */
-bool sl_matrix_make_panels(sl_store *store, sl_matrix *matrix);
-void sl_matrix_set_row(sl_matrix *matrix, int output, const float *row);
 
 #endif
