@@ -42,7 +42,6 @@ static sl_status start_engine(service *self) {
     sl_settings *settings = self->settings;
     const char *folders[2];
     sl_load_options load = sl_settings_load_options(settings);
-    load.offline = true; /* a request never starts a download */
     sl_engine_options options = {.threads = (int)settings->server.threads,
                                  .limits = settings->server.limits,
                                  .profile_folders = folders,

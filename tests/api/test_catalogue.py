@@ -160,11 +160,16 @@ def test_a_damaged_cache_is_mended_at_the_start_but_never_by_a_request(mirror, f
         (folder / file).write_bytes(whole[:-100])
         mirror.calls.clear()
         reply = daemon.client.post("/v1/translate", json={"text": "La souris.", "model": "firefox:fr-en"})
-        assert f"the cached {file}" in reply.json()["detail"]
+        assert f"model firefox:fr-en: {file} is cut short" in reply.json()["detail"]
         assert daemon.post("translate", text="The mouse sleeps.", model="firefox:en-de")["translation"]
         assert mirror.calls == []
-    with Daemon(["firefox:fr-en"], env=mirror.env):
+    with Daemon([], "--languages", "all", env=mirror.env):
         assert (folder / file).read_bytes() == whole
+    (folder / file).write_bytes(whole[:5000] + bytes(100) + whole[5100:])
+    mirror.status = 503
+    assert f"the cached {file}" in failure(mirror)
+    mirror.status = None
+    assert (pull(mirror)[0] / file).read_bytes() == whole
 
 
 @pytest.mark.parametrize(

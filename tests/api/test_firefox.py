@@ -167,6 +167,13 @@ def test_a_bad_folder_is_named(folder):
     assert "does not name its direction" in refusal(folder)
 
 
+def test_a_request_does_not_learn_where_a_bad_folder_lies(folder):
+    os.truncate(folder / VOCABULARY, 1000)
+    with Daemon([folder], "--model-memory", "100MB") as daemon:
+        detail = daemon.client.post("/v1/translate", json={"text": "La souris."}).json()["detail"]
+    assert f"model model: {VOCABULARY}: is cut" in detail
+
+
 def test_real_models():
     if not os.environ.get("SEARCHLIGHT_FIREFOX_MODELS"):
         pytest.skip("SEARCHLIGHT_FIREFOX_MODELS does not name a folder with Firefox's en-pt and pt-en")

@@ -155,7 +155,7 @@ static sl_status check_unpacked(const sl_remote *remote, const sl_listed_file *l
     return thorough && *listed->checksum ? sl_blob_verify(remote, file, listed->checksum, error) : SL_OK;
 }
 
-/* SL_BAD_MODEL when it is missing or damaged. Unless `thorough`, none of it is read. */
+/* SL_BAD_MODEL when it is missing or damaged. Unless `thorough`, only its size is looked at. */
 static sl_status check_cached(const sl_remote *remote, const part *file, bool thorough, sl_error *error) {
     sl_model_file held;
     const char *name = file->listed->name;
@@ -163,6 +163,9 @@ static sl_status check_cached(const sl_remote *remote, const part *file, bool th
                     : sl_model_file_open(file->folder, name, &held, error));
     sl_status status =
         thorough || file->is_model ? check_unpacked(remote, file->listed, &held, thorough, error) : SL_OK;
+    int64_t stated = sl_gzip_stated_size(&held); /* any number at all, in a cut gzip file */
+    if (status == SL_OK && (!stated || stated > most_of(file)))
+        status = sl_fail(error, SL_BAD_MODEL, "%s is cut short", name);
     close(held.descriptor);
     return status;
 }

@@ -198,6 +198,15 @@ sl_status sl_model_outline(const char *name, const sl_load_options *options, sl_
     return open_model(name, options, true, model, error);
 }
 
+/* This message goes to whoever sent a request, and where a folder lies is none of their business. */
+static void hide_folder(const char *folder, sl_error *error) {
+    size_t length = strlen(folder);
+    if (!strncmp(error->detail, folder, length) && error->detail[length] &&
+        strchr("/:", error->detail[length]))
+        sl_error_set(error, error->status, "%s",
+                     error->detail + length + strspn(error->detail + length, "/: "));
+}
+
 sl_status sl_model_load_outlined(const sl_model *outline, sl_load_options options, sl_model **model,
                                  sl_error *error) {
     sl_location place = {.folder = sl_path_of("%s", outline->folder),
@@ -207,7 +216,12 @@ sl_status sl_model_load_outlined(const sl_model *outline, sl_load_options option
     options.precision = outline->info.precision;
     options.memory_available = 0;
     *model = NULL;
-    return sl_about_model(outline->info.id, load_place(&place, &options, false, model, error), error);
+    sl_status status = load_place(&place, &options, false, model, error);
+    if (status != SL_OK)
+        hide_folder(outline->folder, error);
+    if (status == SL_BAD_MODEL && *place.commit)
+        sl_error_set(error, status, "%s; pulling the model mends a damaged download", error->detail);
+    return sl_about_model(outline->info.id, status, error);
 }
 
 sl_status sl_model_pull(const char *name, const sl_load_options *options, char **folder, sl_error *error) {

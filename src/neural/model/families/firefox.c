@@ -101,8 +101,7 @@ static void read_vocabulary(sl_config *config, const sl_model *model, sl_side_na
 }
 
 static void name_embeddings(sl_config *config, const sl_loading *loading, sl_transformer_config *network) {
-    if (sl_config_bool(config, "tied-embeddings-all", false) ||
-        sl_config_bool(config, "tied-embeddings-src", false))
+    if (!sl_weights_find(loading->weights, network->encoder.embedding))
         network->encoder.embedding = network->decoder.embedding = "Wemb";
     if (sl_weights_find(loading->weights, "decoder_ff_logit_out_W") ||
         sl_weights_find(loading->weights, "decoder_ff_logit_out_Wt"))
