@@ -23,7 +23,7 @@ typedef struct {
     "\"include\": [\"scores\", \"weights\", \"entropy\", \"query\", \"context\", \"contributions\", "        \
     "\"decoder_weights\", \"candidates\", \"keys\", \"values\", \"encoder_weights\", \"encoder_states\"]"
 
-static const char *const models[] = {"toy-t5", "toy-marian", "recurrent-additive", "toy-firefox-en-de"};
+static const char *const models[] = {"toy-t5", "toy-marian", "recurrent-additive", "smallest-firefox"};
 
 static const call calls[] = {
     {"toy-t5", "/v1/translate", "{" CAR "}", NULL},

@@ -7,7 +7,7 @@
 
 static void add_vocabulary(void) {
     char bytes[4096];
-    int seed = open(SL_FIXTURES "/../fuzz/firefox.spm", O_RDONLY);
+    int seed = open(SL_FIXTURES "/smallest-firefox/vocab.enfr.spm", O_RDONLY);
     ssize_t size = read(seed, bytes, sizeof bytes);
     if (size <= 0)
         abort();

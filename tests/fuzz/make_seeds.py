@@ -41,9 +41,9 @@ def state_dict() -> dict[str, torch.Tensor]:
 
 
 def write_firefox() -> None:
-    folder, vocabulary = SEEDS / "firefox", SEEDS.with_name("firefox.spm")
+    folder, fixture = SEEDS / "firefox", firefox_toys.FIXTURES / "smallest-firefox"
     folder.mkdir(exist_ok=True)
-    with vocabulary.open("wb") as out:
+    with (fixture / "vocab.enfr.spm").open("wb") as out:
         options = {"eos_id": 0, "unk_id": 1, "bos_id": -1, "normalization_rule_name": "identity"}
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(["a b c d e"]), model_writer=out, vocab_size=8, minloglevel=2, **options
@@ -52,7 +52,8 @@ def write_firefox() -> None:
     network = firefox_toys.random_network(firefox_toys.Size(4, 4, 1, 1, 2), [8, 8], False)
     for name, quantised in (("int8.bin", True), ("float32.bin", False)):
         firefox_toys.write_model(folder / name, network, quantised)
-    (folder / "int8.bin.gz").write_bytes(gzip.compress((folder / "int8.bin").read_bytes(), mtime=0))
+    for path in (folder / "int8.bin.gz", fixture / "model.enfr.intgemm.alphas.bin.gz"):
+        path.write_bytes(gzip.compress((folder / "int8.bin").read_bytes(), mtime=0))
 
 
 def main() -> None:
