@@ -22,7 +22,8 @@ char *sl_buffer_reserve(sl_buffer *buffer, size_t bytes) {
         size_t doubled = SL_MAX(2 * buffer->capacity, (size_t)FIRST_CAPACITY);
         size_t capacity = SL_MAX(needed, SL_MIN(doubled, ceiling + 1));
         if (!sl_budget_take(buffer->budget, capacity - buffer->capacity)) {
-            buffer->failed = buffer->budget->refused = true;
+            buffer->failed = true;
+            buffer->budget->refused = true;
             return NULL;
         }
         char *grown = realloc(buffer->bytes, capacity);
