@@ -94,6 +94,21 @@ def test_what_the_decoder_lacks_is_refused_by_name(daemon, fields, name):
     assert "self-attention" in detail
 
 
+@pytest.mark.parametrize("method", ["alti", "occlusion", "rollout"])
+def test_each_explanation_covers_every_token(daemon, method):
+    reply = daemon.post("explain", **FRENCH, method=method)
+    shares = np.array(reply["source_attribution"], float)
+    assert shares.shape == (len(reply["target"]["ids"]), len(reply["source"]["ids"]))
+    assert np.isfinite(shares).all() and shares.any()
+
+
+def test_only_the_heads_that_it_has_are_ranked(daemon):
+    reply = daemon.post("heads", text=[FRENCH["text"]], model=FRENCH["model"])
+    assert {"cross", "encoder", "decoder"} & set(reply) == {"cross", "encoder"}
+    detail = daemon.refusal(400, "heads", text=[FRENCH["text"]], model=FRENCH["model"], attention=["decoder"])
+    assert "self-attention" in detail
+
+
 def test_the_files_may_be_renamed_and_lie_beside_their_gzipped_copies(folder):
     (folder / f"{VOCABULARY}.gz").write_bytes(gzip.compress((folder / VOCABULARY).read_bytes(), 1))
     (folder / "lex.50.50.fren.s2t.bin").write_bytes(b"unused")

@@ -26,8 +26,8 @@ int64_t sl_gzip_stated_size(const sl_model_file *file) {
 }
 
 static sl_status inflate_all(const sl_model_file *file, int64_t stated, int descriptor, z_stream *stream,
+                             uint8_t in[static CHUNK_BYTES], uint8_t out[static CHUNK_BYTES],
                              sl_error *error) {
-    uint8_t in[CHUNK_BYTES], out[CHUNK_BYTES];
     for (int result = Z_OK; result != Z_STREAM_END;) {
         if (!stream->avail_in) {
             int64_t at = (int64_t)stream->total_in;
@@ -36,7 +36,7 @@ static sl_status inflate_all(const sl_model_file *file, int64_t stated, int desc
             SL_TRY(sl_model_file_read(file, at, stream->avail_in, in, error));
         }
         stream->next_out = out;
-        stream->avail_out = sizeof out;
+        stream->avail_out = CHUNK_BYTES;
         result = inflate(stream, Z_NO_FLUSH);
         if (result == Z_MEM_ERROR)
             return sl_no_memory(error);
@@ -49,7 +49,7 @@ static sl_status inflate_all(const sl_model_file *file, int64_t stated, int desc
         if (result != Z_OK && result != Z_STREAM_END)
             return sl_fail(error, SL_BAD_MODEL, "%s is a damaged gzip file: %s", file->name,
                            stream->msg ? stream->msg : "bad data");
-        if (!sl_write_all(descriptor, out, sizeof out - stream->avail_out))
+        if (!sl_write_all(descriptor, out, CHUNK_BYTES - stream->avail_out))
             return sl_fail(error, SL_IO, "cannot unpack %s: %s", file->name, strerror(errno));
     }
     if ((int64_t)stream->total_in < file->size)
@@ -58,10 +58,11 @@ static sl_status inflate_all(const sl_model_file *file, int64_t stated, int desc
 }
 
 sl_status sl_gzip_unpack(const sl_model_file *file, int64_t stated, int descriptor, sl_error *error) {
+    uint8_t in[CHUNK_BYTES], out[CHUNK_BYTES];
     z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         return sl_no_memory(error);
-    sl_status status = inflate_all(file, stated, descriptor, &stream, error);
+    sl_status status = inflate_all(file, stated, descriptor, &stream, in, out, error);
     inflateEnd(&stream);
     return status;
 }
