@@ -12,6 +12,11 @@ enum {
     SAMPLE_YEAR = 2001
 };
 
+static void keep_first(sl_lexicon_builder *builder, const char **kept, sl_text name) {
+    if (!*kept && !(*kept = sl_arena_copy(&builder->lexicon->arena, name.bytes, name.length)))
+        builder->failed = true;
+}
+
 /* The keys are "format" or "stand-alone", and a width. */
 static void learn_month(void *context, const sl_cldr_string *name) {
     sl_lexicon_builder *builder = context;
@@ -22,10 +27,8 @@ static void learn_month(void *context, const sl_cldr_string *name) {
     sl_meaning meaning = {
         .kind = is_wide ? SL_MONTH : SL_ALLUSION, .is_short = !is_wide, .value = name->index + 1};
     sl_builder_add(builder, &lexicon->numbers, name->text, meaning);
-    if (is_wide && !lexicon->months[name->index]) {
-        lexicon->months[name->index] = sl_arena_copy(&lexicon->arena, name->text.bytes, name->text.length);
-        builder->failed |= !lexicon->months[name->index];
-    }
+    if (is_wide)
+        keep_first(builder, &lexicon->months[name->index], name->text);
 }
 
 static void learn_weekday(void *context, const sl_cldr_string *name) {
@@ -68,8 +71,10 @@ static void learn_day_part(void *context, const sl_cldr_string *name) {
     }
     builder->failed |= !sl_cldr_get(rules, "dayPeriods/locales/%s", builder->lexicon->language);
     sl_period period = {rule_hour(builder, rules, key, "from"), rule_hour(builder, rules, key, "before")};
-    if (!strcmp(key, "midnight") || !strcmp(key, "noon"))
+    if (!strcmp(key, "midnight") || !strcmp(key, "noon")) {
         period.from = period.before = *key == 'n' ? NOON : 0;
+        keep_first(builder, &builder->lexicon->twelves[*key == 'n'], name->text);
+    }
     if (period.from >= 0 && period.before >= 0)
         sl_builder_add(builder, &builder->lexicon->periods, name->text,
                        (sl_meaning){.kind = SL_DAY_PART, .period = period});

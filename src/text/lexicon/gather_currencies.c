@@ -8,6 +8,11 @@
 #include <unicode/uloc.h>
 #include <unicode/ustring.h>
 
+enum {
+    USUAL_PLACE = 12,  /* as many names that share a word count for as much */
+    FAMILY_LETTERS = 3 /* a rupee and a rupiah are one word in most languages */
+};
+
 typedef struct {
     sl_currency currency;
     sl_text text; /* without a remark in brackets */
@@ -36,6 +41,7 @@ sl_currency sl_builder_currency(sl_lexicon_builder *builder, const char *code) {
     builder->failed |= !sl_cldr_get(english, "curr:en/Currencies/%s", code);
     sl_text text = without_remark((sl_text){english, strlen(english)});
     sl_span noun = {sl_skip_back(text, (int32_t)text.length, sl_is_wordy), (int32_t)text.length};
+    noun.end = SL_MIN(noun.end, noun.start + FAMILY_LETTERS);
     return (sl_currency){sl_name_hash(sl_slice(text, noun)), sl_name_hash((sl_text){code, strlen(code)})};
 }
 
@@ -130,16 +136,18 @@ static int count_sharers(const gatherer *g, const name *own, sl_text word) {
 
 static sl_text find_noun(gatherer *g, const name *n) {
     sl_text text = without_region(g, n);
-    int32_t start = sl_skip(text, 0, is_between_words);
-    int32_t end = sl_skip_back(text, (int32_t)text.length, is_between_words);
-    if (start >= end)
-        return text;
-    sl_text first = sl_slice(text, (sl_span){start, sl_skip(text, start, sl_is_wordy)});
-    sl_text last = sl_slice(text, (sl_span){sl_skip_back(text, end, sl_is_wordy), end});
-    if (first.bytes == last.bytes)
-        return first;
-    sl_text usual = g->noun_leads ? first : last, other = g->noun_leads ? last : first;
-    return count_sharers(g, n, other) > 2 * count_sharers(g, n, usual) + 8 ? other : usual;
+    sl_text noun = text;
+    int most = -1;
+    for (int32_t at = 0; (at = sl_skip(text, at, is_between_words)) < (int32_t)text.length;) {
+        sl_span word = {at, sl_skip(text, at, sl_is_wordy)};
+        bool is_in_place = g->noun_leads ? most < 0 : word.end == (int32_t)text.length;
+        int score = count_sharers(g, n, sl_slice(text, word)) + is_in_place * USUAL_PLACE;
+        if (score > most)
+            noun = sl_slice(text, word);
+        most = SL_MAX(most, score);
+        at = word.end;
+    }
+    return noun;
 }
 
 static void find_word_order(gatherer *g) {

@@ -28,8 +28,9 @@ typedef struct sl_lexicon {
     bool multipliers_lead, units_lead; /* some stand before their number */
     bool has_allusions;                /* it knows such words as "both" and "twice" */
     bool counts_24_hours;              /* so that a bare "8:00" is in the morning */
-    int era_offsets[2]; /* its calendar's year less the Gregorian, in January and in December */
-    const char *months[SL_MONTHS];
+    int era_offsets[2];            /* its calendar's year less the Gregorian, in January and in December */
+    const char *months[SL_MONTHS]; /* each may be NULL */
+    const char *twelves[2];        /* midnight and noon; likewise */
     sl_currency_noun *nouns;
     int noun_count;
     sl_arena arena;

@@ -27,7 +27,7 @@ typedef enum {
 } sl_meaning_kind;
 
 typedef struct {
-    uint32_t family; /* what English calls them all: "dollar" */
+    uint32_t family; /* the hash of how its English noun starts: "dol" */
     uint32_t code;   /* of ISO 4217; 0: any of the family */
 } sl_currency;
 

@@ -3,27 +3,45 @@
 #include "base/numbers.h"
 #include "text/unicode.h"
 
-#include <strings.h>
+enum {
+    LONGEST_LABEL = 3, /* words */
+    THAI_WORD = 4      /* letters, in an alphabet that is written without spaces */
+};
 
-/* In Latin letters: an ideograph or a syllable block says as much as several. */
-static int width_of(UChar32 c) {
-    return c >= 0x1100 && sl_is_letter(c) && u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH) == U_EA_WIDE
-               ? 4
-               : 1;
+/* What a character says, in Latin letters, at the least and at the most: an ideograph or a syllable block
+ * says as much as several, and a vowel sign may say nothing. */
+typedef struct {
+    int least, most;
+} width;
+
+static width width_of(UChar32 c) {
+    if (c < 0x300)
+        return (width){1, 1};
+    if (U_GET_GC_MASK(c) & (U_GC_M_MASK | U_GC_CF_MASK))
+        return (width){0, 1};
+    if (c < 0x590 || !sl_is_letter(c))
+        return (width){1, 1};
+    if (u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH) == U_EA_WIDE)
+        return (width){1, 4};
+    return (width){1, 2}; /* these scripts leave vowels unwritten, or inside their consonants */
 }
 
 typedef struct {
-    int width, words;
+    int width, words; /* the most */
 } extent;
 
 static extent measure(sl_text text) {
     extent size = {0, 0};
-    bool in_word = false;
+    int in_word = 0; /* letters so far */
     for (int32_t at = 0; at < (int32_t)text.length;) {
         UChar32 c = sl_char_next(text, &at);
-        size.width += width_of(c);
-        size.words += sl_is_wordy(c) && (!in_word || sl_is_unspaced(c));
-        in_word = sl_is_wordy(c) || (in_word && !sl_is_space(c));
+        width w = width_of(c);
+        size.width += w.most;
+        bool is_full = sl_is_unspaced(c) && w.least && (w.most > 2 || in_word >= THAI_WORD);
+        if (is_full || sl_is_space(c))
+            in_word = 0;
+        size.words += sl_is_wordy(c) && !in_word;
+        in_word += sl_is_wordy(c) && (w.least || !in_word);
     }
     return size;
 }
@@ -33,12 +51,14 @@ int sl_count_words(sl_text text) {
 }
 
 bool sl_is_label(sl_text source) {
-    return sl_count_words(source) <= 3;
+    return sl_count_words(source) <= LONGEST_LABEL;
 }
 
 static int widest_translation(sl_text source, extent target) {
     extent size = measure(source);
-    bool is_sentence = sl_is_one_of(sl_char_before(source, (int32_t)source.length), ".!?\"");
+    UChar32 last = sl_char_before(source, (int32_t)source.length);
+    bool is_sentence = last >= 0 && (u_hasBinaryProperty(last, UCHAR_S_TERM) ||
+                                     u_hasBinaryProperty(last, UCHAR_QUOTATION_MARK));
     if (size.words > 1)
         return is_sentence ? size.width * 5 / 2 + 12 : SL_MAX(size.width * 5 / 2, 20);
     if (target.words <= 1)
@@ -52,20 +72,30 @@ int32_t sl_plausible_length(sl_text source, sl_text target) {
     for (int32_t at = 0; at < (int32_t)target.length;) {
         int32_t start = at;
         UChar32 c = sl_char_next(target, &at);
-        if (sl_is_space(c) || sl_is_unspaced(c))
+        int least = width_of(c).least;
+        if (sl_is_space(c) || (sl_is_unspaced(c) && least))
             fits = start;
-        room -= sl_is_unspaced(c) ? 1 : width_of(c);
+        room -= least;
         if (room < 0)
             return fits;
     }
     return (int32_t)target.length;
 }
 
+/* Many languages form a word by doubling one, so it takes a third in those whose letters have no case. */
 bool sl_stammers(sl_text source, sl_text target) {
     const char *space = memchr(target.bytes, ' ', target.length);
     if (!space || measure(source).words != 1)
         return false;
-    size_t length = (size_t)(space - target.bytes);
-    return 2 * length < target.length && strncasecmp(target.bytes, space + 1, length) == 0 &&
-           !sl_is_wordy(sl_char_at(target, (int32_t)(2 * length + 1)));
+    int32_t length = (int32_t)(space - target.bytes), at = length;
+    int repeats = u_hasBinaryProperty(sl_char_at(target, 0), UCHAR_CASED) ? 1 : 2;
+    for (; repeats && sl_char_at(target, at) == ' '; repeats--) {
+        at++;
+        for (int32_t first = 0; first < length;)
+            if (at == (int32_t)target.length ||
+                u_foldCase(sl_char_next(target, &first), U_FOLD_CASE_DEFAULT) !=
+                    u_foldCase(sl_char_next(target, &at), U_FOLD_CASE_DEFAULT))
+                return false;
+    }
+    return !repeats && !sl_is_wordy(sl_char_at(target, at));
 }

@@ -4,7 +4,7 @@
 
 #include "searchlight/types.h"
 
-/* In a script without spaces, each character counts as one. */
+/* Where no spaces mark them off, an ideograph counts as one, and so do a few letters of an alphabet. */
 int sl_count_words(sl_text text);
 
 /* Of three words at most. */

@@ -162,7 +162,9 @@ static void read_clock(const sl_mentions *side, sl_mention *mention, bool is_sou
 void sl_clocks_read(sl_mentions *side, bool is_source) {
     SL_EACH_MENTION(m, side) {
         bool is_minutes = m > side->mentions && m[-1].clock.takes_next && m[-1].clock.is_sure;
-        if (!m->clock.span.end && !is_minutes)
+        if (is_minutes)
+            m->unit = (sl_phrase){0}; /* the "a" of "a.m." is no ampere */
+        else if (!m->clock.span.end)
             read_clock(side, m, is_source);
     }
 }

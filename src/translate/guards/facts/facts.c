@@ -13,16 +13,23 @@ enum {
     MOST_DOUBT = 4
 };
 
-static sl_mention *find_value(const sl_mentions *side, double value) {
-    SL_EACH_MENTION(m, side)
+static bool has_value(const sl_mention *m, double value) {
     for (int i = 0; i < m->plain_count; i++)
         if (sl_is_same_value(value, m->readings[i]))
+            return true;
+    return false;
+}
+
+static sl_mention *find_value(const sl_mentions *side, double value) {
+    SL_EACH_MENTION(m, side) {
+        if (has_value(m, value))
             return m;
+    }
     return NULL;
 }
 
 static int doubt_of(const sl_mention *m) {
-    return m->digits ? 0 : m->is_guess ? 2 : 1;
+    return m->digits ? 0 : m->is_guess || m->readings[0] == 1 ? 2 : 1; /* "one" is also an article */
 }
 
 static void settle_in_pairs(sl_comparison *c, int doubt) {
@@ -32,8 +39,8 @@ static void settle_in_pairs(sl_comparison *c, int doubt) {
                 !sl_mentions_agree(a, b))
                 continue;
             a->is_settled = b->is_settled = true;
-            a->is_guessed = b->is_guess;
-            b->is_guessed = a->is_guess;
+            a->is_guessed = doubt_of(b) == 2;
+            b->is_guessed = doubt_of(a) == 2;
         }
     }
 }
@@ -56,8 +63,10 @@ static void settle_parts(sl_mention *whole, sl_mentions *other) {
         if (!find_value(other, whole->parts[i]))
             return;
     whole->is_settled = true;
-    for (int i = 0; i < whole->part_count; i++)
-        find_value(other, whole->parts[i])->is_settled = true;
+    SL_EACH_MENTION(m, other) {
+        for (int i = 0; i < whole->part_count; i++)
+            m->is_settled |= has_value(m, whole->parts[i]);
+    }
 }
 
 static bool is_percentage(const sl_mention *m) {
@@ -69,8 +78,7 @@ static bool may_paraphrase(const sl_mention *a, const sl_mentions *other, const 
     double value = a->readings[0], mantissa = value / a->scale;
     if (a->scale > 1 && !other->lexicon->has_multipliers) /* in any multiplier: 1.5 million is 15 lakh */
         return fabs(remainder(log10(value / b->readings[0]), 1)) < 1e-9;
-    if (fmod(mantissa, 1) == 0.5 &&
-        (!b->digits || find_value(other, 0.5) || sl_runs_on(sl_char_at(other->text, b->span.end))))
+    if (fmod(mantissa, 1) == 0.5 && (!b->digits || find_value(other, 0.5) || b->clock.minute == 30))
         return b->readings[0] == floor(mantissa) * a->scale ||
                b->readings[0] == floor(mantissa); /* "and a half" */
     if (a->currency.meanings && value < 1)        /* in cents */
@@ -84,7 +92,7 @@ static void settle_loosely(sl_mentions *side, sl_mentions *other) {
             settle_parts(a, other);
         for (sl_mention *b = other->mentions; !a->is_settled && b < other->mentions + other->count; b++)
             if (may_paraphrase(a, other, b))
-                a->is_settled = b->is_settled = true;
+                a->is_settled = b->is_settled = b[b->clock.takes_next].is_settled = true;
     }
 }
 
@@ -122,10 +130,11 @@ static double misfit(const sl_comparison *c, const sl_mention *a, const sl_menti
     bool is_certain =
         (a->strength == SL_CERTAIN && !a->is_settled) || (b->strength == SL_CERTAIN && !b->is_settled);
     bool are_alike = !a->digits == !b->digits && a->is_ordinal == b->is_ordinal && a->is_month == b->is_month;
-    bool is_likely = a->digits || b->digits
-                         ? are_alike || (apart < 2 * FARTHEST_WORDS && !a->is_settled && !b->is_settled) ||
-                               a->is_repeat || b->is_repeat
-                         : are_alike && apart < FARTHEST_WORDS;
+    bool is_likely = a->digits || b->digits ? are_alike ||
+                                                  (apart < 2 * FARTHEST_WORDS && !a->is_settled &&
+                                                   !b->is_settled && !a->is_month && !b->is_month) ||
+                                                  a->is_repeat || b->is_repeat
+                                            : are_alike && apart < FARTHEST_WORDS;
     if ((a->is_settled && b->is_settled) || !(is_certain || is_likely) || sl_mentions_agree(a, b))
         return INFINITY;
     return apart + a->is_settled + b->is_settled + 0.5 * !are_alike + 0.5 * (a->strength != b->strength) +

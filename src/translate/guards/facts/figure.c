@@ -149,6 +149,8 @@ sl_figure sl_figure_read(sl_text text, int32_t at, const sl_lexicon *lexicon) {
         figure.digits += runs[i].digits;
     if (is_ambiguous && use_of(first, lexicon) == SL_MARK_EITHER)
         figure.other = join(runs, taken, GROUP);
+    else if (is_ambiguous && has_decimals && first == ',' && runs[1].value % 10 == 0)
+        figure.other = join(runs, taken, 0); /* nobody takes "80,000" for eighty */
     bool may_be_list = groups > 1
                            ? first == ' ' || first == 0xff0c || first == 0x60c
                            : use_of(first, lexicon) != SL_MARK_DECIMALS || sl_char_before(text, at) == ':';

@@ -6,7 +6,9 @@
 
 #include <math.h>
 
-static const double PRECISE = 0.005;             /* the roundness of three digits */
+static const double PRECISE = 0.005;  /* the roundness of three digits */
+static const double CALENDAR = 0.075; /* two weeks are "quinze jours" */
+static const double SECONDS_IN_DAY = 86400;
 static const double CLOSE = 0.04, ROUNDED = 0.2; /* how far off a conversion may be, as a share */
 
 /* Half of the last digit that is not a zero, as a share of the value. */
@@ -35,8 +37,10 @@ static bool converts(double value, const sl_unit *from, double given, const sl_u
         return fabs(fabs(converted) - given) <= 1 + CLOSE * given;
     if (is_power_of_ten(converted / value))
         return fabs(converted - given) <= 1e-9 * given;
-    return sl_unit_is_duration(from) ? fabs(converted - given) <= 0.02 * given + 1e-9
-                                     : is_near(converted, given, fabs(value));
+    return sl_unit_is_duration(from)
+               ? fabs(converted - given) <=
+                     (fmax(from->size.factor, to->size.factor) > SECONDS_IN_DAY ? CALENDAR : 1e-9) * given
+               : is_near(converted, given, fabs(value));
 }
 
 static bool is_conversion(const sl_mention *a, double extra, const sl_mention *b) {
@@ -154,8 +158,9 @@ static bool is_plain_unit(const sl_mention *m) {
 }
 
 static bool is_physical(sl_phrase unit) {
-    return sl_is_listed((sl_text){unit.meanings->unit->category, strlen(unit.meanings->unit->category)},
-                        " length area volume mass speed temperature digital power energy electric pressure ");
+    return sl_is_listed(
+        (sl_text){unit.meanings->unit->category, strlen(unit.meanings->unit->category)},
+        " length area volume mass speed temperature digital power energy electric pressure concentr ");
 }
 
 static bool agrees_with_unit(const sl_meaning *meaning, const void *context) {
@@ -174,11 +179,10 @@ static bool stands_bare(const sl_mentions *side, const sl_mention *m) {
            !sl_is_letter(sl_char_before(side->text, m->span.start)) && !side->lexicon->units_lead;
 }
 
-/* The "in" of "10 in Paris". */
+/* The "in" of "10 in Paris", and the "st" of "21st". */
 static bool may_be_a_word(const sl_mentions *side, sl_phrase unit) {
     bool is_metric = unit.letters == 2 && is_power_of_ten(unit.meanings->unit->size.factor);
-    return unit.letters <= 2 && !is_metric &&
-           sl_is_wordy(sl_char_at(side->text, sl_skip_gap(side->text, unit.word_end)));
+    return unit.letters <= 2 && !is_metric && sl_is_letter(sl_char_at(side->text, unit.span.start));
 }
 
 /* "100 yards/meters". */
@@ -221,10 +225,15 @@ static bool is_plain_currency(const sl_mention *m) {
     const sl_meaning *first = m->currency.meanings;
     if (!first || m->shares || m->unit.meanings || m->currency.ending > 2)
         return false;
-    if (first->kind != SL_CURRENCY_NAME || first->currency.family == sl_name_hash(SL_TEXT("dollar")) ||
-        first->currency.family == sl_name_hash(SL_TEXT("euro")))
-        return first->kind != SL_CURRENCY_NAME || m->currency.letters > 1;
-    return m->scale > 1 && sl_phrase_is_exact(m->currency);
+    if (first->kind != SL_CURRENCY_NAME)
+        return true;
+    SL_EACH_MEANING(other, m->currency) {
+        if (!other->is_stem && other->currency.family != first->currency.family)
+            return false;
+    }
+    bool is_best_known = first->currency.family == sl_name_hash(SL_TEXT("dol")) ||
+                         first->currency.family == sl_name_hash(SL_TEXT("eur"));
+    return is_best_known ? m->currency.letters > 1 : m->scale > 1 && sl_phrase_is_exact(m->currency);
 }
 
 static bool lacks_currency(const sl_mentions *side, const sl_phrase *currency) {

@@ -164,6 +164,9 @@ static void weigh_digits(sl_text text, sl_mention *mention) {
     if (in_name ||
         (mention->digits == 1 && mention->decimals <= 1 && (value == 0.5 || value == 1 || value == 1.5)))
         mention->strength = SL_LIKELY;
+    UChar32 first = sl_char_at(text, mention->span.start);
+    if ((first == u'၀' || first == u'၄') && mention->digits == 1) /* Burmese types them for two letters */
+        mention->strength = SL_HINT;
     int32_t sign = mention->span.start - (before > 0 ? U8_LENGTH(before) : 0);
     UChar32 earlier = sl_char_before(text, sign);
     mention->is_negative = is_dash(before) && (earlier < 0 || earlier == '(' || sl_is_space(earlier) ||
@@ -207,7 +210,7 @@ static void relate(sl_text text, sl_mention *a, sl_mention *b) {
         sl_mention_allow(b, first - fmod(first, b->digits == 1 ? 10 : 100) + second);
     if (!width || (a->unit.meanings && a->unit.span.end > a->span.end && !a->unit.meanings->is_short))
         return;
-    if (a->scale == 1 && b->scale > 1)
+    if (a->scale < b->scale)
         sl_mention_allow(a, first * b->scale);
     a->shares = !a->unit.meanings && !a->currency.meanings && first < second;
     if (a->shares) {

@@ -96,9 +96,10 @@ static term read_multiplier_of_digits(const sl_mentions *side, int32_t at) {
         return t;
     }
     sl_phrase unit = sl_phrases_find(&side->lexicon->units, side->text, at);
-    if (sl_phrase_is_exact(unit) && (unit.span.end > word.span.end || !t.is_exact))
+    if (sl_phrase_is_exact(unit) && unit.span.end > word.word_end)
         return (term){0};
-    t.is_optional |= !t.is_exact || (unit.meanings && unit.span.end == word.span.end) ||
+    t.is_optional |= !t.is_exact || (unit.meanings && unit.span.end == word.word_end) ||
+                     (t.value <= 100 && !t.runs_on) /* "46 cents" */ ||
                      (word.letters == 1 && t.value >= 1e12); /* "3조" is also article 3 */
     t.span.end = t.word_end;
     t.is_exact = true;
@@ -189,15 +190,15 @@ static sum read_sum(const sl_mentions *side, term first) {
     return good;
 }
 
-static sl_strength strength_of_words(const sum *s, double value, const sl_mention *mention) {
+static sl_strength strength_of_words(sl_text text, const sum *s, double value, const sl_mention *mention) {
     if (!s->last.is_exact || s->last.is_optional || !is_numeral(s->last) || value < 2 + mention->is_ordinal)
         return SL_HINT;
-    if (s->last.runs_on) /* where nothing marks off a word, a short one is too often part of another */
-        return mention->span.end - mention->span.start > 3 && value > LARGEST_SMALL &&
-                       s->count > s->multipliers
-                   ? SL_LIKELY
-                   : SL_HINT;
-    bool is_bare_multiplier = s->terms == 1 && s->multipliers;
+    if (s->last.runs_on) { /* nothing marks off a word, and a syllable of Korean or Thai is part of many */
+        bool is_ideograph = u_hasBinaryProperty(sl_char_at(text, mention->span.start), UCHAR_IDEOGRAPHIC);
+        bool is_long = mention->span.end - mention->span.start >= 9;
+        return is_long || (is_ideograph && s->terms > s->multipliers) ? SL_LIKELY : SL_HINT;
+    }
+    bool is_bare_multiplier = s->terms == s->multipliers;
     bool is_distinct = s->terms > 1 || s->last.letters >= DISTINCT_WORD;
     return value > LARGEST_SMALL && is_distinct && !is_bare_multiplier && !mention->is_ordinal ? SL_CERTAIN
                                                                                                : SL_LIKELY;
@@ -275,7 +276,7 @@ bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, in
     if (first.figure.digits)
         describe_figure(&s, &first.figure, mention);
     else
-        mention->strength = strength_of_words(&s, total(&s), mention);
+        mention->strength = strength_of_words(side->text, &s, total(&s), mention);
     if (!first.figure.digits && s.terms == 1) {
         sl_phrase word = sl_phrases_find_start(&side->lexicon->numbers, side->text, at);
         for (const sl_meaning *m = word.meanings ? word.meanings->next : NULL; m; m = m->next)

@@ -100,8 +100,13 @@ static void finish(draft *d) {
     sl_fact_fault fault = d->fault;
     const char *name = names[fault.kind];
     sl_text source = fault.source.start < 0 ? (sl_text){0} : sl_slice(c->source.text, fault.source);
-    sl_text target = fault.target.start < 0 ? (sl_text){0} : sl_slice(c->target.text, fault.target);
-    if (source.length && target.length)
+    sl_text target = fault.target.start < 0 ? (sl_text){0}
+                                            : sl_slice(c->target.text, sl_trim(c->target.text, fault.target));
+    if (fault.kind == SL_FACT_NUMBER && sl_text_equal(source, target))
+        fault.detail =
+            sl_arena_printf(c->arena, "the number \"%.*s\" has another value in the target's language",
+                            (int)source.length, source.bytes);
+    else if (source.length && target.length)
         fault.detail = sl_arena_printf(c->arena, "the %s \"%.*s\" became \"%.*s\"", name, (int)source.length,
                                        source.bytes, (int)target.length, target.bytes);
     else if (source.length)
@@ -151,6 +156,12 @@ void sl_report_number(sl_comparison *c, const sl_mention *source, const sl_menti
             offer_words(&d, value, source->is_ordinal);
         if (!keeps_multiplier && source->scale > 1)
             offer_number(&d, value, "latin compact-long @##############", false);
+        bool keeps_point = keeps_multiplier && source->decimals && source->decimals != 3 &&
+                           target->decimals &&
+                           memchr(c->target.text.bytes + target->figure.start, '.',
+                                  (size_t)(target->figure.end - target->figure.start));
+        if (keeps_point) /* as in a version or a section */
+            offer(&d, sl_slice(c->source.text, d.fault.source));
         offer_figure(&d, source, value);
     }
     finish(&d);
@@ -183,6 +194,9 @@ void sl_report_time(sl_comparison *c, const sl_mention *source, const sl_mention
             if (snprintf(text, sizeof text, "%d%.*s", hour, (int)rest.length, rest.bytes) < (int)sizeof text)
                 offer_string(&d, text);
         }
+        if (!minute && hour % NOON == 0 && right->halves != (SL_EARLY | SL_LATE) &&
+            !(target && target->digits))
+            offer_string(&d, c->target.lexicon->twelves[hour == NOON]);
         if (right->halves != (SL_EARLY | SL_LATE))
             offer_time(&d, hour, minute);
         snprintf(text, sizeof text, "%d:%02d", hour, minute);
@@ -196,16 +210,17 @@ static sl_span span_of(sl_phrase phrase) {
 }
 
 /* An invented measure goes with the words that tie it to its number. */
-static sl_span with_tie(sl_phrase phrase, const sl_mention *mention) {
+static sl_span with_tie(const sl_comparison *c, sl_phrase phrase, const sl_mention *mention) {
     sl_span span = span_of(phrase);
-    return span.start >= mention->span.end ? (sl_span){mention->span.end, span.end}
+    int32_t end = sl_skip_set(c->target.text, mention->span.end, "."); /* of "Mio." */
+    return span.start >= mention->span.end ? (sl_span){end, span.end}
                                            : (sl_span){span.start, mention->span.start};
 }
 
 void sl_report_unit(sl_comparison *c, const sl_mention *source, const sl_mention *target) {
     const sl_meaning *meaning = source->unit.meanings;
     draft d = begin(c, SL_FACT_UNIT, span_of(source->unit),
-                    meaning ? span_of(target->unit) : with_tie(target->unit, target));
+                    meaning ? span_of(target->unit) : with_tie(c, target->unit, target));
     for (int i = 0; meaning && i < 2; i++) {
         char skeleton[96];
         snprintf(skeleton, sizeof skeleton, "unit/%s %s", meaning->unit->name,
@@ -218,7 +233,7 @@ void sl_report_unit(sl_comparison *c, const sl_mention *source, const sl_mention
 void sl_report_currency(sl_comparison *c, const sl_mention *source, const sl_mention *target) {
     const sl_meaning *meaning = source->currency.meanings;
     draft d = begin(c, SL_FACT_CURRENCY, span_of(source->currency),
-                    meaning ? span_of(target->currency) : with_tie(target->currency, target));
+                    meaning ? span_of(target->currency) : with_tie(c, target->currency, target));
     if (meaning) {
         bool is_named = meaning->kind == SL_CURRENCY_NAME;
         if (!is_named)
