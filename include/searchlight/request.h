@@ -163,6 +163,7 @@ typedef struct {
 
     sl_explain_method method; /* SL_EXPLAIN */
     unsigned attentions; /* SL_HEADS: 1 << sl_attention_kind for each to report; 0: all that the model has */
+    bool review;         /* SL_TRANSLATE and SL_ALIGN: fill each sentence's */
 } sl_request;
 
 #endif

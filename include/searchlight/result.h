@@ -72,6 +72,17 @@ typedef struct {
     const char *code, *detail;
 } sl_warning;
 
+/* Something that the translation seems to have changed, lost or invented. */
+typedef struct {
+    const char *code, *detail; /* the codes are those of the HTTP API */
+    sl_span source, target;    /* SL_NO_SPAN: it has no place on that side */
+} sl_finding;
+
+typedef struct {
+    sl_finding *findings;
+    int finding_count;
+} sl_review;
+
 typedef struct {
     const char *token;
     int32_t id;
@@ -142,6 +153,7 @@ typedef struct {
     sl_tensor tensors[SL_CAPTURE_COUNT]; /* by sl_capture: those that belong to the sentence */
 
     sl_explanation *explanation; /* SL_EXPLAIN only */
+    sl_review *review;           /* of `best`; NULL unless the request asks for it */
 } sl_sentence;
 
 /* The answer to one item. */

@@ -79,6 +79,8 @@ sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limit
         return sl_fail(error, SL_INVALID, "edits are of use only to SL_INSPECT and SL_EXPLAIN");
     for (int at = 0; at < request->item_count; at++)
         SL_TRY(check_spans(request, at, error));
+    if (request->review && request->task != SL_TRANSLATE && request->task != SL_ALIGN)
+        return sl_fail(error, SL_INVALID, "review is of use only to SL_TRANSLATE and SL_ALIGN; leave it out");
     for (int at = 0; at < request->keep_count; at++)
         if (!request->keep[at].bytes || !request->keep[at].length)
             return sl_fail(error, SL_INVALID, "keep[%d] is empty; give the text to carry across", at);

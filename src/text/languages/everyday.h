@@ -2,7 +2,7 @@
 #ifndef SL_TEXT_LANGUAGES_EVERYDAY_H
 #define SL_TEXT_LANGUAGES_EVERYDAY_H
 
-#include "text/lexicon/meaning.h"
+#include "text/languages/lexicon/meaning.h"
 
 typedef struct {
     const char *language;

@@ -4,6 +4,7 @@
 #include "translate/document/parts.h"
 #include "translate/format/placement.h"
 #include "translate/format/tags.h"
+#include "translate/review/findings.h"
 
 sl_segment *sl_document_unsettled(const sl_document *document, int sentence) {
     sl_segment *segment = &document->segments[sentence];
@@ -56,6 +57,10 @@ static sl_status publish_segment(sl_document *document, sl_segment *segment, sl_
     sl_sentence *sentence = &document->result->sentences[document->written];
     SL_TRY(sl_segment_write(document, segment, sentence, error));
     SL_TRY(sl_segment_warn(document, segment, sentence, error));
+    const sl_frame *frame = &document->options.frame;
+    sl_reviewer reviewer = {document->options.request, frame->source_lang, frame->target_lang,
+                            document->translates};
+    SL_TRY(sl_review_create(&reviewer, sentence, &document->arena, error));
     sl_segment_release(segment);
     document->written++;
     return SL_OK;

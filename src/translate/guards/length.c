@@ -4,6 +4,7 @@
 #include "text/unicode.h"
 
 enum {
+    SLACK = 20,        /* letters, since short texts differ most */
     LONGEST_LABEL = 3, /* words */
     THAI_WORD = 4      /* letters, in an alphabet that is written without spaces */
 };
@@ -12,18 +13,19 @@ enum {
  * says as much as several, and a vowel sign may say nothing. */
 typedef struct {
     int least, most;
+    int usual; /* in tenths */
 } width;
 
 static width width_of(UChar32 c) {
     if (c < 0x300)
-        return (width){1, 1};
+        return (width){1, 1, 10};
     if (U_GET_GC_MASK(c) & (U_GC_M_MASK | U_GC_CF_MASK))
-        return (width){0, 1};
+        return (width){0, 1, 10};
     if (c < 0x590 || !sl_is_letter(c))
-        return (width){1, 1};
+        return (width){1, 1, 10};
     if (u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH) == U_EA_WIDE)
-        return (width){1, 4};
-    return (width){1, 2}; /* these scripts leave vowels unwritten, or inside their consonants */
+        return (width){1, 4, u_hasBinaryProperty(c, UCHAR_IDEOGRAPHIC) ? 32 : sl_is_unspaced(c) ? 16 : 24};
+    return (width){1, 2, 12}; /* these scripts leave vowels unwritten, or inside their consonants */
 }
 
 typedef struct {
@@ -80,6 +82,20 @@ int32_t sl_plausible_length(sl_text source, sl_text target) {
             return fits;
     }
     return (int32_t)target.length;
+}
+
+static int64_t usual_length(sl_text text) {
+    int64_t tenths = 0;
+    for (int32_t at = 0; at < (int32_t)text.length;)
+        tenths += width_of(sl_char_next(text, &at)).usual;
+    return tenths / 10;
+}
+
+int sl_compare_lengths(sl_text source, sl_text target) {
+    int64_t from = usual_length(source), to = usual_length(target);
+    if (sl_has_letter(source) != sl_has_letter(target) && !(from && to))
+        return to ? 1 : -1;
+    return to > 2 * from + SLACK ? 1 : from > 2 * to + SLACK ? -1 : 0;
 }
 
 /* Many languages form a word by doubling one, so it takes a third in those whose letters have no case. */

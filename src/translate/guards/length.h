@@ -14,6 +14,9 @@ bool sl_is_label(sl_text source);
  * grown out of proportion. */
 int32_t sl_plausible_length(sl_text source, sl_text target);
 
+/* 1 when `target` is so long that a reader should look at it, -1 when it is so short, and else 0. */
+int sl_compare_lengths(sl_text source, sl_text target);
+
 /* Whether a single word became one word said again and again. */
 bool sl_stammers(sl_text source, sl_text target);
 

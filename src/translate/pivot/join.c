@@ -4,6 +4,7 @@
 #include "text/offsets.h"
 #include "text/unicode.h"
 #include "translate/pivot/compose.h"
+#include "translate/review/findings.h"
 
 #include <stdlib.h>
 
@@ -221,5 +222,8 @@ bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
         joined->source.text = text_at(&pivot->source, joined->source.span);
     if (lasts != 1)
         joined->best.target.text = text_at(&pivot->target, joined->best.target.span);
+    sl_reviewer reviewer = {pivot->request, pivot->joined->source_lang, pivot->joined->target_lang, true};
+    if (sl_review_create(&reviewer, joined, pivot->arena, &(sl_error){0}) != SL_OK)
+        return false;
     return !final || join_alternatives(pivot, first, of_last, lasts, final, joined);
 }

@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "text/offsets.h"
 #include "text/unicode.h"
+#include "translate/review/findings.h"
 
 sl_status sl_leave_unchanged(const sl_request *request, const sl_item *item, sl_arena *arena,
                              sl_result *result, sl_error *error) {
@@ -32,5 +33,5 @@ sl_status sl_leave_unchanged(const sl_request *request, const sl_item *item, sl_
     result->translation = text;
     result->sentences = sentence;
     result->sentence_count = 1;
-    return SL_OK;
+    return sl_review_create(&(sl_reviewer){.request = request}, sentence, arena, error);
 }

@@ -162,6 +162,22 @@ void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence) {
     draft_warning_list(draft, sentence->warnings, sentence->warning_count);
 }
 
+static void draft_review(sl_draft *draft, const sl_review *review) {
+    sl_draft_open(draft, "review", '{');
+    sl_draft_open(draft, "findings", '[');
+    for (int i = 0; i < review->finding_count; i++) {
+        const sl_finding *finding = &review->findings[i];
+        sl_draft_open(draft, NULL, '{');
+        sl_draft_string(draft, "code", finding->code);
+        sl_draft_string(draft, "detail", finding->detail);
+        draft_span(draft, "source_span", finding->source);
+        draft_span(draft, "target_span", finding->target);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+    sl_draft_close(draft, '}');
+}
+
 void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence) {
     draft_output_fields(draft, &sentence->best);
     sl_draft_warnings(draft, sentence);
@@ -171,6 +187,8 @@ void sl_draft_sentence_fields(sl_draft *draft, const sl_sentence *sentence, cons
     sl_draft_side(draft, "source", &sentence->source, false);
     sl_draft_closing_fields(draft, sentence);
     draft_alignment(draft, sentence->best.alignment, request);
+    if (sentence->review)
+        draft_review(draft, sentence->review);
     sl_draft_open(draft, "alternatives", '[');
     for (int i = 0; i < sentence->alternative_count; i++) {
         sl_draft_open(draft, NULL, '{');

@@ -146,6 +146,7 @@ const sl_field sl_fields[] = {
     {"format", TRANSLATE | ALIGN, SL_FIELD_CHOICE, OF_REQUEST(format), .choices = formats},
     {"alignment", TRANSLATE | ALIGN, SL_FIELD_SWITCH, OF_REQUEST(alignment)},
     {"matrix", TRANSLATE | ALIGN, SL_FIELD_SWITCH, OF_REQUEST(matrix)},
+    {"review", TRANSLATE | ALIGN, SL_FIELD_BOOL, OF_REQUEST(review)},
     {"alignment_heads", TRANSLATE | ALIGN, SL_FIELD_OTHER, OF_REQUEST(alignment_heads),
      .read = read_alignment_heads},
     {"spans", TRANSLATE | ALIGN, SL_FIELD_OTHER, OF_ITEM(spans), .read = read_spans},

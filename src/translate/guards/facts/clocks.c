@@ -51,25 +51,25 @@ static bool collect_halves(const sl_meaning *meaning, const void *context) {
 }
 
 /* German and Romanian have a word "am". */
-static sl_phrase period_at(const sl_mentions *side, int32_t at) {
-    sl_phrase phrase = sl_phrases_find(&side->lexicon->periods, side->text, at);
+static sl_lexeme period_at(const sl_mentions *side, int32_t at) {
+    sl_lexeme phrase = sl_trie_find(&side->lexicon->periods, side->text, at);
     bool is_word = side->lexicon->counts_24_hours && phrase.letters == 2 && side->text.bytes[at] == 'a';
-    return phrase.meanings && !is_word ? phrase : (sl_phrase){0};
+    return phrase.meanings && !is_word ? phrase : (sl_lexeme){0};
 }
 
-static sl_phrase period_before(const sl_mentions *side, int32_t start) {
+static sl_lexeme period_before(const sl_mentions *side, int32_t start) {
     int32_t end = sl_skip_back(side->text, start, sl_is_space);
     for (int32_t at = end; at > 0 && end - at < LONGEST_LEAD;) {
         sl_char_previous(side->text, &at);
-        sl_phrase phrase = period_at(side, at);
+        sl_lexeme phrase = period_at(side, at);
         bool starts_word = !sl_is_in_word(sl_char_before(side->text, at));
         if (phrase.meanings && phrase.word_end == end && starts_word && (uint8_t)side->text.bytes[at] >= 0x80)
             return phrase;
     }
-    return (sl_phrase){0};
+    return (sl_lexeme){0};
 }
 
-static bool names_hours(sl_phrase unit, bool *only_on_a_clock) {
+static bool names_hours(sl_lexeme unit, bool *only_on_a_clock) {
     bool found = false;
     *only_on_a_clock = unit.meanings;
     for (const sl_meaning *m = unit.meanings; m; m = m->next) {
@@ -128,12 +128,12 @@ static void read_clock(const sl_mentions *side, sl_mention *mention, bool is_sou
     if (clock.minute < 0)
         read_minutes(side, mention, &clock);
     int32_t after = sl_skip_gap(side->text, clock.span.end);
-    sl_phrase word = sl_phrases_find(&side->lexicon->units, side->text, after);
+    sl_lexeme word = sl_trie_find(&side->lexicon->units, side->text, after);
     if (clock.takes_next && names_hours(word, &is_clock_word))
         after = sl_skip_gap(side->text, clock.span.end = word.word_end);
     clock.is_sure |= mention->digits && clock.minute >= 0 &&
                      (sl_starts_with(side->text, after, "GMT") || sl_starts_with(side->text, after, "UTC"));
-    sl_phrase period = period_at(side, after);
+    sl_lexeme period = period_at(side, after);
     period = period.meanings ? period : period_before(side, clock.span.start);
     if (mention->unit.meanings && !has_word && !(period.meanings && period.span.start == after))
         return;
@@ -163,7 +163,7 @@ void sl_clocks_read(sl_mentions *side, bool is_source) {
     SL_EACH_MENTION(m, side) {
         bool is_minutes = m > side->mentions && m[-1].clock.takes_next && m[-1].clock.is_sure;
         if (is_minutes)
-            m->unit = (sl_phrase){0}; /* the "a" of "a.m." is no ampere */
+            m->unit = (sl_lexeme){0}; /* the "a" of "a.m." is no ampere */
         else if (!m->clock.span.end)
             read_clock(side, m, is_source);
     }

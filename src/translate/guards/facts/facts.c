@@ -1,6 +1,9 @@
 /* Each number that the other text accounts for is settled, in any of the ways that a translator may put it.
  * What is left was changed, lost or invented. */
+#include "translate/guards/facts/facts.h"
+
 #include "base/numbers.h"
+#include "text/languages/lexicon/cache.h"
 #include "text/unicode.h"
 #include "translate/guards/facts/mention.h"
 

@@ -2,7 +2,7 @@
 #ifndef SL_TRANSLATE_GUARDS_FACTS_FIGURE_H
 #define SL_TRANSLATE_GUARDS_FACTS_FIGURE_H
 
-#include "text/lexicon/lexicon.h"
+#include "text/languages/lexicon/lexicon.h"
 
 enum {
     SL_MOST_PARTS = 4

@@ -57,7 +57,7 @@ static bool is_conversion(const sl_mention *a, double extra, const sl_mention *b
     return false;
 }
 
-static bool phrases_agree(sl_phrase a, sl_phrase b) {
+static bool phrases_agree(sl_lexeme a, sl_lexeme b) {
     SL_EACH_MEANING(x, a) {
         SL_EACH_MEANING(y, b) {
             if (sl_units_agree(x->unit, y->unit))
@@ -157,17 +157,17 @@ static bool is_plain_unit(const sl_mention *m) {
     return is_plain;
 }
 
-static bool is_physical(sl_phrase unit) {
+static bool is_physical(sl_lexeme unit) {
     return sl_is_listed(
         (sl_text){unit.meanings->unit->category, strlen(unit.meanings->unit->category)},
         " length area volume mass speed temperature digital power energy electric pressure concentr ");
 }
 
 static bool agrees_with_unit(const sl_meaning *meaning, const void *context) {
-    return phrases_agree((sl_phrase){.meanings = meaning}, *(const sl_phrase *)context);
+    return phrases_agree((sl_lexeme){.meanings = meaning}, *(const sl_lexeme *)context);
 }
 
-static bool mentions_unit(const sl_mentions *side, const sl_phrase *unit) {
+static bool mentions_unit(const sl_mentions *side, const sl_lexeme *unit) {
     return sl_side_holds(side, &side->lexicon->units, agrees_with_unit, unit);
 }
 
@@ -180,15 +180,15 @@ static bool stands_bare(const sl_mentions *side, const sl_mention *m) {
 }
 
 /* The "in" of "10 in Paris", and the "st" of "21st". */
-static bool may_be_a_word(const sl_mentions *side, sl_phrase unit) {
+static bool may_be_a_word(const sl_mentions *side, sl_lexeme unit) {
     bool is_metric = unit.letters == 2 && is_power_of_ten(unit.meanings->unit->size.factor);
     return unit.letters <= 2 && !is_metric && sl_is_letter(sl_char_at(side->text, unit.span.start));
 }
 
 /* "100 yards/meters". */
-static bool is_offered_too(const sl_mentions *side, const sl_mention *m, sl_phrase unit) {
+static bool is_offered_too(const sl_mentions *side, const sl_mention *m, sl_lexeme unit) {
     return sl_char_at(side->text, m->unit.word_end) == '/' &&
-           phrases_agree(sl_phrases_find(&side->lexicon->units, side->text, m->unit.word_end + 1), unit);
+           phrases_agree(sl_trie_find(&side->lexicon->units, side->text, m->unit.word_end + 1), unit);
 }
 
 static bool units_differ(const sl_comparison *c, const sl_mention *a, const sl_mention *b) {
@@ -213,7 +213,7 @@ static bool units_differ(const sl_comparison *c, const sl_mention *a, const sl_m
 }
 
 static bool is_of_family(const sl_meaning *meaning, const void *context) {
-    SL_EACH_MEANING(own, *(const sl_phrase *)context) {
+    SL_EACH_MEANING(own, *(const sl_lexeme *)context) {
         if (own->currency.family == meaning->currency.family)
             return true;
     }
@@ -233,15 +233,15 @@ static bool is_plain_currency(const sl_mention *m) {
     }
     bool is_best_known = first->currency.family == sl_name_hash(SL_TEXT("dol")) ||
                          first->currency.family == sl_name_hash(SL_TEXT("eur"));
-    return is_best_known ? m->currency.letters > 1 : m->scale > 1 && sl_phrase_is_exact(m->currency);
+    return is_best_known ? m->currency.letters > 1 : m->scale > 1 && sl_lexeme_is_exact(m->currency);
 }
 
-static bool lacks_currency(const sl_mentions *side, const sl_phrase *currency) {
+static bool lacks_currency(const sl_mentions *side, const sl_lexeme *currency) {
     return sl_lexicon_currency_noun(side->lexicon, currency->meanings->currency.family) &&
            !sl_side_holds(side, &side->lexicon->currencies, is_of_family, currency);
 }
 
-static bool currencies_agree(sl_phrase a, sl_phrase b) {
+static bool currencies_agree(sl_lexeme a, sl_lexeme b) {
     SL_EACH_MEANING(x, a) {
         SL_EACH_MEANING(y, b) {
             if (x->currency.family == y->currency.family &&

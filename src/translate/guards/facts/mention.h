@@ -2,7 +2,7 @@
 #ifndef SL_TRANSLATE_GUARDS_FACTS_MENTION_H
 #define SL_TRANSLATE_GUARDS_FACTS_MENTION_H
 
-#include "translate/guards/facts/facts.h"
+#include "translate/guards/facts/fault.h"
 #include "translate/guards/facts/figure.h"
 
 enum {
@@ -46,7 +46,7 @@ typedef struct {
     bool is_grouped, is_ordinal, is_month, is_negative;
     bool is_guess; /* from the start of a word, or an allusion */
     sl_strength strength;
-    sl_phrase unit, currency;
+    sl_lexeme unit, currency;
     bool shares; /* these two with the next mention, as the "5" of "5 to 10 km" does */
     sl_clock clock;
     bool is_settled; /* the other text accounts for it, or it has been reported */
@@ -83,7 +83,7 @@ bool sl_mentions_find(sl_mentions *side, sl_arena *arena);
 /* Past one space or hyphen. */
 int32_t sl_skip_gap(sl_text text, int32_t at);
 /* Whether a word of the text starts with a phrase that passes the test. */
-bool sl_side_holds(const sl_mentions *side, const sl_phrases *phrases,
+bool sl_side_holds(const sl_mentions *side, const sl_trie *trie,
                    bool (*test)(const sl_meaning *meaning, const void *context), const void *context);
 
 /* clocks.c */

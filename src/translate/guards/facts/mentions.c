@@ -42,13 +42,13 @@ static int count_proclitics(UChar32 c) {
     return c >= 0x590 && c < 0x700 && sl_is_letter(c) ? MOST_PROCLITICS : 0;
 }
 
-bool sl_side_holds(const sl_mentions *side, const sl_phrases *phrases,
+bool sl_side_holds(const sl_mentions *side, const sl_trie *trie,
                    bool (*test)(const sl_meaning *meaning, const void *context), const void *context) {
     sl_text text = side->text;
     for (int32_t at = 0; at < (int32_t)text.length; at = next_start(text, at))
         for (int32_t from = at, skips = count_proclitics(sl_char_at(text, at));
              skips >= 0 && from < (int32_t)text.length; skips--, sl_char_next(text, &from)) {
-            sl_phrase phrase = sl_phrases_find_start(phrases, text, from);
+            sl_lexeme phrase = sl_trie_find_start(trie, text, from);
             for (const sl_meaning *m = phrase.meanings; m; m = m->next)
                 if (!(m->is_short && phrase.ending) && test(m, context))
                     return true;
@@ -56,7 +56,7 @@ bool sl_side_holds(const sl_mentions *side, const sl_phrases *phrases,
     return false;
 }
 
-static bool leads(sl_phrase phrase) {
+static bool leads(sl_lexeme phrase) {
     for (const sl_meaning *m = phrase.meanings; m; m = m->next)
         if (m->leads || (m->kind != SL_CURRENCY_NAME && m->kind >= SL_CURRENCY_SIGN) ||
             (m->kind == SL_CURRENCY_NAME && phrase.letters <= 3))
@@ -64,8 +64,8 @@ static bool leads(sl_phrase phrase) {
     return false;
 }
 
-static sl_phrase find_word(const sl_phrases *phrases, sl_text text, int32_t at) {
-    sl_phrase phrase = sl_phrases_find(phrases, text, at);
+static sl_lexeme find_word(const sl_trie *trie, sl_text text, int32_t at) {
+    sl_lexeme phrase = sl_trie_find(trie, text, at);
     for (int32_t i = phrase.span.start; phrase.meanings && i < phrase.span.end; i++)
         if (phrase.meanings->kind == SL_CURRENCY_CODE && sl_is_lower(text.bytes[i])) { /* "all", "try" */
             const sl_meaning *m = phrase.meanings;
@@ -77,7 +77,7 @@ static sl_phrase find_word(const sl_phrases *phrases, sl_text text, int32_t at) 
 }
 
 /* The longest phrase of those that stand before their number, which ends at `end`. */
-static sl_phrase find_leading(const sl_phrases *phrases, sl_text text, int32_t from, int32_t end) {
+static sl_lexeme find_leading(const sl_trie *trie, sl_text text, int32_t from, int32_t end) {
     end -= sl_is_one_of(sl_char_before(text, end), " ");
     end -= sl_char_before(text, end) == 0xa0 ? 2 : 0;
     end -= sl_char_before(text, end) == '.';
@@ -86,25 +86,25 @@ static sl_phrase find_leading(const sl_phrases *phrases, sl_text text, int32_t f
     for (; at < end; at = next_start(text, at)) {
         if (is_spaced_letter(sl_char_before(text, at)) && is_spaced_letter(sl_char_at(text, at)))
             continue;
-        sl_phrase phrase = find_word(phrases, text, at);
+        sl_lexeme phrase = find_word(trie, text, at);
         if (phrase.span.end == end && leads(phrase))
             return phrase;
     }
-    return (sl_phrase){0};
+    return (sl_lexeme){0};
 }
 
 /* A large number may be tied on with a particle: "millions de dollars", "milliards d'euros". */
-static sl_phrase find_following(const sl_phrases *phrases, sl_text text, const sl_mention *mention) {
+static sl_lexeme find_following(const sl_trie *trie, sl_text text, const sl_mention *mention) {
     int32_t at = sl_skip_gap(text, mention->span.end);
     if (mention->scale > 1 && sl_starts_with(text, mention->span.end, ". ")) /* "Mio. Euro" */
         at = mention->span.end + 2;
-    sl_phrase phrase = find_word(phrases, text, at);
+    sl_lexeme phrase = find_word(trie, text, at);
     int32_t particle = sl_skip(text, at, is_spaced_letter), next = particle;
     if (particle == at || particle - at > LONGEST_PARTICLE || particle == (int32_t)text.length ||
         (phrase.meanings && phrase.span.end > particle) || mention->readings[0] < 20)
         return phrase;
     UChar32 c = sl_char_next(text, &next);
-    sl_phrase tied = c == ' ' || c == '\'' || c == 0x2019 ? find_word(phrases, text, next) : (sl_phrase){0};
+    sl_lexeme tied = c == ' ' || c == '\'' || c == 0x2019 ? find_word(trie, text, next) : (sl_lexeme){0};
     bool is_large = mention->scale > 1 || !mention->digits;
     bool is_name = tied.meanings && !tied.meanings->is_short;
     bool is_money = tied.meanings && tied.meanings->kind >= SL_CURRENCY_SIGN;
@@ -114,7 +114,7 @@ static sl_phrase find_following(const sl_phrases *phrases, sl_text text, const s
 static void find_measures(const sl_mentions *side, int32_t from, sl_mention *mention) {
     const sl_lexicon *lexicon = side->lexicon;
     if (mention->span.end > mention->figure.end && mention->plain_count > 1 && mention->digits) {
-        sl_phrase unit = find_word(&lexicon->units, side->text, sl_skip_gap(side->text, mention->figure.end));
+        sl_lexeme unit = find_word(&lexicon->units, side->text, sl_skip_gap(side->text, mention->figure.end));
         if (unit.meanings && unit.span.end == mention->span.end) /* "5 m" */
             mention->unit = unit;
     }
@@ -125,16 +125,16 @@ static void find_measures(const sl_mentions *side, int32_t from, sl_mention *men
     if (mention->digits)
         mention->currency = find_leading(&lexicon->currencies, side->text, from, mention->span.start);
     if (!mention->currency.meanings || mention->currency.meanings->kind == SL_CURRENCY_NAME) {
-        sl_phrase after = find_following(&lexicon->currencies, side->text, mention);
+        sl_lexeme after = find_following(&lexicon->currencies, side->text, mention);
         bool is_unit = mention->unit.meanings && mention->unit.span.end > after.span.end;
         if (after.meanings && !is_unit)
             mention->currency = after;
     }
-    sl_phrase month = mention->unit.meanings
-                          ? sl_phrases_find(&lexicon->numbers, side->text, mention->unit.span.start)
-                          : (sl_phrase){0};
+    sl_lexeme month = mention->unit.meanings
+                          ? sl_trie_find(&lexicon->numbers, side->text, mention->unit.span.start)
+                          : (sl_lexeme){0};
     if (SL_MAX(mention->currency.span.end, month.span.end) > mention->unit.span.end)
-        mention->unit = (sl_phrase){0};
+        mention->unit = (sl_lexeme){0};
 }
 
 static void allow_other_years(const sl_mentions *side, sl_mention *mention) {
@@ -239,7 +239,7 @@ static bool read_after_proclitics(const sl_mentions *side, int32_t at, sl_mentio
 
 /* "noon" and "midnight" are mentions of twelve. */
 static int32_t read_period(sl_mentions *side, int32_t at, sl_mention *mention, bool *found) {
-    sl_phrase phrase = sl_phrases_find(&side->lexicon->periods, side->text, at);
+    sl_lexeme phrase = sl_trie_find(&side->lexicon->periods, side->text, at);
     const sl_meaning *m = phrase.meanings;
     if (!m || m->kind != SL_DAY_PART)
         return at;
@@ -264,7 +264,7 @@ static int32_t read_period(sl_mentions *side, int32_t at, sl_mention *mention, b
 
 /* Swahili's "milioni 5". */
 static void take_leading_multiplier(const sl_mentions *side, int32_t from, sl_mention *mention) {
-    sl_phrase phrase = find_leading(&side->lexicon->numbers, side->text, from, mention->span.start);
+    sl_lexeme phrase = find_leading(&side->lexicon->numbers, side->text, from, mention->span.start);
     if (phrase.meanings && mention->plain_count == mention->reading_count) {
         sl_mention_allow(mention, mention->readings[0] * phrase.meanings->value);
         mention->plain_count = mention->reading_count;

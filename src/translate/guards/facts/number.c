@@ -48,14 +48,14 @@ bool sl_mentions_agree(const sl_mention *a, const sl_mention *b) {
     return false;
 }
 
-static const sl_meaning *meaning_of_kind(sl_phrase phrase, sl_meaning_kind kind) {
+static const sl_meaning *meaning_of_kind(sl_lexeme phrase, sl_meaning_kind kind) {
     for (const sl_meaning *m = phrase.meanings; m; m = m->next)
         if (m->kind == kind && m->is_stem == phrase.meanings->is_stem)
             return m;
     return NULL;
 }
 
-static term as_term(sl_text text, sl_phrase word, const sl_meaning *meaning) {
+static term as_term(sl_text text, sl_lexeme word, const sl_meaning *meaning) {
     if (!meaning)
         return (term){0};
     return (term){.span = word.span,
@@ -64,7 +64,7 @@ static term as_term(sl_text text, sl_phrase word, const sl_meaning *meaning) {
                   .value = meaning->value,
                   .kind = meaning->kind,
                   .is_found = true,
-                  .is_exact = sl_phrase_is_exact(word),
+                  .is_exact = sl_lexeme_is_exact(word),
                   .is_optional = meaning->is_short,
                   .runs_on = sl_runs_on(sl_char_before(text, word.span.end))};
 }
@@ -79,15 +79,15 @@ static term read_term(const sl_mentions *side, int32_t at) {
                       .is_exact = true,
                       .figure = figure};
     }
-    sl_phrase word = sl_phrases_find_start(&side->lexicon->numbers, side->text, at);
+    sl_lexeme word = sl_trie_find_start(&side->lexicon->numbers, side->text, at);
     if (word.meanings && word.meanings->is_short && word.ending)
-        word = sl_phrases_find(&side->lexicon->numbers, side->text, at);
+        word = sl_trie_find(&side->lexicon->numbers, side->text, at);
     return as_term(side->text, word, word.meanings);
 }
 
 /* After digits a multiplier may be inflected, but it may not be the start of another word, or of a unit. */
 static term read_multiplier_of_digits(const sl_mentions *side, int32_t at) {
-    sl_phrase word = sl_phrases_find(&side->lexicon->numbers, side->text, at);
+    sl_lexeme word = sl_trie_find(&side->lexicon->numbers, side->text, at);
     term t = as_term(side->text, word, meaning_of_kind(word, SL_MULTIPLIER));
     if (!t.is_found) { /* "7십만" */
         t = as_term(side->text, word, meaning_of_kind(word, SL_CARDINAL));
@@ -95,8 +95,8 @@ static term read_multiplier_of_digits(const sl_mentions *side, int32_t at) {
         t.kind = SL_MULTIPLIER;
         return t;
     }
-    sl_phrase unit = sl_phrases_find(&side->lexicon->units, side->text, at);
-    if (sl_phrase_is_exact(unit) && unit.span.end > word.word_end)
+    sl_lexeme unit = sl_trie_find(&side->lexicon->units, side->text, at);
+    if (sl_lexeme_is_exact(unit) && unit.span.end > word.word_end)
         return (term){0};
     t.is_optional |= !t.is_exact || (unit.meanings && unit.span.end == word.word_end) ||
                      (t.value <= 100 && !t.runs_on) /* "46 cents" */ ||
@@ -278,7 +278,7 @@ bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, in
     else
         mention->strength = strength_of_words(side->text, &s, total(&s), mention);
     if (!first.figure.digits && s.terms == 1) {
-        sl_phrase word = sl_phrases_find_start(&side->lexicon->numbers, side->text, at);
+        sl_lexeme word = sl_trie_find_start(&side->lexicon->numbers, side->text, at);
         for (const sl_meaning *m = word.meanings ? word.meanings->next : NULL; m; m = m->next)
             sl_mention_allow(mention, m->value != 0 ? m->value : NAN);
     }

@@ -94,26 +94,27 @@ static void offer_words(draft *d, double value, bool is_ordinal) {
     unum_close(format);
 }
 
+const char *const sl_fact_names[] = {"number", "unit", "currency", "time"};
+
 static void finish(draft *d) {
-    static const char *const names[] = {"number", "unit", "currency", "time"};
     sl_comparison *c = d->comparison;
     sl_fact_fault fault = d->fault;
-    const char *name = names[fault.kind];
+    const char *name = sl_fact_names[fault.kind];
     sl_text source = fault.source.start < 0 ? (sl_text){0} : sl_slice(c->source.text, fault.source);
     sl_text target = fault.target.start < 0 ? (sl_text){0}
                                             : sl_slice(c->target.text, sl_trim(c->target.text, fault.target));
     if (fault.kind == SL_FACT_NUMBER && sl_text_equal(source, target))
         fault.detail =
-            sl_arena_printf(c->arena, "the number \"%.*s\" has another value in the target's language",
+            sl_arena_printf(c->arena, "The number \"%.*s\" has another value in the target's language.",
                             (int)source.length, source.bytes);
     else if (source.length && target.length)
-        fault.detail = sl_arena_printf(c->arena, "the %s \"%.*s\" became \"%.*s\"", name, (int)source.length,
+        fault.detail = sl_arena_printf(c->arena, "The %s \"%.*s\" became \"%.*s\".", name, (int)source.length,
                                        source.bytes, (int)target.length, target.bytes);
     else if (source.length)
-        fault.detail = sl_arena_printf(c->arena, "the %s \"%.*s\" is missing from the translation", name,
+        fault.detail = sl_arena_printf(c->arena, "The %s \"%.*s\" is missing from the translation.", name,
                                        (int)source.length, source.bytes);
     else
-        fault.detail = sl_arena_printf(c->arena, "the %s \"%.*s\" is not in the source", name,
+        fault.detail = sl_arena_printf(c->arena, "The %s \"%.*s\" is not in the source.", name,
                                        (int)target.length, target.bytes);
     fault.wordings = (const sl_text *)(void *)sl_arena_copy(c->arena, d->wordings, sizeof d->wordings);
     sl_fact_fault *items = sl_grow(c->arena, c->faults->items, c->faults->count, sizeof *items);
@@ -205,12 +206,12 @@ void sl_report_time(sl_comparison *c, const sl_mention *source, const sl_mention
     finish(&d);
 }
 
-static sl_span span_of(sl_phrase phrase) {
+static sl_span span_of(sl_lexeme phrase) {
     return phrase.meanings ? (sl_span){phrase.span.start, phrase.word_end} : SL_NO_SPAN;
 }
 
 /* An invented measure goes with the words that tie it to its number. */
-static sl_span with_tie(const sl_comparison *c, sl_phrase phrase, const sl_mention *mention) {
+static sl_span with_tie(const sl_comparison *c, sl_lexeme phrase, const sl_mention *mention) {
     sl_span span = span_of(phrase);
     int32_t end = sl_skip_set(c->target.text, mention->span.end, "."); /* of "Mio." */
     return span.start >= mention->span.end ? (sl_span){end, span.end}

@@ -1,6 +1,6 @@
 /* Units of measure, and how one converts into another, from CLDR's table of factors. */
-#ifndef SL_TEXT_LEXICON_UNITS_H
-#define SL_TEXT_LEXICON_UNITS_H
+#ifndef SL_TEXT_LANGUAGES_LEXICON_UNITS_H
+#define SL_TEXT_LANGUAGES_LEXICON_UNITS_H
 
 #include "searchlight/types.h"
 

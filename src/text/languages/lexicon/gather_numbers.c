@@ -2,7 +2,7 @@
  * knows: all below a hundred, which hold the irregular ones, and multiples of each power of ten. */
 #include "base/numbers.h"
 #include "text/languages/everyday.h"
-#include "text/lexicon/builder.h"
+#include "text/languages/lexicon/builder.h"
 #include "text/unicode.h"
 
 #include <math.h>
@@ -41,7 +41,7 @@ static bool is_between_words(UChar32 c) {
 
 /* The number word that opens `text`, and what is left after it. */
 static const sl_meaning *take_word(const sl_lexicon_builder *builder, sl_text *text) {
-    sl_phrase word = sl_phrases_find_start(&builder->lexicon->numbers, *text, 0);
+    sl_lexeme word = sl_trie_find_start(&builder->lexicon->numbers, *text, 0);
     if (!word.meanings || word.meanings->is_stem)
         return NULL;
     *text =
@@ -80,7 +80,7 @@ static void learn_connector(speller *s, double value) {
     for (int32_t at = 0; at < (int32_t)text.length;) {
         sl_span word = {at, sl_skip(text, at, sl_is_wordy)};
         bool is_inside = at > 0 && word.end < (int32_t)text.length;
-        if (is_inside && !sl_phrases_find(&s->builder->lexicon->numbers, text, at).meanings)
+        if (is_inside && !sl_trie_find(&s->builder->lexicon->numbers, text, at).meanings)
             add(s->builder, sl_slice(text, word), SL_CONNECTOR, 0);
         at = sl_skip(text, word.end, is_between_words);
     }

@@ -1,4 +1,4 @@
-#include "text/lexicon/phrases.h"
+#include "text/languages/lexicon/trie.h"
 
 #include "text/unicode.h"
 
@@ -15,7 +15,7 @@ enum {
 };
 
 /* It is also the node that it leads to. The root is node 0. */
-typedef struct sl_phrase_edge {
+typedef struct sl_trie_edge {
     uint32_t from, to;
     UChar32 c;
     sl_meaning *meanings;
@@ -68,27 +68,27 @@ static UChar32 next_folded(sl_text text, int32_t *at) {
 }
 
 /* The edge, or the free slot where it belongs. */
-static edge *slot(const sl_phrases *phrases, uint32_t from, UChar32 c) {
+static edge *slot(const sl_trie *trie, uint32_t from, UChar32 c) {
     uint32_t hash = (from * 0x9e3779b1u + (uint32_t)c) * 0x85ebca6bu;
     for (hash ^= hash >> 15;; hash++) {
-        edge *e = &phrases->edges[hash & (phrases->capacity - 1)];
+        edge *e = &trie->edges[hash & (trie->capacity - 1)];
         if (!e->to || (e->from == from && e->c == c))
             return e;
     }
 }
 
-static bool make_room(sl_phrases *phrases) {
-    if (3 * (phrases->count + LONGEST_PHRASE) < 2 * phrases->capacity)
+static bool make_room(sl_trie *trie) {
+    if (3 * (trie->count + LONGEST_PHRASE) < 2 * trie->capacity)
         return true;
-    uint32_t capacity = phrases->capacity ? 2 * phrases->capacity : FIRST_CAPACITY;
-    sl_phrases larger = {calloc(capacity, sizeof(edge)), capacity, phrases->count};
+    uint32_t capacity = trie->capacity ? 2 * trie->capacity : FIRST_CAPACITY;
+    sl_trie larger = {calloc(capacity, sizeof(edge)), capacity, trie->count};
     if (!larger.edges)
         return false;
-    for (uint32_t i = 0; i < phrases->capacity; i++)
-        if (phrases->edges[i].to)
-            *slot(&larger, phrases->edges[i].from, phrases->edges[i].c) = phrases->edges[i];
-    free(phrases->edges);
-    *phrases = larger;
+    for (uint32_t i = 0; i < trie->capacity; i++)
+        if (trie->edges[i].to)
+            *slot(&larger, trie->edges[i].from, trie->edges[i].c) = trie->edges[i];
+    free(trie->edges);
+    *trie = larger;
     return true;
 }
 
@@ -107,7 +107,7 @@ static bool attach(edge *e, sl_arena *arena, sl_meaning meaning) {
     return true;
 }
 
-bool sl_phrases_add(sl_phrases *phrases, sl_arena *arena, sl_text phrase, sl_meaning meaning) {
+bool sl_trie_add(sl_trie *trie, sl_arena *arena, sl_text phrase, sl_meaning meaning) {
     UChar32 key[LONGEST_PHRASE];
     int length = 0;
     for (int32_t at = 0; at < (int32_t)phrase.length;) {
@@ -120,15 +120,15 @@ bool sl_phrases_add(sl_phrases *phrases, sl_arena *arena, sl_text phrase, sl_mea
     length -= length && key[length - 1] == GAP;
     if (!length || sl_is_digit(key[0]))
         return true;
-    if (!make_room(phrases))
+    if (!make_room(trie))
         return false;
     edge *e = NULL, *stem = NULL;
     for (int i = 0; i < length; i++) {
         uint32_t from = e ? e->to : 0;
         stem = e;
-        e = slot(phrases, from, key[i]);
+        e = slot(trie, from, key[i]);
         if (!e->to)
-            *e = (edge){from, ++phrases->count, key[i], NULL};
+            *e = (edge){from, ++trie->count, key[i], NULL};
     }
     bool inflects = length > SHORTEST_INFLECTED && !meaning.is_short && sl_is_wordy(key[length - 2]) &&
                     sl_is_wordy(key[length - 1]) && !sl_runs_on(key[length - 1]);
@@ -138,12 +138,12 @@ bool sl_phrases_add(sl_phrases *phrases, sl_arena *arena, sl_text phrase, sl_mea
     return !inflects || attach(stem, arena, meaning);
 }
 
-void sl_phrases_free(sl_phrases *phrases) {
-    free(phrases->edges);
-    *phrases = (sl_phrases){0};
+void sl_trie_free(sl_trie *trie) {
+    free(trie->edges);
+    *trie = (sl_trie){0};
 }
 
-static void measure_ending(sl_phrase *phrase, sl_text text, UChar32 last) {
+static void measure_ending(sl_lexeme *phrase, sl_text text, UChar32 last) {
     phrase->word_end = phrase->span.end;
     /* Thai marks off its abbreviations, though not its words. */
     bool is_thai_symbol = phrase->meanings->is_short && phrase->letters <= 2 &&
@@ -160,28 +160,28 @@ static void measure_ending(sl_phrase *phrase, sl_text text, UChar32 last) {
     }
 }
 
-static bool is_word(const sl_phrase *phrase) {
+static bool is_word(const sl_lexeme *phrase) {
     if (!phrase->ending)
         return !phrase->meanings->is_stem || phrase->letters > SHORTEST_INFLECTED;
     return phrase->ending <= LONGEST_ENDING && phrase->ending < phrase->letters &&
            phrase->letters >= SHORTEST_INFLECTED && !phrase->meanings->is_short;
 }
 
-static sl_phrase find(const sl_phrases *phrases, sl_text text, int32_t start, bool any_ending) {
-    sl_phrase found = {.span = {start, start}, .word_end = start};
+static sl_lexeme find(const sl_trie *trie, sl_text text, int32_t start, bool any_ending) {
+    sl_lexeme found = {.span = {start, start}, .word_end = start};
     uint32_t node = 0;
     UChar32 previous = IGNORED;
     int letters = 0, passed_over = 0;
-    for (int32_t at = start; phrases->count && at < (int32_t)text.length;) {
+    for (int32_t at = start; trie->count && at < (int32_t)text.length;) {
         UChar32 c = next_folded(text, &at);
         if (c == IGNORED || (c == GAP && previous == GAP)) {
             if (!node || ++passed_over > LONGEST_PHRASE)
                 break;
             continue;
         }
-        const edge *e = slot(phrases, node, c);
-        if (!e->to && node && c != GAP && (e = slot(phrases, node, GAP))->to) /* two words written as one */
-            e = slot(phrases, e->to, c);
+        const edge *e = slot(trie, node, c);
+        if (!e->to && node && c != GAP && (e = slot(trie, node, GAP))->to) /* two words written as one */
+            e = slot(trie, e->to, c);
         if (!e->to)
             break;
         node = e->to;
@@ -189,7 +189,7 @@ static sl_phrase find(const sl_phrases *phrases, sl_text text, int32_t start, bo
         letters++;
         if (!e->meanings)
             continue;
-        sl_phrase phrase = {.meanings = e->meanings, .span = {start, at}, .letters = letters};
+        sl_lexeme phrase = {.meanings = e->meanings, .span = {start, at}, .letters = letters};
         measure_ending(&phrase, text, c);
         bool only_a_stem = any_ending && e->meanings->is_stem && found.meanings && !found.ending;
         /* So few Latin letters start all kinds of words. */
@@ -200,10 +200,10 @@ static sl_phrase find(const sl_phrases *phrases, sl_text text, int32_t start, bo
     return found;
 }
 
-sl_phrase sl_phrases_find_start(const sl_phrases *phrases, sl_text text, int32_t at) {
-    return find(phrases, text, at, true);
+sl_lexeme sl_trie_find_start(const sl_trie *trie, sl_text text, int32_t at) {
+    return find(trie, text, at, true);
 }
 
-sl_phrase sl_phrases_find(const sl_phrases *phrases, sl_text text, int32_t at) {
-    return find(phrases, text, at, false);
+sl_lexeme sl_trie_find(const sl_trie *trie, sl_text text, int32_t at) {
+    return find(trie, text, at, false);
 }

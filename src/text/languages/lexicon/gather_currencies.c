@@ -1,7 +1,7 @@
 /* The signs, codes and names of currencies. CLDR has only full names, such as "Canadian dollars", and
  * people write the noun alone; so the noun is found as the part that the names of one family share. */
 #include "base/numbers.h"
-#include "text/lexicon/builder.h"
+#include "text/languages/lexicon/builder.h"
 #include "text/spans.h"
 #include "text/unicode.h"
 

@@ -1,8 +1,8 @@
 /* What a word of a lexicon stands for. */
-#ifndef SL_TEXT_LEXICON_MEANING_H
-#define SL_TEXT_LEXICON_MEANING_H
+#ifndef SL_TEXT_LANGUAGES_LEXICON_MEANING_H
+#define SL_TEXT_LANGUAGES_LEXICON_MEANING_H
 
-#include "text/lexicon/units.h"
+#include "text/languages/lexicon/units.h"
 
 typedef enum {
     /* Among numbers */

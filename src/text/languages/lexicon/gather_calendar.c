@@ -1,6 +1,6 @@
 /* The names of months, weekdays and parts of the day, the clock that a language keeps, and its era. */
 #include "base/numbers.h"
-#include "text/lexicon/builder.h"
+#include "text/languages/lexicon/builder.h"
 #include "text/unicode.h"
 
 #include <stdlib.h>

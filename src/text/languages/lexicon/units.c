@@ -1,4 +1,4 @@
-#include "text/lexicon/units.h"
+#include "text/languages/lexicon/units.h"
 
 #include "base/numbers.h"
 #include "text/languages/cldr.h"

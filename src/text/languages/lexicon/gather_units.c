@@ -1,5 +1,5 @@
 /* The names and symbols of units, from CLDR's patterns such as "{0} Fuß" and "摂氏 {0} 度". */
-#include "text/lexicon/builder.h"
+#include "text/languages/lexicon/builder.h"
 #include "text/unicode.h"
 
 #include <stdio.h>

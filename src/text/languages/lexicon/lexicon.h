@@ -1,9 +1,9 @@
 /* How a language writes numbers, units, currencies and times of day, gathered from CLDR for all its regions
- * and scripts. Each lexicon is built when it is first asked for, never changes and is never freed. */
-#ifndef SL_TEXT_LEXICON_LEXICON_H
-#define SL_TEXT_LEXICON_LEXICON_H
+ * and scripts. */
+#ifndef SL_TEXT_LANGUAGES_LEXICON_LEXICON_H
+#define SL_TEXT_LANGUAGES_LEXICON_LEXICON_H
 
-#include "text/lexicon/phrases.h"
+#include "text/languages/lexicon/trie.h"
 
 enum {
     SL_MONTHS = 12
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct sl_lexicon {
     char language[12]; /* an ISO code; "root" for a language of which ICU knows nothing */
-    sl_phrases numbers, units, currencies, periods;
+    sl_trie numbers, units, currencies, periods;
     sl_mark_use full_stop, comma;
     bool spells_numbers, has_multipliers;
     bool multipliers_lead, units_lead; /* some stand before their number */
@@ -37,9 +37,7 @@ typedef struct sl_lexicon {
     struct sl_lexicon *next;
 } sl_lexicon;
 
-/* `language` is an ISO code, or NULL. Any thread may call it; the first call for a language takes some tens
- * of milliseconds. NULL when memory runs out. */
-const sl_lexicon *sl_lexicon_of(const char *language);
+void sl_lexicon_free(sl_lexicon *lexicon);
 
 /* NULL when the language has no word for it. */
 const char *sl_lexicon_currency_noun(const sl_lexicon *lexicon, uint32_t family);

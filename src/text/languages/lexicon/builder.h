@@ -1,9 +1,9 @@
 /* What the files that fill a lexicon share. */
-#ifndef SL_TEXT_LEXICON_BUILDER_H
-#define SL_TEXT_LEXICON_BUILDER_H
+#ifndef SL_TEXT_LANGUAGES_LEXICON_BUILDER_H
+#define SL_TEXT_LANGUAGES_LEXICON_BUILDER_H
 
 #include "text/languages/cldr.h"
-#include "text/lexicon/lexicon.h"
+#include "text/languages/lexicon/lexicon.h"
 
 #include <unicode/utypes.h>
 
@@ -21,7 +21,11 @@ typedef struct {
     bool failed; /* memory ran out; it sticks */
 } sl_lexicon_builder;
 
-void sl_builder_add(sl_lexicon_builder *builder, sl_phrases *phrases, sl_text phrase, sl_meaning meaning);
+void sl_builder_find_locales(sl_lexicon_builder *builder, const char *language);
+/* From the locales that were found. NULL when memory runs out. */
+sl_lexicon *sl_builder_build(sl_lexicon_builder *builder, const char *language);
+
+void sl_builder_add(sl_lexicon_builder *builder, sl_trie *trie, sl_text phrase, sl_meaning meaning);
 /* Walks `path` in the bundle of each of the language's locales. `package` is "unit:", "curr:" or "". */
 void sl_builder_walk(sl_lexicon_builder *builder, sl_cldr_visit *visit, void *context, const char *package,
                      const char *path);
