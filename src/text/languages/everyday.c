@@ -76,6 +76,7 @@ const sl_everyday sl_everyday_words[] = {
     ALLUSION("th", 0.5, "ครึ่ง"),
     ALLUSION("zh", 0.5, "半"),
     TIMES_SHORT("zh", 10, "成"),
+    NUMBER("zh", 0, "〇"),
     CLOCK("zh", "点 點"),
     CURRENCY("zh", "CNY", "元 块 塊"),
     CURRENCY("zh", "USD", "美金"),

@@ -26,7 +26,11 @@ static sl_text spell(speller *s, double value) {
     UChar wide[SL_CLDR_LONGEST];
     UErrorCode status = U_ZERO_ERROR;
     int32_t length = unum_formatInt64(s->format, (int64_t)value, wide, SL_COUNT(wide), NULL, &status);
-    u_strToUTF8(s->bytes, sizeof s->bytes, &length, wide, length, &status);
+    int32_t kept = 0;
+    for (int32_t i = 0; U_SUCCESS(status) && i < length; i++)
+        if (!sl_is_invisible(wide[i])) /* soft hyphens, which people do not write */
+            wide[kept++] = wide[i];
+    u_strToUTF8(s->bytes, sizeof s->bytes, &length, wide, kept, &status);
     return (sl_text){s->bytes, sl_builder_accepts(s->builder, status) ? (size_t)length : 0};
 }
 
@@ -66,6 +70,8 @@ static void learn_multiple(speller *s, int times, double power) {
     sl_meaning multiplier = {.kind = SL_MULTIPLIER, .value = power};
     if (first && first->kind != SL_MULTIPLIER && first->value == times)
         add_multiplier(s->builder, rest, multiplier);
+    else if (power == 100 && times > 1)
+        add(s->builder, whole, SL_CARDINAL, times * power);
     else if (first && (!rest.length || take_word(s->builder, &rest)))
         return; /* "ten thousand" */
     else if (times == 1)
@@ -74,15 +80,28 @@ static void learn_multiple(speller *s, int times, double power) {
         add(s->builder, whole, SL_CARDINAL, times * power);
 }
 
-/* What is left of "one hundred and one" between its number words. */
-static void learn_connector(speller *s, double value) {
-    sl_text text = spell(s, value);
-    for (int32_t at = 0; at < (int32_t)text.length;) {
-        sl_span word = {at, sl_skip(text, at, sl_is_wordy)};
-        bool is_inside = at > 0 && word.end < (int32_t)text.length;
-        if (is_inside && !sl_trie_find(&s->builder->lexicon->numbers, text, at).meanings)
-            add(s->builder, sl_slice(text, word), SL_CONNECTOR, 0);
-        at = sl_skip(text, word.end, is_between_words);
+/* What follows the hundred or thousand when `value` is added to it; empty if that changes too. */
+static sl_text spell_addend(speller *s, int base, int value) {
+    char start[SL_CLDR_LONGEST];
+    size_t length = spell(s, base).length;
+    memcpy(start, s->bytes, length);
+    sl_text whole = spell(s, base + value);
+    bool extends = whole.length > length && memcmp(whole.bytes, start, length) == 0;
+    return sl_slice(whole, (sl_span){(int32_t)(extends ? length : whole.length), (int32_t)whole.length});
+}
+
+/* The "and" of "one hundred and seven". */
+static void learn_connector(speller *s, int base, int value) {
+    sl_text text = spell_addend(s, base, value);
+    for (int32_t at = 0; at < (int32_t)text.length; sl_char_next(text, &at)) {
+        sl_lexeme word = sl_trie_find(&s->builder->lexicon->numbers, text, at);
+        if (word.meanings && word.meanings->value == value) {
+            sl_text connector = {text.bytes, (size_t)at};
+            if (!sl_trie_find(&s->builder->lexicon->numbers, text, sl_skip(text, 0, is_between_words))
+                     .meanings)
+                add(s->builder, connector, SL_CONNECTOR, 0);
+            return;
+        }
     }
 }
 
@@ -93,8 +112,13 @@ static void learn_cardinals(speller *s) {
     for (int power = 2; power <= LARGEST_POWER; power++)
         for (int i = 0; i < (power == 2 ? SL_COUNT(multiples) : 5); i++)
             learn_multiple(s, multiples[i], pow(10, power));
-    learn_connector(s, 101);
-    learn_connector(s, 1001);
+    learn_connector(s, 100, 7);
+    learn_connector(s, 1000, 1);
+    for (int value = 10; value < 20; value++) { /* "十九", but "一百一十九" */
+        sl_text addend = spell_addend(s, 100, value);
+        if (sl_runs_on(sl_char_at(addend, 0)))
+            add(s->builder, addend, SL_CARDINAL, value);
+    }
     size_t five = spell(s, 5).length;
     sl_text negative = spell(s, -5);
     if (negative.length > five)

@@ -167,7 +167,27 @@ static bool is_word(const sl_lexeme *phrase) {
            phrase->letters >= SHORTEST_INFLECTED && !phrase->meanings->is_short;
 }
 
-static sl_lexeme find(const sl_trie *trie, sl_text text, int32_t start, bool any_ending) {
+typedef enum {
+    WORD,
+    START,
+    PART
+} extent;
+
+static bool is_part(const sl_meaning *meaning) {
+    return !meaning->is_stem && !meaning->is_short &&
+           (meaning->kind == SL_CARDINAL || meaning->kind == SL_MULTIPLIER || meaning->kind == SL_CONNECTOR);
+}
+
+static bool improves(sl_lexeme phrase, sl_lexeme found, UChar32 last, extent wanted) {
+    if (wanted != START)
+        return wanted == WORD ? is_word(&phrase) : is_part(phrase.meanings);
+    if (phrase.meanings->is_stem && found.meanings && !found.ending)
+        return false;
+    /* A few Latin letters start all kinds of words. */
+    return !phrase.ending || last >= 0x80 || phrase.letters >= SHORTEST_INFLECTED + phrase.meanings->is_stem;
+}
+
+static sl_lexeme find(const sl_trie *trie, sl_text text, int32_t start, extent wanted) {
     sl_lexeme found = {.span = {start, start}, .word_end = start};
     uint32_t node = 0;
     UChar32 previous = IGNORED;
@@ -191,19 +211,20 @@ static sl_lexeme find(const sl_trie *trie, sl_text text, int32_t start, bool any
             continue;
         sl_lexeme phrase = {.meanings = e->meanings, .span = {start, at}, .letters = letters};
         measure_ending(&phrase, text, c);
-        bool only_a_stem = any_ending && e->meanings->is_stem && found.meanings && !found.ending;
-        /* So few Latin letters start all kinds of words. */
-        bool is_telling = !phrase.ending || c >= 0x80 || letters >= SHORTEST_INFLECTED + e->meanings->is_stem;
-        if (!only_a_stem && (any_ending ? is_telling : is_word(&phrase)))
+        if (improves(phrase, found, c, wanted))
             found = phrase;
     }
     return found;
 }
 
 sl_lexeme sl_trie_find_start(const sl_trie *trie, sl_text text, int32_t at) {
-    return find(trie, text, at, true);
+    return find(trie, text, at, START);
 }
 
 sl_lexeme sl_trie_find(const sl_trie *trie, sl_text text, int32_t at) {
-    return find(trie, text, at, false);
+    return find(trie, text, at, WORD);
+}
+
+sl_lexeme sl_trie_find_part(const sl_trie *trie, sl_text text, int32_t at) {
+    return find(trie, text, at, PART);
 }

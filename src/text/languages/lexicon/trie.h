@@ -30,6 +30,9 @@ sl_lexeme sl_trie_find_start(const sl_trie *trie, sl_text text, int32_t at);
 /* The longest that is a word there, with at most a short ending. */
 sl_lexeme sl_trie_find(const sl_trie *trie, sl_text text, int32_t at);
 
+/* The longest that can be a part of a number written as one word: the "neun" of "neuntausend". */
+sl_lexeme sl_trie_find_part(const sl_trie *trie, sl_text text, int32_t at);
+
 /* Whether it stands in the text just as it was added. */
 static inline bool sl_lexeme_is_exact(sl_lexeme phrase) {
     return phrase.meanings && !phrase.ending && !phrase.meanings->is_stem;

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "text/languages/lexicon/cache.h"
 #include "text/unicode.h"
-#include "translate/guards/facts/mention.h"
+#include "translate/guards/facts/spelled.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +13,8 @@
 static const double FARTHEST_WORDS = 0.3; /* apart, as a share of the text, that may stand for each other */
 
 enum {
-    MOST_DOUBT = 4
+    MOST_DOUBT = 4,
+    MOST_SPELLED = 4 /* numbers of a text, since it is slow */
 };
 
 static bool has_value(const sl_mention *m, double value) {
@@ -96,6 +97,22 @@ static void settle_loosely(sl_mentions *side, sl_mentions *other) {
         for (sl_mention *b = other->mentions; !a->is_settled && b < other->mentions + other->count; b++)
             if (may_paraphrase(a, other, b))
                 a->is_settled = b->is_settled = b[b->clock.takes_next].is_settled = true;
+    }
+}
+
+/* The sum of its words is not the value of a number in every language, but ICU can spell it in each. */
+static void settle_spelled(sl_comparison *c, sl_mentions *side, sl_mentions *other) {
+    int tries = 0;
+    SL_EACH_MENTION(a, side) {
+        double value = a->readings[0];
+        if (a->is_settled || a->strength != SL_CERTAIN || value < 100 || value != floor(value) ||
+            ++tries > MOST_SPELLED)
+            continue;
+        sl_span span = sl_spelling_find(c, other, value);
+        a->is_settled = span.start >= 0;
+        SL_EACH_MENTION(b, other) {
+            b->is_settled |= b->span.start < span.end && b->span.end > span.start;
+        }
     }
 }
 
@@ -240,6 +257,8 @@ static void compare(sl_comparison *c) {
     settle_loosely(&c->target, &c->source);
     sl_conversions_settle(&c->source, &c->target);
     sl_conversions_settle(&c->target, &c->source);
+    settle_spelled(c, &c->source, &c->target);
+    settle_spelled(c, &c->target, &c->source);
     compare_signs(c);
     report_changed(c, SL_CERTAIN);
     report_changed(c, SL_LIKELY);

@@ -21,6 +21,7 @@ static bool is_dash(UChar32 c) {
 }
 
 int32_t sl_skip_gap(sl_text text, int32_t at) {
+    at = sl_skip(text, at, sl_is_invisible);
     UChar32 c = sl_char_at(text, at);
     if (sl_is_space(c) || c == '-' || c == 0x2011)
         sl_char_next(text, &at);
@@ -113,12 +114,7 @@ static sl_lexeme find_following(const sl_trie *trie, sl_text text, const sl_ment
 
 static void find_measures(const sl_mentions *side, int32_t from, sl_mention *mention) {
     const sl_lexicon *lexicon = side->lexicon;
-    if (mention->span.end > mention->figure.end && mention->plain_count > 1 && mention->digits) {
-        sl_lexeme unit = find_word(&lexicon->units, side->text, sl_skip_gap(side->text, mention->figure.end));
-        if (unit.meanings && unit.span.end == mention->span.end) /* "5 m" */
-            mention->unit = unit;
-    }
-    if (!mention->unit.meanings && !mention->is_ordinal)
+    if (!mention->is_ordinal)
         mention->unit = find_following(&lexicon->units, side->text, mention);
     if (!mention->unit.meanings && mention->digits)
         mention->unit = find_leading(&lexicon->units, side->text, from, mention->span.start);

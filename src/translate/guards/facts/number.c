@@ -19,7 +19,9 @@ typedef struct {
     int letters;
     double value;
     sl_meaning_kind kind;
-    bool is_found, is_exact, is_optional, runs_on;
+    bool is_found, is_exact, runs_on;
+    bool is_optional; /* a multiplier that may be something else */
+    bool is_doubtful; /* and most likely is */
     sl_figure figure; /* no digits: it is a word */
 } term;
 
@@ -28,6 +30,7 @@ typedef struct {
     int count;
     double room; /* a further addend is less than this */
     int terms, multipliers;
+    bool in_parts; /* of one long word */
     term last;
 } sum;
 
@@ -69,7 +72,7 @@ static term as_term(sl_text text, sl_lexeme word, const sl_meaning *meaning) {
                   .runs_on = sl_runs_on(sl_char_before(text, word.span.end))};
 }
 
-static term read_term(const sl_mentions *side, int32_t at) {
+static term read_term(const sl_mentions *side, int32_t at, bool in_parts) {
     if (sl_is_digit(sl_char_at(side->text, at))) {
         sl_figure figure = sl_figure_read(side->text, at, side->lexicon);
         return (term){.span = figure.span,
@@ -79,7 +82,8 @@ static term read_term(const sl_mentions *side, int32_t at) {
                       .is_exact = true,
                       .figure = figure};
     }
-    sl_lexeme word = sl_trie_find_start(&side->lexicon->numbers, side->text, at);
+    sl_lexeme word =
+        (in_parts ? sl_trie_find_part : sl_trie_find_start)(&side->lexicon->numbers, side->text, at);
     if (word.meanings && word.meanings->is_short && word.ending)
         word = sl_trie_find(&side->lexicon->numbers, side->text, at);
     return as_term(side->text, word, word.meanings);
@@ -98,9 +102,12 @@ static term read_multiplier_of_digits(const sl_mentions *side, int32_t at) {
     sl_lexeme unit = sl_trie_find(&side->lexicon->units, side->text, at);
     if (sl_lexeme_is_exact(unit) && unit.span.end > word.word_end)
         return (term){0};
-    t.is_optional |= !t.is_exact || (unit.meanings && unit.span.end == word.word_end) ||
-                     (t.value <= 100 && !t.runs_on) /* "46 cents" */ ||
-                     (word.letters == 1 && t.value >= 1e12); /* "3조" is also article 3 */
+    bool is_unit_too = unit.meanings && unit.span.end == word.word_end &&
+                       !sl_is_upper(sl_char_at(side->text, at)) && !(t.is_exact && !t.is_optional);
+    /* "5 m" is a length, "46 cents" is money and "3조" is article 3. */
+    t.is_doubtful = is_unit_too || (t.value <= 100 && t.value != 12 && (!t.runs_on || t.is_optional)) ||
+                    (word.letters == 1 && t.value >= 1e12);
+    t.is_optional |= t.is_doubtful || !t.is_exact || (unit.meanings && unit.span.end == word.word_end);
     t.span.end = t.word_end;
     t.is_exact = true;
     return t;
@@ -156,9 +163,9 @@ static term read_next(const sl_mentions *side, const sum *s) {
     int32_t at = sl_skip_gap(side->text, s->last.span.end);
     if (s->last.figure.digits || (s->last.kind == SL_MULTIPLIER && s->last.is_optional))
         return s->last.figure.digits ? read_multiplier_of_digits(side, at) : (term){0};
-    term next = read_term(side, at);
+    term next = read_term(side, at, s->in_parts);
     if (next.is_found && next.kind == SL_CONNECTOR && s->room > 0) {
-        next = read_term(side, sl_skip_gap(side->text, next.span.end));
+        next = read_term(side, sl_skip_gap(side->text, next.span.end), s->in_parts);
         next.is_found &= next.kind != SL_MULTIPLIER || next.value < s->room;
     }
     next.is_found &= !next.is_optional;
@@ -166,8 +173,8 @@ static term read_next(const sl_mentions *side, const sum *s) {
 }
 
 /* Takes terms while they fit, and then goes back to the last place where the number could have ended. */
-static sum read_sum(const sl_mentions *side, term first) {
-    sum s = {0};
+static sum read_sum(const sl_mentions *side, term first, bool in_parts) {
+    sum s = {.in_parts = in_parts};
     append(&s, first);
     sum good = s, before_addend = s;
     while (is_numeral(s.last) && s.last.kind != SL_ORDINAL) {
@@ -184,7 +191,8 @@ static sum read_sum(const sl_mentions *side, term first) {
                                 (next.figure.digits ? !is_joined : first.figure.digits && !next.runs_on);
         bool is_near = next.span.start == good.last.span.end;
         bool starts_a_word = next.runs_on && !is_near && next.kind != SL_MULTIPLIER && first.figure.digits;
-        if (!needs_multiplier && !starts_a_word && (next.is_exact || next.word_end - next.span.end <= 2))
+        if (!needs_multiplier && !starts_a_word &&
+            (next.is_exact || (!in_parts && next.word_end - next.span.end <= 2)))
             good = s;
     }
     return good;
@@ -253,7 +261,7 @@ static bool read_other(sl_text text, int32_t at, sl_mention *mention) {
 }
 
 bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, int32_t *end) {
-    term first = read_term(side, at);
+    term first = read_term(side, at, false);
     bool is_number = first.is_found && first.kind != SL_CONNECTOR && first.kind != SL_MINUS &&
                      first.kind != SL_WEEKDAY && !(first.kind == SL_MULTIPLIER && first.is_optional);
     *end = first.is_found && first.kind == SL_WEEKDAY ? first.span.end : at;
@@ -263,7 +271,21 @@ bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, in
         if (is_other || !is_number)
             return is_other;
     }
-    sum s = read_sum(side, first);
+    sum s = read_sum(side, first, false);
+    term part =
+        !first.figure.digits && (!s.last.is_exact || s.terms > 1) ? read_term(side, at, true) : (term){0};
+    sum parted = is_numeral(part) ? read_sum(side, part, true) : s;
+    if (parted.last.is_exact && parted.last.span.end > s.last.span.end) {
+        first = part;
+        s = parted;
+    }
+    double unlikely = NAN;
+    if (s.last.is_doubtful && s.terms == 2 &&
+        u_charType(sl_char_before(side->text, at)) != U_CURRENCY_SYMBOL) {
+        unlikely = total(&s);
+        s = (sum){0};
+        append(&s, first);
+    }
     bool is_scaled = s.count == 1 && s.terms == 1 + s.multipliers && s.multipliers && first.value != 0;
     *mention = (sl_mention){.span = {at, s.last.span.end},
                             .figure = is_scaled ? first.span : (sl_span){at, s.last.span.end},
@@ -273,6 +295,7 @@ bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, in
                             .is_guess = !s.last.is_exact || first.kind == SL_ALLUSION};
     *end = mention->span.end;
     sl_mention_allow(mention, total(&s));
+    sl_mention_allow(mention, unlikely);
     if (first.figure.digits)
         describe_figure(&s, &first.figure, mention);
     else

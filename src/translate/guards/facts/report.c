@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "text/spans.h"
 #include "text/unicode.h"
-#include "translate/guards/facts/mention.h"
+#include "translate/guards/facts/spelled.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,7 +13,6 @@
 
 enum {
     MOST_WORDINGS = 3,
-    LONGEST = 160, /* UTF-16 units of a wording */
     NOON = 12
 };
 
@@ -56,7 +55,7 @@ static void offer_formatted(draft *d, UChar *wide, int32_t length, UErrorCode st
             wide[kept++] = sl_is_space(wide[i]) ? ' ' : wide[i];
     if (kept && d->fault.target.start == 0 && sl_is_upper(sl_char_at(c->target.text, 0)))
         wide[0] = (UChar)u_totitle(wide[0]);
-    char bytes[3 * LONGEST];
+    char bytes[3 * SL_LONGEST_WORDING];
     u_strToUTF8(bytes, sizeof bytes, &length, wide, kept, &status);
     if (U_SUCCESS(status))
         offer(d, (sl_text){bytes, (size_t)length});
@@ -64,14 +63,15 @@ static void offer_formatted(draft *d, UChar *wide, int32_t length, UErrorCode st
 
 /* `skeleton` is ICU's. With `only_unit`, the number is left out. */
 static void offer_number(draft *d, double value, const char *skeleton, bool only_unit) {
-    UChar wide[LONGEST];
+    UChar wide[SL_LONGEST_WORDING];
     UErrorCode status = U_ZERO_ERROR;
-    u_uastrncpy(wide, skeleton, LONGEST);
+    u_uastrncpy(wide, skeleton, SL_LONGEST_WORDING);
     UNumberFormatter *format =
         unumf_openForSkeletonAndLocale(wide, -1, d->comparison->target.lexicon->language, &status);
     UFormattedNumber *result = unumf_openResult(&status);
     unumf_formatDouble(format, value, result, &status);
-    UFieldPosition part = {UNUM_MEASURE_UNIT_FIELD, 0, unumf_resultToString(result, wide, LONGEST, &status)};
+    UFieldPosition part = {UNUM_MEASURE_UNIT_FIELD, 0,
+                           unumf_resultToString(result, wide, SL_LONGEST_WORDING, &status)};
     if (only_unit) {
         part.endIndex = 0;
         unumf_resultNextFieldPosition(result, &part, &status);
@@ -83,15 +83,10 @@ static void offer_number(draft *d, double value, const char *skeleton, bool only
 
 static void offer_words(draft *d, double value, bool is_ordinal) {
     const sl_lexicon *lexicon = d->comparison->target.lexicon;
-    if (!lexicon->spells_numbers)
-        return;
-    UChar wide[LONGEST];
+    UChar wide[SL_LONGEST_WORDING];
     UErrorCode status = U_ZERO_ERROR;
-    UNumberFormat *format =
-        unum_open(is_ordinal ? UNUM_ORDINAL : UNUM_SPELLOUT, NULL, 0, lexicon->language, NULL, &status);
-    int32_t length = unum_formatDouble(format, value, wide, LONGEST, NULL, &status);
+    int32_t length = sl_spell_out(lexicon, is_ordinal ? UNUM_ORDINAL : UNUM_SPELLOUT, value, wide, &status);
     offer_formatted(d, wide, length, status);
-    unum_close(format);
 }
 
 const char *const sl_fact_names[] = {"number", "unit", "currency", "time"};
@@ -169,12 +164,13 @@ void sl_report_number(sl_comparison *c, const sl_mention *source, const sl_menti
 }
 
 static void offer_time(draft *d, int hour, int minute) {
-    UChar wide[LONGEST];
+    UChar wide[SL_LONGEST_WORDING];
     UErrorCode status = U_ZERO_ERROR;
     char locale[48];
     snprintf(locale, sizeof locale, "%s@numbers=latn", d->comparison->target.lexicon->language);
     UDateFormat *format = udat_open(UDAT_SHORT, UDAT_NONE, locale, u"UTC", -1, NULL, 0, &status);
-    int32_t length = udat_format(format, (hour * 60 + minute) * 60e3, wide, LONGEST, NULL, &status);
+    int32_t length =
+        udat_format(format, (hour * 60 + minute) * 60e3, wide, SL_LONGEST_WORDING, NULL, &status);
     offer_formatted(d, wide, length, status);
     udat_close(format);
 }
