@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "text/breaks.h"
+#include "text/languages/lexicon/cache.h"
 #include "text/languages/word_lists.h"
 #include "text/lists.h"
 #include "text/stops.h"
@@ -13,9 +14,10 @@ typedef struct {
     sl_text text; /* the copy, read */
     char *bytes;  /* and written, only behind the reading */
     sl_text given;
-    const char *language;
-    int32_t start; /* of the present sentence, as near as is known */
-    int ordinal;   /* of the line's last list item; 0: it has none */
+    const sl_lexicon *lexicon;
+    int32_t start;  /* of the present sentence, as near as is known */
+    int ordinal;    /* of the line's last list item; 0: it has none */
+    bool in_quotes; /* after an odd number of straight ones in the line */
 } draft;
 
 static void overwrite(draft *d, sl_span span, char with) {
@@ -27,6 +29,7 @@ static int32_t begin_item(draft *d, int32_t at) {
     sl_list_marker marker = sl_list_marker_at(d->text, at);
     overwrite(d, (sl_span){at, marker.end}, 'X');
     d->ordinal = marker.ordinal;
+    d->in_quotes = false;
     d->start = marker.end;
     return marker.end;
 }
@@ -39,11 +42,47 @@ static bool continues_list(const draft *d, int32_t space) {
             sl_is_one_of(sl_char_before(d->given, space), ".!?"));
 }
 
+static bool is_closing(UChar32 c) {
+    return U_GET_GC_MASK(c) & (U_GC_PE_MASK | U_GC_PF_MASK);
+}
+
+/* Marks that no space follows, as in Chinese and Japanese. ICU would give the sentence every quote and
+ * bracket after them, even one that opens the next, and would end it before the verb that a quotation belongs
+ * to. */
+static int32_t settle_unspaced(draft *d, sl_span marks) {
+    int32_t end = marks.end;
+    for (int32_t next = end; next < (int32_t)d->text.length; end = next) {
+        UChar32 c = sl_char_next(d->text, &next);
+        if (c == '"' ? !d->in_quotes : !is_closing(c) && c != '\'')
+            break;
+        d->in_quotes &= c != '"';
+    }
+    sl_span opener = {end, end};
+    UChar32 c = end < (int32_t)d->text.length ? sl_char_next(d->text, &opener.end) : ' ';
+    if (end > marks.end && sl_starts_with_particle(sl_slice(d->text, opener))) {
+        overwrite(d, marks, '_');
+        return end;
+    }
+    d->start = end;
+    if (c != '"' && !(U_GET_GC_MASK(c) & (U_GC_PS_MASK | U_GC_PI_MASK)))
+        return end;
+    d->in_quotes |= c == '"';
+    overwrite(d, opener, 'X');
+    return opener.end;
+}
+
+static bool is_wide_stop(UChar32 c) {
+    return c >= 0x3000 && u_hasBinaryProperty(c, UCHAR_S_TERM);
+}
+
 static int32_t settle_marks(draft *d, int32_t at) {
     sl_span marks = {at, sl_skip_set(d->text, at, ".!?")};
     while (sl_starts_with(d->text, marks.end, " .") && !sl_is_wordy(sl_char_at(d->text, marks.end + 2)))
         marks.end += 2;
-    sl_stop stop = sl_judge_stop(d->given, d->start, marks, d->language);
+    if (d->bytes[at] != '.' && sl_char_before(d->given, at) >= 0x3000 &&
+        sl_is_unspaced(sl_char_before(d->given, at)))
+        return settle_unspaced(d, marks);
+    sl_stop stop = sl_judge_stop(d->given, d->start, marks, d->lexicon);
     if (stop == SL_STOP_GOES_ON) {
         overwrite(d, marks, '_');
         return marks.end;
@@ -52,6 +91,8 @@ static int32_t settle_marks(draft *d, int32_t at) {
     if (stop == SL_STOP_ENDS)
         d->bytes[marks.end - 1] = '!';
     sl_span closers = {marks.end, sl_skip_closers(d->given, marks.end)};
+    for (int32_t i = closers.start; i < closers.end; i++)
+        d->in_quotes ^= d->bytes[i] == '"';
     overwrite(d, closers, ')');
     marks.end = closers.end;
     d->start = sl_skip(d->text, marks.end, sl_is_space);
@@ -72,7 +113,12 @@ static void annotate(draft *d) {
             if (c < 0x80) /* ICU knows the others, which are several bytes */
                 d->bytes[at] = '\n';
             at = begin_item(d, here.end);
+        } else if (is_wide_stop(c)) {
+            at = settle_unspaced(d, (sl_span){at, sl_skip(d->text, at, is_wide_stop)});
         } else {
+            d->in_quotes ^= c == '"';
+            if ((c == ';' || c == ':') && sl_is_script_stop(sl_char_before(d->given, at), c))
+                d->bytes[at] = '?';
             at = sl_is_one_of(c, ".!?") ? settle_marks(d, at) : here.end;
         }
     }
@@ -99,17 +145,23 @@ static void hide_whole(const sl_splitter *splitter, sl_span block, char *bytes) 
     }
 }
 
+/* Most texts of unknown language are English. */
+static const sl_lexicon *lexicon_of(const sl_splitter *splitter) {
+    return sl_lexicon_of(splitter->language ? splitter->language : "en");
+}
+
 bool sl_split_sentences(const sl_splitter *splitter, sl_span block, int most, sl_arena *arena,
                         sl_spans *sentences) {
     size_t length = (size_t)(block.end - block.start);
     sl_arena scratch = {.budget = arena->budget};
-    char *given = SL_NEW(&scratch, char, 2 * length);
+    const sl_lexicon *lexicon = lexicon_of(splitter);
+    char *given = lexicon ? SL_NEW(&scratch, char, 2 * length) : NULL;
     if (!given)
         return false;
     memcpy(given, splitter->text.bytes + block.start, length);
     hide_whole(splitter, block, given);
     char *copy = memcpy(given + length, given, length);
-    draft d = {{copy, length}, copy, {given, length}, splitter->language, 0, 0};
+    draft d = {{copy, length}, copy, {given, length}, lexicon, 0, 0, false};
     annotate(&d);
     UBreakIterator *breaks = sl_breaks_open(UBRK_SENTENCE, d.text);
     bool ok = breaks;
@@ -133,7 +185,7 @@ static bool is_joined(UChar32 before, UChar32 after) {
 }
 
 /* How good a place `at` is for a cut; 0 is inside a character. */
-static int rank_cut(sl_text text, int32_t at) {
+static int rank_cut(sl_text text, int32_t at, const sl_lexicon *lexicon) {
     UChar32 before = sl_char_before(text, at), after = sl_char_at(text, at);
     if (is_joined(before, after))
         return 0;
@@ -145,12 +197,14 @@ static int rank_cut(sl_text text, int32_t at) {
     sl_text near = {text.bytes, SL_MIN(text.length, (size_t)at + 12)};
     int32_t next = at + U8_LENGTH(after);
     sl_text word = sl_slice(text, (sl_span){next, sl_skip(near, next, sl_is_letter)});
-    return sl_is_in_list(word, SL_CONJUNCTIONS) ? 4 : 3;
+    const sl_meaning *known = lexicon ? sl_trie_find(&lexicon->prose, text, next).meanings : NULL;
+    return (known && known->kind == SL_CONJUNCTION) || sl_is_in_list(word, SL_CONJUNCTIONS) ? 4 : 3;
 }
 
 int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t length) {
     int32_t best = sentence.end, at = sentence.start;
     int best_rank = -1;
+    const sl_lexicon *lexicon = lexicon_of(splitter); /* which splitting has built already */
     for (int32_t seen = 0; seen < length || best_rank < 0; seen++) {
         int32_t from = at;
         sl_spans whole = overlapping(splitter->whole, (sl_span){at, at + 1});
@@ -161,7 +215,7 @@ int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t l
         if (at >= sentence.end)
             break;
         seen += SL_MIN(at - from, 8) - 1; /* a carried stretch costs the model little */
-        int rank = rank_cut(splitter->text, at);
+        int rank = rank_cut(splitter->text, at, lexicon);
         rank = seen < length / 4 ? SL_MIN(rank, 3) : rank;
         if (rank >= best_rank) {
             best = at;

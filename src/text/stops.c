@@ -11,7 +11,10 @@ int32_t sl_skip_closers(sl_text text, int32_t at) {
     int32_t quote = sl_skip(text, at, sl_is_space);
     bool is_french = quote - at <= 3 && sl_char_at(text, quote) == 0xbb &&
                      !sl_is_wordy(sl_char_at(text, quote + 2)) && !sl_is_line_end(sl_char_at(text, at));
-    return sl_skip(text, is_french ? quote : at, is_closer);
+    int32_t end = sl_skip(text, is_french ? quote : at, is_closer), past = end;
+    UChar32 c = end < (int32_t)text.length ? sl_char_next(text, &past) : 0;
+    bool is_german = (c == 0xab || c == 0x201c) && !sl_is_wordy(sl_char_at(text, past)); /* »Komm!« */
+    return is_german ? past : end;
 }
 
 static bool is_opener(UChar32 c) {
@@ -36,44 +39,85 @@ static bool opens_sentence(sl_text text, int32_t at) {
            sl_is_in_list(sl_slice(text, word), SL_OPENERS);
 }
 
-/* "J", "U.S", "p.m". */
+/* "J", "U.S", "p.m", and one syllable of a script that writes them as one letter: "डॉ", "एम.ए". */
 static bool is_initials(sl_text word) {
+    enum {
+        VIRAMA = 9
+    };
     int letters = 0;
+    UChar32 before = 0;
     for (int32_t at = 0; at < (int32_t)word.length;) {
         UChar32 c = sl_char_next(word, &at);
-        letters = c == '.' ? 0 : letters + 1;
-        if (letters > 1 || (c != '.' && !sl_is_letter(c)))
+        letters = c == '.' ? 0 : letters + (sl_is_letter(c) && u_getCombiningClass(before) != VIRAMA);
+        if (letters > 1 || sl_is_digit(c) || c == 0xb0 || sl_runs_on(c))
             return false;
+        before = c;
     }
-    return word.length > 0;
+    return word.length > 0 && !sl_is_in_list(word, SL_SHORT_VERBS);
 }
 
-static bool is_ordinal(sl_text word, const char *language) {
+static bool is_ordinal(sl_text word, const sl_lexicon *lexicon) {
     return word.length && word.length <= 2 && sl_skip(word, 0, sl_is_digit) == (int32_t)word.length &&
-           sl_writes_ordinals_with_stop(language);
+           lexicon->ordinals_take_stop;
+}
+
+static bool has_vowel(sl_text word) {
+    for (int32_t at = 0; at < (int32_t)word.length;)
+        if (sl_is_vowel(sl_char_next(word, &at)))
+            return true;
+    return false;
 }
 
 static bool is_plain_word(sl_text word) {
-    bool has_vowel = false;
-    for (size_t i = 0; i < word.length; i++)
-        has_vowel |= sl_is_one_of(word.bytes[i], "aeiouy");
-    return has_vowel && sl_skip(word, 0, sl_is_letter) == (int32_t)word.length &&
+    return has_vowel(word) && sl_skip(word, 0, sl_is_letter) == (int32_t)word.length &&
            !sl_is_in_list(word, SL_MAY_GO_ON);
 }
 
+static const sl_meaning *look_up(const sl_trie *trie, sl_text word) {
+    sl_lexeme found = sl_trie_find(trie, word, 0);
+    return sl_lexeme_is_exact(found) && found.span.end == (int32_t)word.length ? found.meanings : NULL;
+}
+
+/* The short name of a month or weekday, which is often a word too: "mar", "jeu", "So". */
+static bool is_short_date(sl_text word, const sl_lexicon *lexicon) {
+    const sl_meaning *m = look_up(&lexicon->numbers, word);
+    return m && m->is_short && m->kind != SL_MULTIPLIER;
+}
+
+static bool is_abbreviation(sl_text word, const sl_lexicon *lexicon) {
+    bool has_capital = sl_is_upper(sl_char_at(word, 0));
+    for (const sl_meaning *m = look_up(&lexicon->prose, word); m; m = m->next)
+        if (m->kind == SL_ABBREVIATION && (has_capital || m->value == 0))
+            return true;
+    int32_t rest = 0;
+    sl_char_next(word, &rest);
+    return has_capital && rest < (int32_t)word.length &&
+           sl_skip(word, rest, sl_is_lower) == (int32_t)word.length && sl_char_at(word, 0) < 0x530 &&
+           !has_vowel(word); /* "Mgr", "Св" */
+}
+
 static sl_stop judge_full_stop(sl_text text, int32_t start, int32_t stop, int32_t next,
-                               const char *language) {
+                               const sl_lexicon *lexicon) {
     sl_text word = word_before(text, stop);
+    if (!word.length)
+        return SL_STOP_UNICODE;
     UChar32 following = sl_char_at(text, next);
-    bool before_digit = sl_is_digit(following);
-    bool is_unit = sl_is_in_list(word, SL_TITLE_OR_UNIT) && sl_is_lower(word.bytes[0]);
-    if ((sl_is_in_list(word, SL_ALWAYS_FOLLOWED) && !is_unit) ||
-        (before_digit && (sl_is_in_list(word, SL_BEFORE_NUMBER) || sl_char_before(text, stop) == 0xb0)))
+    bool before_digit = sl_is_digit(following), is_date = is_short_date(word, lexicon);
+    bool is_short = is_abbreviation(word, lexicon);
+    bool after_number =
+        sl_is_digit(sl_char_before(text, sl_skip_back(text, stop - (int32_t)word.length, sl_is_space)));
+    bool is_unit = (sl_is_in_list(word, SL_TITLE_OR_UNIT) && sl_is_lower(word.bytes[0]));
+    bool is_measure = after_number && (uint8_t)word.bytes[0] >= 0x80; /* "5 см." */
+    if ((sl_is_in_list(word, SL_ALWAYS_FOLLOWED) && !is_unit && !is_measure) ||
+        (before_digit && (is_date || is_short || sl_is_in_list(word, SL_BEFORE_NUMBER) ||
+                          sl_char_before(text, stop) == 0xb0)))
         return SL_STOP_GOES_ON;
-    if (is_unit || is_initials(word) || sl_is_in_list(word, SL_MAY_END) || is_ordinal(word, language))
+    if (is_unit || is_initials(word) || sl_is_in_list(word, SL_MAY_END) || is_ordinal(word, lexicon) ||
+        (is_short && !is_date && !after_number))
         return opens_sentence(text, next) ? SL_STOP_ENDS : SL_STOP_GOES_ON;
     bool writes_small = sl_is_lower(following) && sl_is_lower(sl_char_at(text, start));
-    return (before_digit || writes_small) && is_plain_word(word) ? SL_STOP_ENDS : SL_STOP_UNICODE;
+    return (before_digit || writes_small) && is_plain_word(word) && !is_short ? SL_STOP_ENDS
+                                                                              : SL_STOP_UNICODE;
 }
 
 /* ". . ." leaves words out; with a fourth dot it also ends the sentence. */
@@ -87,9 +131,13 @@ static sl_stop judge_dots(sl_text text, sl_span marks, int32_t next) {
     return goes_on ? SL_STOP_GOES_ON : SL_STOP_UNICODE;
 }
 
-sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *language) {
+sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const sl_lexicon *lexicon) {
     int32_t closed = sl_skip_closers(text, marks.end), spaced = sl_skip(text, closed, sl_is_space);
     int32_t next = sl_skip(text, spaced, is_opener);
+    UChar32 last = sl_char_before(text, marks.start);
+    if (last >= 0 && u_getIntPropertyValue(last, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT &&
+        text.bytes[marks.start] == '.' && marks.end == marks.start + 1)
+        return SL_STOP_GOES_ON; /* Thai and its neighbours end only abbreviations so */
     bool lacks_space = spaced == marks.start + 1 && sl_is_lower(sl_char_before(text, marks.start)) &&
                        opens_sentence(text, spaced) && is_plain_word(word_before(text, marks.start));
     if (lacks_space && sl_char_at(text, sl_skip(text, spaced, sl_is_letter)) == ' ') /* "late.We waited" */
@@ -107,5 +155,5 @@ sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *la
     }
     if (marks.end - marks.start > 1)
         return judge_dots(text, marks, next);
-    return judge_full_stop(text, start, marks.start, next, language);
+    return judge_full_stop(text, start, marks.start, next, lexicon);
 }

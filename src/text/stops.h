@@ -2,7 +2,7 @@
 #ifndef SL_TEXT_STOPS_H
 #define SL_TEXT_STOPS_H
 
-#include "searchlight/types.h"
+#include "text/languages/lexicon/lexicon.h"
 
 typedef enum {
     SL_STOP_UNICODE, /* Unicode's rules are right about it */
@@ -14,6 +14,6 @@ typedef enum {
 int32_t sl_skip_closers(sl_text text, int32_t at);
 
 /* `marks` is a run of those characters in a sentence that began at `start`. */
-sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const char *language);
+sl_stop sl_judge_stop(sl_text text, int32_t start, sl_span marks, const sl_lexicon *lexicon);
 
 #endif

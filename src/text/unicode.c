@@ -52,7 +52,7 @@ bool sl_starts_with(sl_text text, int32_t at, const char *start) {
 }
 
 bool sl_is_listed(sl_text word, const char *list) {
-    char key[24] = " ";
+    char key[32] = " ";
     if (!word.length || word.length > sizeof key - 3 || memchr(word.bytes, 0, word.length))
         return false;
     for (size_t i = 0; i < word.length; i++)

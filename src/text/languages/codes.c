@@ -4,8 +4,9 @@
 #include "text/unicode.h"
 
 /* Codes that OPUS-MT and M2M100 made up, and NLLB's member of a macrolanguage where CLDR names another. */
-static const sl_custom_code customs[] = {
-    {"pob", "pt", "BR"}, {"ns", "nso", ""}, {"pbt", "ps", ""}, {"quy", "qu", ""}, {"fuv", "ff", ""}};
+static const sl_custom_code customs[] = {{"pob", "pt", "BR"}, {"jap", "ja", ""}, {"zhs", "zh", "CN"},
+                                         {"zht", "zh", "TW"}, {"ns", "nso", ""}, {"pbt", "ps", ""},
+                                         {"quy", "qu", ""},   {"fuv", "ff", ""}};
 
 /* Norwegian and Filipino. */
 static const char *const twins[][2] = {{"no", "nb"}, {"tl", "fil"}};

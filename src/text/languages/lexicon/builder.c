@@ -64,6 +64,7 @@ sl_lexicon *sl_builder_build(sl_lexicon_builder *builder, const char *language) 
     sl_gather_units(builder);
     sl_gather_currencies(builder);
     sl_gather_calendar(builder);
+    sl_gather_prose(builder);
     for (const sl_everyday *row = sl_everyday_words; row->language; row++)
         if (strcmp(row->language, language) == 0)
             add_everyday_words(builder, row);

@@ -26,7 +26,7 @@ void sl_builder_find_locales(sl_lexicon_builder *builder, const char *language);
 sl_lexicon *sl_builder_build(sl_lexicon_builder *builder, const char *language);
 
 void sl_builder_add(sl_lexicon_builder *builder, sl_trie *trie, sl_text phrase, sl_meaning meaning);
-/* Walks `path` in the bundle of each of the language's locales. `package` is "unit:", "curr:" or "". */
+/* Walks `path` in the bundle of each of the language's locales. `package` is "" or such as "unit:". */
 void sl_builder_walk(sl_lexicon_builder *builder, sl_cldr_visit *visit, void *context, const char *package,
                      const char *path);
 /* Whether an ICU call went well. A lack of data is no failure of the builder's, but a lack of memory is. */
@@ -40,5 +40,6 @@ void sl_gather_numbers(sl_lexicon_builder *builder);
 void sl_gather_units(sl_lexicon_builder *builder);
 void sl_gather_currencies(sl_lexicon_builder *builder);
 void sl_gather_calendar(sl_lexicon_builder *builder);
+void sl_gather_prose(sl_lexicon_builder *builder);
 
 #endif

@@ -17,27 +17,33 @@ static void keep_first(sl_lexicon_builder *builder, const char **kept, sl_text n
         builder->failed = true;
 }
 
+typedef struct {
+    sl_lexicon_builder *builder;
+    bool is_short;
+} gatherer;
+
 /* The keys are "format" or "stand-alone", and a width. */
+static bool is_wanted(const gatherer *g, const sl_cldr_string *name) {
+    return name->depth == 3 && strcmp(name->keys[1], g->is_short ? "abbreviated" : "wide") == 0;
+}
+
 static void learn_month(void *context, const sl_cldr_string *name) {
-    sl_lexicon_builder *builder = context;
-    sl_lexicon *lexicon = builder->lexicon;
-    if (name->depth != 3 || name->index >= SL_MONTHS || !strcmp(name->keys[1], "narrow"))
+    const gatherer *g = context;
+    sl_lexicon *lexicon = g->builder->lexicon;
+    if (!is_wanted(g, name) || name->index >= SL_MONTHS)
         return;
-    bool is_wide = !strcmp(name->keys[1], "wide");
     sl_meaning meaning = {
-        .kind = is_wide ? SL_MONTH : SL_ALLUSION, .is_short = !is_wide, .value = name->index + 1};
-    sl_builder_add(builder, &lexicon->numbers, name->text, meaning);
-    if (is_wide)
-        keep_first(builder, &lexicon->months[name->index], name->text);
+        .kind = g->is_short ? SL_ALLUSION : SL_MONTH, .is_short = g->is_short, .value = name->index + 1};
+    sl_builder_add(g->builder, &lexicon->numbers, name->text, meaning);
+    if (!g->is_short)
+        keep_first(g->builder, &lexicon->months[name->index], name->text);
 }
 
 static void learn_weekday(void *context, const sl_cldr_string *name) {
-    sl_lexicon_builder *builder = context;
-    bool is_plain = name->depth == 3 && (!strcmp(name->keys[1], "wide") ||
-                                         (!strcmp(name->keys[1], "abbreviated") && name->text.length > 5));
-    if (is_plain)
-        sl_builder_add(builder, &builder->lexicon->numbers, name->text,
-                       (sl_meaning){.kind = SL_WEEKDAY, .is_short = true});
+    const gatherer *g = context;
+    if (is_wanted(g, name))
+        sl_builder_add(g->builder, &g->builder->lexicon->numbers, name->text,
+                       (sl_meaning){.kind = SL_WEEKDAY, .is_short = g->is_short});
 }
 
 static void add_half_day(sl_lexicon_builder *builder, sl_text name, bool is_late) {
@@ -118,8 +124,11 @@ void sl_gather_calendar(sl_lexicon_builder *builder) {
         add_half_day(builder, (sl_text){latin[i], strlen(latin[i])}, i % 2);
     if (!builder->locale_count)
         return;
-    sl_builder_walk(builder, learn_month, builder, "", "calendar/gregorian/monthNames");
-    sl_builder_walk(builder, learn_weekday, builder, "", "calendar/gregorian/dayNames");
+    for (int is_short = 0; is_short < 2; is_short++) { /* so that "May" is first a full name */
+        gatherer g = {builder, is_short};
+        sl_builder_walk(builder, learn_month, &g, "", "calendar/gregorian/monthNames");
+        sl_builder_walk(builder, learn_weekday, &g, "", "calendar/gregorian/dayNames");
+    }
     sl_builder_walk(builder, learn_half_day, builder, "", "calendar/gregorian/AmPmMarkers");
     sl_builder_walk(builder, learn_half_day, builder, "", "calendar/gregorian/AmPmMarkersAbbr");
     sl_builder_walk(builder, learn_day_part, builder, "", "calendar/gregorian/dayPeriod");

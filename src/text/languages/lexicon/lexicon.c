@@ -7,6 +7,7 @@ void sl_lexicon_free(sl_lexicon *lexicon) {
     sl_trie_free(&lexicon->units);
     sl_trie_free(&lexicon->currencies);
     sl_trie_free(&lexicon->periods);
+    sl_trie_free(&lexicon->prose);
     sl_arena_free(&lexicon->arena);
     free(lexicon);
 }

@@ -1,5 +1,5 @@
-/* How a language writes numbers, units, currencies and times of day, gathered from CLDR for all its regions
- * and scripts. */
+/* How a language writes numbers, units, currencies, times of day and abbreviations, gathered from CLDR for
+ * all its regions and scripts. */
 #ifndef SL_TEXT_LANGUAGES_LEXICON_LEXICON_H
 #define SL_TEXT_LANGUAGES_LEXICON_LEXICON_H
 
@@ -22,8 +22,9 @@ typedef struct {
 
 typedef struct sl_lexicon {
     char language[12]; /* an ISO code; "root" for a language of which ICU knows nothing */
-    sl_trie numbers, units, currencies, periods;
+    sl_trie numbers, units, currencies, periods, prose;
     sl_mark_use full_stop, comma;
+    bool ordinals_take_stop; /* "3. Oktober" */
     bool spells_numbers, has_multipliers;
     bool multipliers_lead, units_lead; /* some stand before their number */
     bool has_allusions;                /* it knows such words as "both" and "twice" */

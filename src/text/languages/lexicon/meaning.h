@@ -24,6 +24,9 @@ typedef enum {
     /* Among periods of the day */
     SL_HALF_DAY, /* "p.m." */
     SL_DAY_PART, /* "in the evening", "noon" */
+    /* Among the words of prose */
+    SL_ABBREVIATION, /* its value is 1 if it takes a capital */
+    SL_CONJUNCTION,
 } sl_meaning_kind;
 
 typedef struct {

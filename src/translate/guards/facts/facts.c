@@ -82,10 +82,13 @@ static bool may_paraphrase(const sl_mention *a, const sl_mentions *other, const 
     double value = a->readings[0], mantissa = value / a->scale;
     if (a->scale > 1 && !other->lexicon->has_multipliers) /* in any multiplier: 1.5 million is 15 lakh */
         return fabs(remainder(log10(value / b->readings[0]), 1)) < 1e-9;
-    if (fmod(mantissa, 1) == 0.5 && (!b->digits || find_value(other, 0.5) || b->clock.minute == 30))
+    if (fmod(mantissa, 1) == 0.5 && (find_value(other, 0.5) || b->clock.minute == 30))
         return b->readings[0] == floor(mantissa) * a->scale ||
                b->readings[0] == floor(mantissa); /* "and a half" */
-    if (a->currency.meanings && value < 1)        /* in cents */
+    if (a->decimals == 1 && !b->digits && b->readings[0] == floor(mantissa) &&
+        b + 1 < other->mentions + other->count && !b[1].digits) /* "two point four" */
+        return has_value(b + 1, round(fmod(mantissa, 1) * 10) * a->scale);
+    if (a->currency.meanings && value < 1) /* in cents */
         return sl_is_same_value(value * 100, b->readings[0]) && !b->currency.meanings;
     return is_percentage(a) && !is_percentage(b) && sl_is_same_value(value / 100, b->readings[0]);
 }
@@ -95,8 +98,12 @@ static void settle_loosely(sl_mentions *side, sl_mentions *other) {
         if (a->part_count && !a->is_settled)
             settle_parts(a, other);
         for (sl_mention *b = other->mentions; !a->is_settled && b < other->mentions + other->count; b++)
-            if (may_paraphrase(a, other, b))
-                a->is_settled = b->is_settled = b[b->clock.takes_next].is_settled = true;
+            if (may_paraphrase(a, other, b)) {
+                bool takes_next =
+                    b->clock.takes_next ||
+                    (a->decimals && !b->digits && b + 1 < other->mentions + other->count && !b[1].digits);
+                a->is_settled = b->is_settled = b[takes_next].is_settled = true;
+            }
     }
 }
 
@@ -108,7 +115,7 @@ static void settle_spelled(sl_comparison *c, sl_mentions *side, sl_mentions *oth
         if (a->is_settled || a->strength != SL_CERTAIN || value < 100 || value != floor(value) ||
             ++tries > MOST_SPELLED)
             continue;
-        sl_span span = sl_spelling_find(c, other, value);
+        sl_span span = sl_spelled_out_find(c, other, value);
         a->is_settled = span.start >= 0;
         SL_EACH_MENTION(b, other) {
             b->is_settled |= b->span.start < span.end && b->span.end > span.start;

@@ -215,6 +215,20 @@ static void relate(sl_text text, sl_mention *a, sl_mention *b) {
     }
 }
 
+/* "five and a half million". */
+static void relate_half(sl_mention m[3]) {
+    enum {
+        WIDEST_GAP = 8
+    };
+    double multiplier = m[2].readings[0];
+    if (m[1].span.start - m[0].span.end > WIDEST_GAP || m[2].span.start - m[1].span.end > WIDEST_GAP ||
+        m[1].readings[0] != 0.5 || m[2].digits || multiplier < 100)
+        return;
+    m[0].strength = m[2].strength = SL_HINT;
+    sl_mention_allow(m, m->readings[0] * multiplier);
+    sl_mention_allow(m, (m->readings[0] + 0.5) * multiplier);
+}
+
 /* `found` says that `mention` holds a guess already, which only a whole word replaces. */
 static bool read_after_proclitics(const sl_mentions *side, int32_t at, sl_mention *mention, bool found) {
     for (int skips = count_proclitics(sl_char_at(side->text, at)); skips; skips--) {
@@ -317,7 +331,10 @@ bool sl_mentions_find(sl_mentions *side, sl_arena *arena) {
         bool in_word = is_spaced_letter(sl_char_before(text, end)) && is_spaced_letter(sl_char_at(text, end));
         at = end == at || in_word ? next_start(text, end) : end;
     }
-    for (int i = 0; i + 1 < side->count; i++)
+    for (int i = 0; i + 1 < side->count; i++) {
         relate(text, &side->mentions[i], &side->mentions[i + 1]);
+        if (i + 2 < side->count)
+            relate_half(&side->mentions[i]);
+    }
     return true;
 }

@@ -19,7 +19,7 @@ static int32_t skip_letters(sl_text text, int32_t at, const UChar *wide, int32_t
         U16_NEXT(wide, i, length, c);
         if (!sl_is_wordy(c))
             continue;
-        at = sl_skip_gap(text, at);
+        at = sl_skip_gap(text, at + (i > 1 && sl_char_at(text, at) == ','));
         if (sl_is_one_of(sl_char_at(text, at), "'") || sl_char_at(text, at) == 0x2019)
             sl_char_next(text, &at);
         if (at == (int32_t)text.length || u_tolower(sl_char_next(text, &at)) != u_tolower(c))
@@ -28,7 +28,7 @@ static int32_t skip_letters(sl_text text, int32_t at, const UChar *wide, int32_t
     return at;
 }
 
-sl_span sl_spelling_find(sl_comparison *c, const sl_mentions *side, double value) {
+sl_span sl_spelled_out_find(sl_comparison *c, const sl_mentions *side, double value) {
     bool has_words = false;
     SL_EACH_MENTION(m, side) {
         has_words |= !m->digits && !m->is_settled;

@@ -16,6 +16,6 @@ int32_t sl_spell_out(const sl_lexicon *lexicon, UNumberFormatStyle style, double
                      UChar wide[SL_LONGEST_WORDING], UErrorCode *status);
 
 /* Where the text has that spelling of `value`, or SL_NO_SPAN. */
-sl_span sl_spelling_find(sl_comparison *comparison, const sl_mentions *side, double value);
+sl_span sl_spelled_out_find(sl_comparison *comparison, const sl_mentions *side, double value);
 
 #endif
