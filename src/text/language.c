@@ -133,3 +133,11 @@ bool sl_language_is_group(const char *code) {
         return !strchr("_-", code[letters]) || !strspn(code + letters + 1, UPPER) || strchr(code, '+');
     return sl_code_names_group(code);
 }
+
+bool sl_language_writes_ideographs(const char *code) {
+    sl_language language;
+    if (!code || !sl_language_parse(code, &language))
+        return false;
+    sl_script_code script = sl_language_script(&language);
+    return !strcmp(script.code, "Hans") || !strcmp(script.code, "Hant") || !strcmp(script.code, "Jpan");
+}

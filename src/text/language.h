@@ -25,6 +25,8 @@ typedef struct {
 sl_script_code sl_language_script(const sl_language *language);
 /* Where a code names no script, its usual one counts: that of zh-TW is not that of zh. */
 bool sl_languages_share_script(const sl_language *one, const sl_language *other);
+/* Chinese or Japanese, by its script. `code` may be NULL. */
+bool sl_language_writes_ideographs(const char *code);
 /* The one that serves best; NULL when none does, or when several do equally. */
 const sl_language *sl_language_choose(const char *code, const sl_language *offered, int count);
 /* True for the name of a group of languages, such as "roa", "mul" or "ROMANCE". */

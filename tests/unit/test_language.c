@@ -53,6 +53,7 @@ static const struct {
     {M2M100, "nb", "no"},
     {M2M100, "AST", "ast"},
     {M2M100, "ns", "ns"},
+    {">>jap<< >>kor<<", "ja", "jap"},
     {MBART, "en", "en_XX"},
     {MBART, "en_xx", "en_XX"},
     {MBART, "zho", "zh_CN"},

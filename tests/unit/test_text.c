@@ -4,6 +4,7 @@
 #include "text/normalise.h"
 #include "text/offsets.h"
 #include "text/sentences.h"
+#include "text/spacing.h"
 #include "text/unicode.h"
 #include "text/words.h"
 #include "translate/guards/checks.h"
@@ -116,6 +117,19 @@ static const char *const splits[][2] = {
     {"en", "Open a.b/c?x=1!Y now.|{name} is here."},
     {"de", "Am 3. Oktober kam Hr. Weber, z.B. Montag.|Er blieb."},
     {"fr", "M. Roy a dit : « Non. »|Mme. Roy est partie."},
+    {"fr", "Il aime la mer.|Paul vient le 3 janv. 2020."},
+    {"de", "»Komm!«|Er blieb bei Dipl.-Ing. Weber."},
+    {"es", "Habló la Dra. Gómez.|Salió el sol.|Todos rieron."},
+    {"it", "Parla il dott. Rossi.|Vedi pag. 5."},
+    {"cs", "Přijel 3. května Mgr. Novák.|Zůstal."},
+    {"ru", "Проф. Иванов живёт на ул. Ленина.|Это стоит 5 руб.|Длина 5 см.|Всё."},
+    {"uk", "Це вул. Шевченка.|Так."},
+    {"el", "Πώς είσαι;|Καλά."},
+    {"hi", "डॉ. शर्मा और एम.के. सिंह आए।|वह घर पर है.|हम गए।"},
+    {"bn", "ডা. রহমান এসেছেন।|তিনি ভালো।"},
+    {"ar", "وصل د. أحمد.|هل هو هنا؟|نعم."},
+    {"th", "ดร. สมชายเกิดปี พ.ศ. 2510 ที่กรุงเทพฯ"},
+    {"ko", "네.|알겠습니다."},
 };
 
 START_TEST(sentences_are_split) {
@@ -127,6 +141,54 @@ START_TEST(sentences_are_split) {
         ck_assert(sl_spans_add(&splitter.whole, &arena, carried.items[i].span));
     ck_assert(sl_split_sentences(&splitter, sl_whole(splitter.text), 100, &arena, &found));
     ck_assert_str_eq(joined(splitter.text, found.spans, found.count), splits[_i][1]);
+}
+
+static const char *const unspaced_splits[] = {
+    "「行こう。」と彼は言った。|彼女は笑った。|「本当？」って聞いた。",
+    "他说：“你好。”|她走了。|“再见！”|好。", "他说:\"你好。\"|她走了。|\"再见!\"|好。"};
+
+START_TEST(a_quote_stays_with_its_own_sentence) {
+    sl_splitter splitter = {.text = without_bars(unspaced_splits[_i], "")};
+    sl_spans found = {0};
+    ck_assert(sl_split_sentences(&splitter, sl_whole(splitter.text), 100, &arena, &found));
+    ck_assert_str_eq(joined(splitter.text, found.spans, found.count), unspaced_splits[_i]);
+}
+
+static const struct {
+    const char *before, *gap, *written, *language;
+    sl_gap_change change;
+} gap_changes[] = {{"他说：“你好。”", "", "He said: \"Hello.\"", "en", SL_GAP_ADDED},
+                   {"你好。", "", "नमस्ते।", "hi", SL_GAP_ADDED},
+                   {"你好？", "", "هل أنت بخير؟", "ar", SL_GAP_ADDED},
+                   {"「はい。」", "", "« Oui. »", NULL, SL_GAP_ADDED},
+                   {"你好。", "", "สวัสดี", "th", SL_GAP_ADDED},
+                   {"你好。", "", "こんにちは。", "ja", SL_GAP_KEPT},
+                   {"はい。", "", "OK.", "zh", SL_GAP_KEPT},
+                   {"你好。", "", "你好。", "fr", SL_GAP_KEPT},
+                   {"Hello.\\n", "", "Salut.\\n", "fr", SL_GAP_KEPT},
+                   {"Hello.", " ", "“你好。”", "zh", SL_GAP_DROPPED},
+                   {"Hello.", "\n", "你好。", "zh", SL_GAP_KEPT},
+                   {"Hello.", " ", "안녕하세요.", "ko", SL_GAP_KEPT}};
+
+START_TEST(sentences_are_spaced_as_the_target_language_has_it) {
+    sl_text source = text_of(sl_arena_printf(&arena, "%s%sX", gap_changes[_i].before, gap_changes[_i].gap));
+    sl_span gap = {(int32_t)strlen(gap_changes[_i].before), (int32_t)source.length - 1};
+    ck_assert_int_eq(sl_change_gap(source, gap, text_of(gap_changes[_i].written), gap_changes[_i].language),
+                     gap_changes[_i].change);
+}
+
+START_TEST(length_is_judged_by_script) {
+    const char *pairs[][2] = {
+        {"Right to left", "오른쪽에서 왼쪽으로"}, {"Properties", "คุณสมบัติของแฟ้มนี้"}, {"حفظ", "Save the file"}};
+    for (int i = 0; i < SL_COUNT(pairs); i++) {
+        ck_assert_int_eq(sl_plausible_length(text_of(pairs[i][0]), text_of(pairs[i][1])),
+                         strlen(pairs[i][1]));
+        ck_assert_int_eq(sl_compare_lengths(text_of(pairs[i][0]), text_of(pairs[i][1])), 0);
+    }
+    ck_assert(sl_stammers(text_of("Open"), text_of("Открыть открыть")));
+    ck_assert(!sl_stammers(text_of("Slowly"), text_of("धीरे धीरे")));
+    ck_assert_int_eq(
+        sl_compare_lengths(text_of("委员会再次开会讨论预算和新学校的问题。"), text_of("The committee.")), -1);
 }
 
 static const char *const cuts[] = {
@@ -288,6 +350,9 @@ void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, a_rewrite_maps_spans_both_ways);
     tcase_add_loop_test(tests, text_is_normalised, 0, SL_COUNT(normal_forms));
     tcase_add_loop_test(tests, sentences_are_split, 0, SL_COUNT(splits));
+    tcase_add_loop_test(tests, a_quote_stays_with_its_own_sentence, 0, SL_COUNT(unspaced_splits));
+    tcase_add_loop_test(tests, sentences_are_spaced_as_the_target_language_has_it, 0, SL_COUNT(gap_changes));
+    tcase_add_test(tests, length_is_judged_by_script);
     tcase_add_loop_test(tests, a_cut_falls_at_the_best_boundary, 0, SL_COUNT(cuts));
     tcase_add_loop_test(tests, patterns_are_found, 0, SL_COUNT(patterns));
     tcase_add_test(tests, the_longest_whole_word_is_kept);

@@ -1,5 +1,6 @@
 /* Joins settled sentences and the gaps between them into the translation. */
 #include "base/status.h"
+#include "text/spacing.h"
 #include "text/unicode.h"
 #include "translate/document/parts.h"
 #include "translate/format/placement.h"
@@ -13,13 +14,12 @@ sl_segment *sl_document_unsettled(const sl_document *document, int sentence) {
     return segment;
 }
 
-/* A script without spaces leaves none between its sentences, but their translations may need one. */
-static bool needs_space(const sl_document *document, const sl_assembly *draft, sl_span after) {
-    sl_text written = {draft->text.bytes, draft->text.length};
-    sl_span before = draft->last;
-    return before.start >= 0 && before.end == after.start &&
-           sl_char_before(document->source.normal.origin, before.end) >= 0x3000 &&
-           sl_is_one_of(sl_char_before(written, (int32_t)written.length), ".!?,;:");
+static sl_gap_change change_gap(const sl_document *document, const sl_assembly *draft, sl_span after) {
+    if (draft->last.start < 0 || after.start < draft->last.end)
+        return SL_GAP_KEPT;
+    return sl_change_gap(document->source.normal.origin, (sl_span){draft->last.end, after.start},
+                         (sl_text){draft->text.bytes, draft->text.length},
+                         document->options.frame.target_lang);
 }
 
 static sl_status count_appended(const sl_document *document, sl_assembly *draft, size_t from,
@@ -41,9 +41,12 @@ sl_status sl_assembly_add(const sl_document *document, sl_assembly *draft, sl_te
 sl_status sl_assembly_add_gap(const sl_document *document, sl_assembly *draft, sl_piece_range part,
                               sl_span after, sl_error *error) {
     size_t from = draft->text.length;
-    if (needs_space(document, draft, after))
+    sl_gap_change change = change_gap(document, draft, after);
+    if (change == SL_GAP_ADDED)
         sl_buffer_puts(&draft->text, " ");
     sl_tags_gap(&document->source.markup, part, draft->last, after, &draft->text);
+    if (change == SL_GAP_DROPPED && draft->text.length == from + 1) /* with no tag beside it */
+        draft->text.bytes[--draft->text.length] = 0;
     draft->last = after;
     return count_appended(document, draft, from, error);
 }

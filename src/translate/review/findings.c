@@ -51,9 +51,10 @@ static bool add(reading *r, const char *code, const char *detail, sl_span source
 static sl_status read_side(reading *r, const sl_request *request, const sl_side *given, const char *language,
                            reviewed *side, sl_error *error) {
     sl_text raw = given->text.bytes ? given->text : SL_TEXT("");
-    sl_status status = sl_format_strip(request->format, raw, &r->scratch, &side->markup, error);
+    sl_status status = sl_format_strip((sl_strip_options){.format = request->format}, raw, &r->scratch,
+                                       &side->markup, error);
     if (status == SL_INVALID) /* a sentence alone need not be well formed; its tags are then placeholders */
-        status = sl_format_strip(SL_FORMAT_TEXT, raw, &r->scratch, &side->markup, error);
+        status = sl_format_strip((sl_strip_options){0}, raw, &r->scratch, &side->markup, error);
     SL_TRY(status);
     sl_text plain = side->markup.text;
     bool ok = sl_ruler_create(raw, request->offsets, given->span.start, &r->scratch, &side->ruler) &&
