@@ -26,7 +26,7 @@ def daemon():
 def guarded(tmp_path_factory):
     """It has a key and tight limits, and models under the codes that LibreTranslate spells its own way."""
     folders = []
-    for target in ["zh", "zh_Hant", "pt_BR", "pt", "ROMANCE"]:
+    for target in ["zh", "zh_Hant", "pt", "pt_BR", "ROMANCE"]:
         folders.append(shutil.copytree(TOY_MARIAN, tmp_path_factory.mktemp("models") / target))
         file = folders[-1] / "tokenizer_config.json"
         file.write_text(json.dumps(json.loads(file.read_text()) | {"target_lang": target}))

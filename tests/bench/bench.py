@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +13,7 @@ from contestants import CORES, generated_marian, t5_small
 from costs import measure_costs
 from race import CELLS, race_cell
 
-PARTS = ["t5", "avx2", "marian", "costs"]
+PARTS = ["t5", "avx2", "marian", "costs", "stalls"]
 
 
 def parse_options():
@@ -40,7 +41,7 @@ def measure(options, results):
     """Fills `results`, and yields after each addition."""
     work = options.tools / "bench"
     work.mkdir(exist_ok=True)
-    for part in options.parts:
+    for part in (part for part in options.parts if part != "stalls"):
         model = (
             generated_marian(work, options.source, options.reference) if part == "marian" else t5_small(work)
         )
@@ -54,6 +55,13 @@ def measure(options, results):
             yield
 
 
+def check_stalls():
+    """These judge their own figures, and print them."""
+    print("\n### Awkward requests\n", flush=True)
+    scripts = [Path(__file__).parents[1] / "faults" / name for name in ("awkward.py", "tenfold.py")]
+    return max(subprocess.run([sys.executable, script]).returncode for script in scripts)
+
+
 def main():
     options = parse_options()
     results = {"machine": options.machine}
@@ -63,6 +71,8 @@ def main():
     print(report.markdown(results))
     if options.plot and "t5" in results:
         report.plot(results["t5"], options.plot)
+    if "stalls" in options.parts:
+        sys.exit(check_stalls())
 
 
 if __name__ == "__main__":

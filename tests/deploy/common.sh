@@ -14,11 +14,11 @@ clean_up() {
 }
 trap clean_up EXIT
 
-# fresh_system TARGET [MMDEBSTRAP_OPTION...]: this machine's Debian release, with nothing in it but apt.
+# fresh_system TARGET [MMDEBSTRAP_OPTION...]: the Debian release $RELEASE, or else this machine's, with only apt in it.
 fresh_system() {
     local target=$1 release
     shift
-    release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    release=${RELEASE:-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)}
     mmdebstrap --quiet --variant=apt --mode=root "$@" "$release" "$target"
 }
 

@@ -37,7 +37,8 @@ async def ask_or_leave(daemon: Daemon, message: bytes, patience: float) -> tuple
 
 
 def fault_of(message: bytes, status: int, body: bytes) -> str | None:
-    if status not in (200, 413, 429):
+    is_libre_limit = status == 400 and message.startswith(b"POST /translate ") and b"limit" in body
+    if status not in (200, 413, 429) and not is_libre_limit:
         return f"status {status}: {body[:200]!r}"
     return (
         f"{len(body) / 1e6:.0f} MB for {len(message)} bytes"

@@ -10,6 +10,7 @@ from traffic import request
 Fields = dict[str, Any]
 ALTERNATIVES = {"n_best": 16, "beam_size": 16}
 HTML = {"format": "html"}
+MARKDOWN, XML, MESSAGE = ({"format": name} for name in ("markdown", "xml", "message"))
 SENTENCE = "The red car is parked outside."
 
 
@@ -17,10 +18,10 @@ SENTENCE = "The red car is parked outside."
 class Kind:
     largest: int
     fields: Callable[[int], Fields]
-    route: str = "translate"
+    route: str = "/v1/translate"
 
     def message(self, size: int, options: Fields) -> bytes:
-        return request(f"/v1/{self.route}", options | self.fields(size))
+        return request(self.route, options | self.fields(size))
 
 
 def numbered(pattern: str, count: int, separator: str = " ") -> str:
@@ -43,7 +44,7 @@ KINDS = {
     "placeholders": Kind(1990, lambda n: around("%s" * n)),
     "placeholders, alternatives": Kind(1990, lambda n: around("%s" * n, matrix=False, **ALTERNATIVES)),
     "placeholders apart": Kind(2000, lambda n: around(numbered("{name#}", n))),
-    "placeholders in a pair": Kind(1990, lambda n: as_pair("%s" * n), "align"),
+    "placeholders in a pair": Kind(1990, lambda n: as_pair("%s" * n), "/v1/align"),
     "quoted JSON": Kind(500, lambda n: around("{" + numbered('"k#":#', n, ",") + "}")),
     "a long address": Kind(100_000, lambda n: around("https://example.org/" + "a/" * n)),
     "emoji": Kind(100_000, lambda n: around("😀" * n)),
@@ -69,6 +70,29 @@ KINDS = {
     ),
     "kept strings that nearly match": Kind(
         4090, lambda n: around(f"<code>{'a ' * 20 * n}</code>", keep=long_strings(n), **HTML)
+    ),
+    "Markdown emphasis": Kind(20_000, lambda n: around("*a**" * 9 + "_[" * n, **MARKDOWN)),
+    "Markdown quotes": Kind(100_000, lambda n: {"text": "> " * n + SENTENCE} | MARKDOWN),
+    "Markdown references": Kind(
+        50_000, lambda n: {"text": numbered("[a#]: /b", n, "\n") + "\n\n" + SENTENCE} | MARKDOWN
+    ),
+    "Markdown cells": Kind(
+        1000, lambda n: {"text": "|1" * n + "\n" + "|-" * n + "\n" + "|2\n" * n} | MARKDOWN
+    ),
+    "XML elements": Kind(50_000, lambda n: around(numbered('<x id="#"/>', n, ""), **XML)),
+    "nested XML": Kind(10_000, lambda n: around("<g>" * n + "this" + "</g>" * n, **XML)),
+    "plural branches": Kind(
+        20_000, lambda n: around("{n, plural, " + numbered("=# {#}", n) + " other {it}}", **MESSAGE)
+    ),
+    "nested selects": Kind(10_000, lambda n: around("{a, select, other {" * n + "it" + "}}" * n, **MESSAGE)),
+    "spans": Kind(100_000, lambda n: around("<b></b>" * (n // 10), spans=[[0, n // 2]] * n, **HTML)),
+    "items to detect": Kind(
+        1020, lambda n: {"text": ["Já está."] * n, "source_lang": "auto", "max_tokens": 2}
+    ),
+    "a text left unchanged": Kind(100_000, lambda n: {"text": "Il est là. " * n, "source_lang": "fr"}),
+    "a text to detect": Kind(300_000, lambda n: {"q": "Já está. " * n}, "/detect"),
+    "LibreTranslate's alternatives": Kind(
+        3_000_000, lambda n: {"q": "x" * n, "source": "en", "target": "fr", "alternatives": 15}, "/translate"
     ),
     "long outputs, wide beams": Kind(
         200, lambda n: {"text": SENTENCE, "min_tokens": n, "max_tokens": n, "matrix": False} | ALTERNATIVES

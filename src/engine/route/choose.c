@@ -90,17 +90,22 @@ static const sl_language *parsed(const char *code, sl_language *language) {
     return code ? language : NULL;
 }
 
-/* The first of those with the least doubt, if that is below `least`. */
+/* The first of those with the least doubt, if that is below `least`; among them, one made for the
+ * regions that were asked for. */
 static int choose_direct(sl_models models, const char *source, const char *target, sl_text prompt,
                          int least) {
     sl_language sides[2];
     const sl_language *from = parsed(source, &sides[0]), *to = parsed(target, &sides[1]);
     int chosen = SL_NO_MODEL;
-    for (int at = 0; least && at < models.count; at++) {
+    bool has_regions = true;
+    for (int at = 0; (least || !has_regions) && at < models.count; at++) {
         int doubt = sl_model_doubt(models.list[at], from, to);
-        if (doubt < least && offers(models.list[at], source, target, prompt)) {
+        bool names_them = doubt <= least && sl_model_names_regions(models.list[at], from, to);
+        if ((doubt < least || (names_them && !has_regions)) &&
+            offers(models.list[at], source, target, prompt)) {
             least = doubt;
             chosen = at;
+            has_regions = names_them;
         }
     }
     return chosen;

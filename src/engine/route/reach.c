@@ -45,6 +45,19 @@ int sl_model_doubt(const sl_model *model, const sl_language *source, const sl_la
     return least;
 }
 
+static bool names_region(const sl_language *offered, const sl_language *wanted) {
+    return !wanted || !*wanted->region || !strcmp(wanted->region, offered->region);
+}
+
+bool sl_model_names_regions(const sl_model *model, const sl_language *source, const sl_language *target) {
+    for (int at = 0; at < model->info.direction_count; at++) {
+        const sl_language *pair = model->framing.tasks[at].pair;
+        if (names_region(&pair[0], source) && names_region(&pair[1], target))
+            return true;
+    }
+    return names_region(&(sl_language){0}, source) && names_region(&(sl_language){0}, target);
+}
+
 static bool add_code(sl_codes *codes, const char *code, sl_arena *arena) {
     for (int at = 0; at < codes->count; at++)
         if (!strcmp(codes->codes[at], code))

@@ -15,6 +15,8 @@ enum {
 int sl_language_doubt(const sl_language *wanted, const sl_language *offered);
 /* A NULL language was not asked for, and leaves no doubt. */
 int sl_model_doubt(const sl_model *model, const sl_language *source, const sl_language *target);
+/* Whether a direction of it is made for each region that is named, as for pt-BR. True when none is. */
+bool sl_model_names_regions(const sl_model *model, const sl_language *source, const sl_language *target);
 
 /* Distinct codes, which belong to the models. A zeroed list is empty. */
 typedef struct {
