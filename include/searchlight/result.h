@@ -65,7 +65,8 @@ typedef struct {
     sl_side target;
     float score;
     sl_finish finish;
-    sl_alignment *alignment; /* NULL: neither it nor spans were asked for, or the model has no attention */
+    sl_alignment
+        *alignment; /* NULL: neither it, spans nor a review were asked for, or the model has no attention */
 } sl_output;
 
 typedef struct {
@@ -79,8 +80,18 @@ typedef struct {
 } sl_finding;
 
 typedef struct {
+    sl_span span;
+    float risk;
+} sl_word_risk;
+
+/* A risk is a probability. It is NAN where only attention could tell, and the model has none. */
+typedef struct {
     sl_finding *findings;
     int finding_count;
+    float risk;              /* that the sentence needs a person */
+    float omitted, invented; /* that some of the source is missing; that some of the target has no source */
+    sl_word_risk *source_words, *target_words;
+    int source_word_count, target_word_count;
 } sl_review;
 
 typedef struct {

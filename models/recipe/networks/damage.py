@@ -1,10 +1,15 @@
 """Makes faulty translations of good ones, by cutting and adding phrases."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 Pair = dict[str, Any]
+Links = list[tuple[int, int]]
+Aligner = Callable[[Pair], Links]
+Marks = Sequence[int | None]  # for each word: 1 if it is at fault, None if that is not known
+
+FEWEST_WORDS = 4  # from which a phrase is cut
 
 # Cutting one side leaves it ungrammatical, and adding to the other leaves it fluent, so each fault has both.
 KINDS = {
@@ -38,11 +43,16 @@ def phrase(words: Sequence[str], chance: random.Random) -> slice:
     return part
 
 
-def cut(words: list[str], chance: random.Random) -> list[str]:
-    part = phrase(words, chance)
+def cut(words: list[str], part: slice) -> list[str]:
     if part.stop == len(words) - 1 and words[-1][-1] in ".?!" and len(words[-1]) > 1:
         return [*words[: part.start - 1], words[part.start - 1].rstrip(",") + words[-1][-1]]
     return words[: part.start] + words[part.stop :]
+
+
+def orphans(links: Links, count: int, gone: set[int]) -> Marks:
+    """Marks the words whose partners are all gone. One that had none, or lost only some, is unknown."""
+    partners = [{other for word, other in links if word == at} for at in range(count)]
+    return [None if not own or (own & gone and own - gone) else int(own <= gone) for own in partners]
 
 
 def splice(words: list[str], place: slice, added: list[str]) -> tuple[list[str], list[int]]:
@@ -56,16 +66,24 @@ def add(words: list[str], donor: list[str], chance: random.Random) -> tuple[list
     return splice(words, slice(at, at), donor[phrase(donor, chance)])
 
 
-def damage(pair: Pair, donor: Pair, kind: str, chance: random.Random) -> Pair:
-    """A side's marks are None where it is not known which of its words are at fault."""
+def cut_side(pair: Pair, side: str, links: Links, chance: random.Random) -> tuple[list[str], Marks]:
+    """The side's new words, and the marks of the other side, from which `links` lead."""
+    words = pair[side].split()
+    part = phrase(words, chance)
+    left = cut(words, part)
+    gone = set(range(part.start, part.start + len(words) - len(left)))
+    return left, orphans(links, len(pair["text" if side == "target" else "target"].split()), gone)
+
+
+def damage(pair: Pair, donor: Pair, kind: str, align: Aligner, chance: random.Random) -> Pair:
     source, target = pair["text"].split(), pair["target"].split()
-    lost: list[int] | None = [0] * len(source)
-    made_up: list[int] | None = [0] * len(target)
+    lost: Marks = [0] * len(source)
+    made_up: Marks = [0] * len(target)
     if kind == "cut_target":
-        target, lost = cut(target, chance), None
+        target, lost = cut_side(pair, "target", align(pair), chance)
         made_up = [0] * len(target)
     elif kind == "cut_source":
-        source, made_up = cut(source, chance), None
+        source, made_up = cut_side(pair, "text", [(right, left) for left, right in align(pair)], chance)
         lost = [0] * len(source)
     elif kind == "add_to_source":
         source, lost = add(source, donor["text"].split(), chance)
@@ -73,7 +91,7 @@ def damage(pair: Pair, donor: Pair, kind: str, chance: random.Random) -> Pair:
         target, made_up = add(target, donor["target"].split(), chance)
     elif kind == "replace_phrase":
         other = donor["target"].split()
-        (target, made_up), lost = splice(target, phrase(target, chance), other[phrase(other, chance)]), None
+        (target, made_up), lost = splice(target, phrase(target, chance), other[phrase(other, chance)]), []
     elif kind == "repeat":
         part = phrase(target, chance)
         target, made_up = splice(target, slice(part.stop, part.stop), target[part] * chance.randint(1, 4))
@@ -82,7 +100,7 @@ def damage(pair: Pair, donor: Pair, kind: str, chance: random.Random) -> Pair:
         lost, made_up = [1] * len(source), [1] * len(target)
     elif kind != "none":
         target = pair.get(kind, pair["text"]).split()
-        lost, made_up = None, [1] * len(target)
+        lost, made_up = [], [1] * len(target)
     faults = {
         "omitted": kind in ("cut_target", "add_to_source", "replace_phrase", "unrelated"),
         "invented": kind in ("cut_source", "add_to_target", "replace_phrase", "repeat", "unrelated"),
@@ -97,10 +115,16 @@ def damage(pair: Pair, donor: Pair, kind: str, chance: random.Random) -> Pair:
     } | ({} if kind in ("copy", "other_language") else faults)
 
 
-def damaged(pairs: Sequence[Pair], seed: int) -> Iterator[Pair]:
+def is_long_enough(pair: Pair) -> bool:
+    return min(len(pair[side].split()) for side in ("text", "target")) >= FEWEST_WORDS
+
+
+def damaged(pairs: Sequence[Pair], seed: int, align: Aligner, only: str | None = None) -> Iterator[Pair]:
     """Each pair once, with a fault or without."""
     chance = random.Random(seed)
-    usable = [pair for pair in pairs if min(len(pair[side].split()) for side in ("text", "target")) >= 4]
-    for at, pair in enumerate(usable):
-        kind = chance.choices(list(KINDS), list(KINDS.values()))[0]
-        yield damage(pair, usable[at - len(usable) // 2], kind, chance)
+    donors = [pair for pair in pairs if is_long_enough(pair)]
+    for at, pair in enumerate(pairs):
+        kind = only or chance.choices(list(KINDS), list(KINDS.values()))[0]
+        if not is_long_enough(pair) and kind not in ("unrelated", "copy", "other_language"):
+            kind = chance.choice(("none", "none", "none", "unrelated"))
+        yield damage(pair, donors[(at - len(donors) // 2) % len(donors)], kind, align, chance)

@@ -53,10 +53,6 @@ static sl_arena arena;
 static set sets[SL_COUNT(PLANS)];
 static const char *root;
 
-static const char *profile_path(int profile) {
-    return sl_arena_printf(&arena, "%s/models/profiles/%s.json", root, PROFILES[profile].file);
-}
-
 static bool is_of(const set *given, int profile) {
     const char *prefix = PROFILES[profile].prefix;
     return given->plan.repeats && strncmp(given->plan.recording, prefix, strlen(prefix)) == 0;
@@ -85,16 +81,20 @@ static void disguise(sl_example *example, int seed) {
 static sl_link_lesson *make_lessons(const set *given, int heads) {
     const recording *pairs = &given->pairs;
     int layer = given->plan.layer;
-    sl_alignment_method method = layer == PROFILE  ? profile_heads(profile_path(0), &arena)
+    sl_alignment_method method = layer == PROFILE
+                                     ? shipped_profile(root, PROFILES[0].file, pairs, &arena, NULL).method
                                  : layer == GUIDED ? layer_heads(pairs->layers - 1, 1, false, &arena)
                                                    : layer_heads(layer, pairs->heads, true, &arena);
     sl_link_lesson *lessons = SL_NEW(&arena, sl_link_lesson, pairs->count);
     require(lessons, "memory");
     for (int i = 0; i < pairs->count; i++) {
-        mix_example(&pairs->examples[i], pairs, &method);
-        require(sl_link_lesson_create(sl_link_shape(heads), &pairs->examples[i], given->plan.error_rate,
-                                      &arena, &lessons[i]),
-                "memory");
+        sl_example *example = &pairs->examples[i];
+        sl_grid_pool(&example->grid, mix_tokens(example, pairs, &method, &arena),
+                     example->evidence.attention);
+        sl_evidence_update(&example->evidence);
+        require(
+            sl_link_lesson_create(sl_link_shape(heads), example, given->plan.error_rate, &arena, &lessons[i]),
+            "memory");
     }
     return lessons;
 }
@@ -183,17 +183,16 @@ static void save(void) {
     sl_network general = fit_default(nothing);
     write_weights(root, "align/default_network.inc", general);
     for (int i = 0; i < SL_COUNT(PROFILES); i++) {
-        json_t *old = json_load_file(profile_path(i), 0, NULL);
-        static sl_model model;
-        const char *fingerprint = NULL;
-        require(json_unpack(old, "{s:s,s:s}", "model", &model.info.id, "fingerprint", &fingerprint) == 0,
-                profile_path(i));
-        snprintf(model.fingerprint, sizeof model.fingerprint, "%s", fingerprint);
-        sl_profile profile = {.method = profile_heads(profile_path(i), &arena),
-                              .network = fit_profile(general, i, nothing)};
+        const set *first = sets;
+        while (!is_of(first, i))
+            first++;
+        const sl_model *model;
+        sl_profile profile = shipped_profile(root, PROFILES[i].file, &first->pairs, &arena, &model);
+        profile.network = fit_profile(general, i, nothing);
         sl_error error;
-        require(sl_profile_save(&model, &profile, profile_path(i), &error) == SL_OK, error.detail);
-        json_decref(old);
+        require(sl_profile_save(model, &profile, profile_path(root, PROFILES[i].file, &arena), &error) ==
+                    SL_OK,
+                error.detail);
     }
 }
 

@@ -6,6 +6,7 @@ README.md beside this file lists the data, and the daemon that must be running.
 
 import argparse
 import json
+import random
 import re
 import struct
 import urllib.request
@@ -14,10 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from damage import Pair, damaged
+from damage import Links, Pair, damaged, is_long_enough
 
 HERE = Path(__file__).resolve().parent
 FIXTURES = HERE.parents[2] / "tests" / "fixtures"
+Recording = tuple[str, Iterable[Pair], Pair]  # its name, its pairs, and the fields that choose the model
 LONGEST = 28  # words of a line that is damaged
 
 
@@ -95,7 +97,17 @@ def translated(url: str, pairs: list[Pair], fields: Pair) -> Iterator[Pair]:
             yield pair | {"target": reply["translation"]}
 
 
-def recordings(url: str, data: Path) -> Iterator[tuple[str, Iterable[Pair], Pair]]:
+def links_of(url: str, pair: Pair, fields: Pair) -> Links:
+    request = {side: " ".join(pair[side].split()) for side in ("text", "target")} | fields | {"matrix": False}
+    pharaoh = json.loads(post(f"{url}/v1/align", request))["alignment"]["pharaoh"]
+    return [(int(left), int(right)) for left, right in re.findall(r"(\d+)-(\d+)", pharaoh)]
+
+
+def turned(pair: Pair) -> Pair:
+    return pair | {"text": pair["target"], "target": pair["text"]}
+
+
+def recordings(url: str, data: Path) -> Iterator[Recording]:
     t5: dict[str, Any] = {code: {"model": "t5-small", "target_lang": code} for code in ("de", "fr", "ro")}
     into, out_of = {"model": "en-pt"}, {"model": "pt-en"}
     english, german, french = (lines(data / "news" / f"newstest2013.{code}") for code in ("en", "de", "fr"))
@@ -118,13 +130,30 @@ def recordings(url: str, data: Path) -> Iterator[tuple[str, Iterable[Pair], Pair
         for line in lines(data / "europarl" / "dev.tsv")
     )
     yield "t5-edited", edited, t5["de"]
-    yield "t5-damaged-news", damaged(news[::3], 1), t5["de"]
-    yield "t5-damaged-machine", damaged([pair for pair in edited if pair["hter"] < 0.07], 2), t5["de"]
-    yield "t5-damaged-debates", damaged(debates[:200], 3), t5["fr"]
+    everyday = [
+        dict(zip(("text", "target"), line.split("\t"), strict=True))
+        for line in lines(data / "tatoeba" / "dev.tsv")
+    ]
+    random.Random(0).shuffle(everyday)
     portuguese = list(translated(url, news[1::3], into))
-    yield "firefox-damaged-into", damaged(portuguese, 4), into
-    turned = [pair | {"text": pair["target"], "target": pair["text"]} for pair in portuguese]
-    yield "firefox-damaged-out-of", damaged(turned, 5), out_of
+    brief = list(translated(url, everyday[:500], into))
+    in_french = [pair | {"other_language": pair["target"]} for pair in everyday[500:560]] + news[2::60]
+
+    def spoiled(
+        name: str, pairs: Iterable[Pair], seed: int, fields: Pair, only: str | None = None
+    ) -> Recording:
+        return name, damaged(list(pairs), seed, lambda pair: links_of(url, pair, fields), only), fields
+
+    yield spoiled("t5-damaged-news", filter(is_long_enough, news[::3]), 1, t5["de"])
+    yield spoiled("t5-damaged-machine", (pair for pair in edited if pair["hter"] < 0.07), 2, t5["de"])
+    yield spoiled("t5-damaged-debates", filter(is_long_enough, debates[:200]), 3, t5["fr"])
+    yield spoiled("t5-damaged-everyday", everyday[600:900], 6, t5["fr"])
+    yield spoiled("t5-wrong-language", in_french, 7, t5["de"], "other_language")
+    yield spoiled("lstm-damaged-everyday", everyday[900:1300], 8, {"model": "lstm-en-fr"})
+    yield spoiled("firefox-damaged-into", filter(is_long_enough, portuguese), 4, into)
+    yield spoiled("firefox-damaged-out-of", filter(is_long_enough, map(turned, portuguese)), 5, out_of)
+    yield spoiled("firefox-damaged-everyday", brief[:250], 9, into)
+    yield spoiled("firefox-damaged-back", map(turned, brief[250:]), 10, out_of)
 
 
 def main() -> None:

@@ -83,11 +83,11 @@ recording read_recording(const char *folder, const char *name, sl_arena *arena) 
     return read;
 }
 
-/* Through the tokens, as the daemon does. Pooling every view first would take far longer. */
-void mix_example(sl_example *example, const recording *from, const sl_alignment_method *method) {
+float *mix_tokens(const sl_example *example, const recording *from, const sl_alignment_method *method,
+                  sl_arena *arena) {
     int steps = example->grid.target.spelled.count, length = example->grid.source.spelled.count;
     sl_all_heads heads = example->observed.heads;
-    float *matrix = calloc((size_t)steps * (size_t)length, sizeof(float));
+    float *matrix = SL_NEW(arena, float, (size_t)steps *(size_t)length);
     require(matrix, "memory");
     for (const sl_alignment_head *head = method->heads; head < method->heads + method->head_count; head++)
         for (int row = 0; row < steps; row++) {
@@ -98,26 +98,32 @@ void mix_example(sl_example *example, const recording *from, const sl_alignment_
             for (int token = 0; token < length; token++, roots += heads.count)
                 matrix[row * length + token] += scale * (float)(*roots * *roots);
         }
-    sl_grid_pool(&example->grid, matrix, example->evidence.attention);
-    sl_evidence_update(&example->evidence);
-    free(matrix);
+    return matrix;
 }
 
-sl_alignment_method profile_heads(const char *path, sl_arena *arena) {
-    json_t *root = json_load_file(path, 0, NULL), *list = json_object_get(root, "alignment_heads");
-    int count = (int)json_array_size(list);
-    sl_alignment_head *heads = SL_NEW(arena, sl_alignment_head, count);
-    require(heads && count, path);
-    for (int i = 0; i < count; i++) {
-        int shift = 0;
-        double weight = 0;
-        require(json_unpack(json_array_get(list, (size_t)i), "{s:i,s:i,s:b,s:F}", "layer", &heads[i].layer,
-                            "head", &heads[i].head, "shift", &shift, "weight", &weight) == 0,
-                path);
-        heads[i].shift = shift, heads[i].weight = (float)weight;
-    }
-    json_decref(root);
-    return (sl_alignment_method){"profile", heads, count};
+const char *profile_path(const char *root, const char *name, sl_arena *arena) {
+    const char *path = sl_arena_printf(arena, "%s/models/profiles/%s.json", root, name);
+    require(path, "memory");
+    return path;
+}
+
+sl_profile shipped_profile(const char *root, const char *name, const recording *from, sl_arena *arena,
+                           const sl_model **owner) {
+    const char *path = profile_path(root, name, arena), *fingerprint = "";
+    const char *folder = sl_arena_printf(arena, "%s/models/profiles", root);
+    sl_model *model = SL_NEW(arena, sl_model, 1);
+    require(folder && model, "memory");
+    model->info = (sl_model_info){.layers = from->layers, .heads = from->heads, .has_attention = true};
+    require(json_unpack(json_load_file(path, 0, NULL), "{s:s,s:s}", "model", &model->info.id, "fingerprint",
+                        &fingerprint) == 0,
+            path);
+    snprintf(model->fingerprint, sizeof model->fingerprint, "%s", fingerprint);
+    sl_profile profile;
+    sl_error error;
+    require(sl_profile_find(model, &folder, 1, arena, &profile, &error) == SL_OK, error.detail);
+    if (owner)
+        *owner = model;
+    return profile;
 }
 
 sl_alignment_method layer_heads(int layer, int heads, bool shift, sl_arena *arena) {

@@ -16,8 +16,13 @@ typedef struct {
 
 /* These are a tool's functions: they end the program when they fail. */
 recording read_recording(const char *folder, const char *name, sl_arena *arena);
-void mix_example(sl_example *example, const recording *from, const sl_alignment_method *method);
-sl_alignment_method profile_heads(const char *path, sl_arena *arena);
+/* As sl_profile_mix gives it. */
+float *mix_tokens(const sl_example *example, const recording *from, const sl_alignment_method *method,
+                  sl_arena *arena);
+const char *profile_path(const char *root, const char *name, sl_arena *arena);
+/* `owner`, unless NULL, gets as much of the profile's model as saving it needs. */
+sl_profile shipped_profile(const char *root, const char *name, const recording *from, sl_arena *arena,
+                           const sl_model **owner);
 /* All heads of one layer, or only its first. */
 sl_alignment_method layer_heads(int layer, int heads, bool shift, sl_arena *arena);
 void require(bool holds, const char *failure);

@@ -13,7 +13,7 @@ typedef struct {
 } waiting;
 
 static bool uses_own_links(const sl_request *request) {
-    bool has_pair = false, is_linked = request->alignment != SL_OFF;
+    bool has_pair = false, is_linked = request->alignment != SL_OFF || request->review;
     for (int at = 0; at < request->item_count; at++) {
         has_pair |= request->items[at].target.bytes != NULL;
         is_linked |= request->items[at].spans.count > 0;

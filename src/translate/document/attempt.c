@@ -14,7 +14,8 @@ enum {
 
 bool sl_document_aligns(const sl_document *document) {
     const sl_request *request = document->options.request;
-    return document->options.profile && (request->alignment != SL_OFF || document->item->spans.count) &&
+    return document->options.profile &&
+           (request->alignment != SL_OFF || document->item->spans.count || request->review) &&
            (request->task == SL_TRANSLATE || request->task == SL_ALIGN);
 }
 
@@ -114,8 +115,10 @@ static bool needs_attention(const sl_document *document, const sl_attempt *attem
 
 static bool needs_heads(const sl_document *document) {
     const sl_document_options *options = &document->options;
-    if (!options->own_profile || !options->own_profile->network.weights)
+    if (!options->own_profile)
         return false;
+    if (options->request->review || !options->own_profile->network.weights)
+        return options->request->review;
     return (sl_document_aligns(document) && options->profile == options->own_profile) ||
            (sl_markup_has_tags(&document->source.markup) && !document->is_forced);
 }

@@ -2,10 +2,12 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "text/unicode.h"
+#include "translate/align/candidates.h"
 #include "translate/align/links.h"
 #include "translate/document/document.h"
 #include "translate/document/parts.h"
 #include "translate/format/tags.h"
+#include "translate/review/risks.h"
 
 enum {
     EDGES = 2 /* what is set aside before a sentence, and after it */
@@ -208,24 +210,9 @@ static sl_status link_words(const sl_document *document, const sl_profile *profi
                                  decoded->logprobs, document->options.frame.target_lang};
     }
     SL_TRY(sl_linking_create(profile, observed, source->spelled, target->spelled, arena, linking, error));
-    bool has_reverse = document->reverse && profile->network.weights;
+    bool has_reverse = document->reverse && observed.matrix && profile->network.weights;
     return !has_reverse || sl_linking_add_reverse(linking, document->reverse, arena) ? SL_OK
                                                                                      : sl_no_memory(error);
-}
-
-static sl_status align(const sl_document *document, const sl_profile *profile, const sl_rendering *rendering,
-                       const placed *source, const placed *target, bool with_matrices, sl_arena *arena,
-                       sl_alignment **alignment, sl_error *error) {
-    *alignment = SL_NEW(arena, sl_alignment, 1);
-    if (!*alignment)
-        return sl_no_memory(error);
-    sl_arena scratch = {.budget = arena->budget};
-    sl_linking linking;
-    sl_status status = link_words(document, profile, rendering, source, target, &scratch, &linking, error);
-    if (status == SL_OK)
-        status = sl_linking_write(&linking, with_matrices, arena, *alignment, error);
-    sl_arena_free(&scratch);
-    return status;
 }
 
 /* Tags follow the model's own heads, so that no request for an alignment can move them. */
@@ -235,29 +222,67 @@ static sl_status add_tags(sl_document *document, const sl_segment *segment, cons
     const sl_profile *profile = options->own_profile ? options->own_profile : options->profile;
     const float *matrix = rendering ? rendering->written.attention : NULL;
     sl_arena scratch = {.budget = options->budget};
-    sl_alignment *alignment = NULL;
+    sl_linking linking;
+    sl_alignment alignment;
     sl_tagged *tagged = SL_NEW(&document->arena, sl_tagged, 1);
     sl_status status = tagged ? SL_OK : sl_no_memory(error);
-    if (status == SL_OK && profile && matrix && sl_tags_within(&document->source.markup, segment->plain))
-        status = align(document, profile, rendering, source, target, true, &scratch, &alignment, error);
+    bool aligns = profile && matrix && sl_tags_within(&document->source.markup, segment->plain);
+    if (status == SL_OK && aligns)
+        status = link_words(document, profile, rendering, source, target, &scratch, &linking, error);
+    if (status == SL_OK && aligns)
+        status = sl_linking_write(&linking, true, &scratch, &alignment, error);
     if (status == SL_OK)
-        status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text, alignment,
-                               &document->arena, tagged, error);
+        status = sl_tags_place(&document->source.markup, segment->plain, target->spelled.text,
+                               aligns ? &alignment : NULL, &document->arena, tagged, error);
     sl_arena_free(&scratch);
     target->tagged = tagged;
     return status;
 }
 
+static void locate_risks(const placed *side, sl_word_risk *words, int count) {
+    for (int i = 0; i < count; i++)
+        words[i].span = locate(side, raw_span(side, words[i].span)).span;
+}
+
+/* Risks rest on the model's own heads and on a network's links, whatever linked the words of the reply. */
+static sl_status write_risks(sl_document *document, const sl_rendering *rendering, const placed *source,
+                             const placed *target, const sl_linking *shown, sl_arena *scratch,
+                             sl_review *review, sl_error *error) {
+    const sl_profile *own = document->options.own_profile;
+    sl_profile reviewing = own ? *own : (sl_profile){0};
+    sl_linking linking;
+    if (!shown || shown->profile != own || !own->network.weights) {
+        reviewing.network = reviewing.network.weights ? reviewing.network : sl_default_link_network();
+        SL_TRY(link_words(document, &reviewing, rendering, source, target, scratch, &linking, error));
+        shown = &linking;
+    }
+    if (!sl_risks_estimate(shown, !rendering, &document->arena, review))
+        return sl_no_memory(error);
+    locate_risks(source, review->source_words, review->source_word_count);
+    locate_risks(target, review->target_words, review->target_word_count);
+    return SL_OK;
+}
+
+/* `review` is NULL unless risks are wanted too. */
 static sl_status write_alignment(sl_document *document, const sl_rendering *rendering, const placed *source,
-                                 const placed *target, sl_output *output, sl_error *error) {
+                                 const placed *target, sl_arena *scratch, sl_output *output,
+                                 sl_review *review, sl_error *error) {
     const sl_request *request = document->options.request;
-    bool with_matrices = request->matrix != SL_OFF && request->alignment != SL_OFF;
-    SL_TRY(align(document, document->options.profile, rendering, source, target, with_matrices,
-                 &document->arena, &output->alignment, error));
-    sl_alignment *alignment = output->alignment;
+    if (!sl_document_aligns(document))
+        return review ? write_risks(document, rendering, source, target, NULL, scratch, review, error)
+                      : SL_OK;
+    sl_linking linking;
+    sl_alignment *alignment = output->alignment = SL_NEW(&document->arena, sl_alignment, 1);
+    if (!alignment)
+        return sl_no_memory(error);
+    SL_TRY(
+        link_words(document, document->options.profile, rendering, source, target, scratch, &linking, error));
+    SL_TRY(sl_linking_write(&linking, request->matrix != SL_OFF && request->alignment != SL_OFF,
+                            &document->arena, alignment, error));
     locate_words(source, alignment->source_words, alignment->source_word_count);
     locate_words(target, alignment->target_words, alignment->target_word_count);
-    return SL_OK;
+    return review ? write_risks(document, rendering, source, target, &linking, scratch, review, error)
+                  : SL_OK;
 }
 
 static sl_status write_explained_words(sl_document *document, const placed *source, const placed *target,
@@ -331,7 +356,7 @@ sl_status sl_segment_preview(sl_document *document, const sl_segment *segment, s
 
 /* `rendering` is NULL for a sentence that is copied. */
 static sl_status write_output(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
-                              placed *source, sl_output *output, sl_error *error) {
+                              placed *source, sl_output *output, sl_review *review, sl_error *error) {
     placed target;
     SL_TRY(place_target(document, segment, rendering, source, &target, error));
     SL_TRY(write_side(document, SL_TARGET, &target, &output->target, error));
@@ -345,8 +370,10 @@ static sl_status write_output(sl_document *document, const sl_segment *segment, 
     if (rendering && document->options.request->task == SL_EXPLAIN)
         return write_explained_words(document, source, &target, document->result->sentences->explanation,
                                      error);
-    return sl_document_aligns(document) ? write_alignment(document, rendering, source, &target, output, error)
-                                        : SL_OK;
+    sl_arena scratch = {.budget = document->options.budget};
+    sl_status status = write_alignment(document, rendering, source, &target, &scratch, output, review, error);
+    sl_arena_free(&scratch);
+    return status;
 }
 
 sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
@@ -355,15 +382,18 @@ sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_
     SL_TRY(place_source(document, segment, &source, error));
     if (document->options.request->task != SL_INSPECT) /* whose source may be being read already */
         SL_TRY(write_side(document, SL_SOURCE, &source, &sentence->source, error));
+    if (document->options.request->review && !(sentence->review = SL_NEW(&document->arena, sl_review, 1)))
+        return sl_no_memory(error);
     if (!segment->best || sl_segment_is_abandoned(document, segment))
-        return write_output(document, segment, NULL, &source, &sentence->best, error);
+        return write_output(document, segment, NULL, &source, &sentence->best, sentence->review, error);
     const sl_attempt *attempt = segment->best;
-    SL_TRY(write_output(document, segment, &attempt->renderings[0], &source, &sentence->best, error));
+    SL_TRY(write_output(document, segment, &attempt->renderings[0], &source, &sentence->best,
+                        sentence->review, error));
     sentence->alternatives = SL_NEW(&document->arena, sl_output, attempt->rendering_count - 1);
     if (!sentence->alternatives)
         return sl_no_memory(error);
     for (int i = 1; i < attempt->rendering_count; i++)
         SL_TRY(write_output(document, segment, &attempt->renderings[i], &source,
-                            &sentence->alternatives[sentence->alternative_count++], error));
+                            &sentence->alternatives[sentence->alternative_count++], NULL, error));
     return SL_OK;
 }

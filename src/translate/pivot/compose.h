@@ -9,6 +9,7 @@
 typedef struct {
     const sl_side *source;
     const sl_output *output;
+    const sl_review *review; /* of its best output, or NULL */
 } sl_leg_sentence;
 
 /* Those of a leg's sentences that become one. */

@@ -4,6 +4,7 @@
 #include "text/offsets.h"
 #include "text/unicode.h"
 #include "translate/pivot/compose.h"
+#include "translate/pivot/risks.h"
 #include "translate/review/findings.h"
 
 #include <stdlib.h>
@@ -209,7 +210,7 @@ bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
     for (int at = 0; at < count; at++) {
         const sl_sentence *own = members[at].sentence;
         *(members[at].of_last ? &of_last[lasts++] : &of_first[firsts++]) =
-            (sl_leg_sentence){&own->source, &own->best};
+            (sl_leg_sentence){&own->source, &own->best, own->review};
         final = members[at].of_last ? own : final;
     }
     sl_leg first = {of_first, firsts}, last = {of_last, lasts};
@@ -222,6 +223,9 @@ bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
         joined->source.text = text_at(&pivot->source, joined->source.span);
     if (lasts != 1)
         joined->best.target.text = text_at(&pivot->target, joined->best.target.span);
+    if (pivot->request->review && (!(joined->review = SL_NEW(pivot->arena, sl_review, 1)) ||
+                                   !sl_compose_risks(first, last, pivot->arena, joined->review)))
+        return false;
     sl_reviewer reviewer = {pivot->request, pivot->joined->source_lang, pivot->joined->target_lang, true};
     if (sl_review_create(&reviewer, joined, pivot->arena, &(sl_error){0}) != SL_OK)
         return false;

@@ -3,7 +3,20 @@
 #include "base/status.h"
 #include "text/offsets.h"
 #include "text/unicode.h"
-#include "translate/review/findings.h"
+#include "translate/review/risks.h"
+
+static sl_status review_copy(const sl_request *request, sl_sentence *sentence, sl_arena *arena,
+                             sl_error *error) {
+    sl_review *review = sentence->review = SL_NEW(arena, sl_review, 1);
+    sl_ruler ruler;
+    if (!review || !sl_ruler_create(sentence->source.text, request->offsets, 0, arena, &ruler))
+        return sl_no_memory(error);
+    SL_TRY(sl_risks_of_copy(sentence->source.text, arena, review, error));
+    for (int word = 0; word < review->source_word_count; word++)
+        review->source_words[word].span = review->target_words[word].span =
+            sl_ruler_measure(&ruler, review->source_words[word].span);
+    return SL_OK;
+}
 
 sl_status sl_leave_unchanged(const sl_request *request, const sl_item *item, sl_arena *arena,
                              sl_result *result, sl_error *error) {
@@ -33,5 +46,5 @@ sl_status sl_leave_unchanged(const sl_request *request, const sl_item *item, sl_
     result->translation = text;
     result->sentences = sentence;
     result->sentence_count = 1;
-    return sl_review_create(&(sl_reviewer){.request = request}, sentence, arena, error);
+    return request->review ? review_copy(request, sentence, arena, error) : SL_OK;
 }

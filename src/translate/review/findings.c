@@ -10,6 +10,7 @@
 #include "translate/guards/carried.h"
 #include "translate/guards/facts/facts.h"
 #include "translate/guards/length.h"
+#include "translate/review/risks.h"
 
 enum {
     LONGEST_QUOTED = 80, /* bytes of a string in a detail */
@@ -150,11 +151,7 @@ sl_status sl_review_create(const sl_reviewer *reviewer, sl_sentence *sentence, s
                            sl_error *error) {
     if (!reviewer->request->review)
         return SL_OK;
-    reading r = {.review = sentence->review = SL_NEW(arena, sl_review, 1),
-                 .arena = arena,
-                 .scratch = {.budget = arena->budget}};
-    if (!r.review)
-        return sl_no_memory(error);
+    reading r = {.review = sentence->review, .arena = arena, .scratch = {.budget = arena->budget}};
     if (sl_text_equal(sentence->source.text, sentence->best.target.text))
         return SL_OK;
     sl_status status =
@@ -166,5 +163,6 @@ sl_status sl_review_create(const sl_reviewer *reviewer, sl_sentence *sentence, s
                              (!reviewer->translates || check_length(&r))))
         status = sl_no_memory(error);
     sl_arena_free(&r.scratch);
+    sl_risks_add_findings(r.review);
     return status;
 }

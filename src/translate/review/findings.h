@@ -12,7 +12,8 @@ typedef struct {
     bool translates;                       /* false for a summary, which may be of any length */
 } sl_reviewer;
 
-/* Fills `sentence->review` from its two sides, if the request asks for it. */
+/* If the request asks for a review, `sentence->review` has its risks. This adds the findings, from its two
+ * sides, and raises the risks by them. */
 sl_status sl_review_create(const sl_reviewer *reviewer, sl_sentence *sentence, sl_arena *arena,
                            sl_error *error);
 

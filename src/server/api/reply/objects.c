@@ -162,8 +162,24 @@ void sl_draft_warnings(sl_draft *draft, const sl_sentence *sentence) {
     draft_warning_list(draft, sentence->warnings, sentence->warning_count);
 }
 
+static void draft_word_risks(sl_draft *draft, const char *key, const sl_word_risk *words, int count) {
+    sl_draft_open(draft, key, '[');
+    for (int i = 0; i < count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        draft_span(draft, "span", words[i].span);
+        sl_draft_number(draft, "risk", words[i].risk);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
 static void draft_review(sl_draft *draft, const sl_review *review) {
     sl_draft_open(draft, "review", '{');
+    sl_draft_number(draft, "risk", review->risk);
+    sl_draft_number(draft, "omitted", review->omitted);
+    sl_draft_number(draft, "invented", review->invented);
+    draft_word_risks(draft, "source_words", review->source_words, review->source_word_count);
+    draft_word_risks(draft, "target_words", review->target_words, review->target_word_count);
     sl_draft_open(draft, "findings", '[');
     for (int i = 0; i < review->finding_count; i++) {
         const sl_finding *finding = &review->findings[i];
