@@ -26,7 +26,8 @@ sl_gap_change sl_change_gap(sl_text source, sl_span gap, sl_text written, const 
     bool runs_on = is_wide(theirs) || sl_is_unspaced(theirs) || sl_is_unspaced(next) ||
                    (theirs >= 0x80 && u_hasBinaryProperty(theirs, UCHAR_TERMINAL_PUNCTUATION));
     bool is_copied = theirs == ours && sl_is_unspaced(ours);
-    if (gap.start != gap.end || !runs_on || !written.length || sl_is_space(ours))
+    if (gap.start != gap.end || !runs_on || !written.length ||
+        sl_is_space(sl_char_before(written, (int32_t)written.length)))
         return SL_GAP_KEPT;
     return is_wide(ours) || is_copied || sl_language_writes_ideographs(language) ? SL_GAP_KEPT : SL_GAP_ADDED;
 }

@@ -44,6 +44,8 @@ static bool is_initials(sl_text word) {
     enum {
         VIRAMA = 9
     };
+    if ((uint8_t)word.bytes[0] == 0xe0 && memchr(word.bytes, '.', word.length)) /* of India's scripts */
+        return true;
     int letters = 0;
     UChar32 before = 0;
     for (int32_t at = 0; at < (int32_t)word.length;) {
@@ -53,7 +55,7 @@ static bool is_initials(sl_text word) {
             return false;
         before = c;
     }
-    return word.length > 0 && !sl_is_in_list(word, SL_SHORT_VERBS);
+    return !sl_is_in_list(word, SL_SHORT_VERBS);
 }
 
 static bool is_ordinal(sl_text word, const sl_lexicon *lexicon) {
@@ -86,6 +88,8 @@ static bool is_short_date(sl_text word, const sl_lexicon *lexicon) {
 
 static bool is_abbreviation(sl_text word, const sl_lexicon *lexicon) {
     bool has_capital = sl_is_upper(sl_char_at(word, 0));
+    if (sl_skip(word, 0, sl_is_upper) == (int32_t)word.length) /* "USA" takes no full stop of its own */
+        return false;
     for (const sl_meaning *m = look_up(&lexicon->prose, word); m; m = m->next)
         if (m->kind == SL_ABBREVIATION && (has_capital || m->value == 0))
             return true;
@@ -93,7 +97,8 @@ static bool is_abbreviation(sl_text word, const sl_lexicon *lexicon) {
     sl_char_next(word, &rest);
     return has_capital && rest < (int32_t)word.length &&
            sl_skip(word, rest, sl_is_lower) == (int32_t)word.length && sl_char_at(word, 0) < 0x530 &&
-           !has_vowel(word); /* "Mgr", "Св" */
+           word.bytes[word.length - 1] != word.bytes[word.length - 2] &&
+           !has_vowel(word); /* "Mgr" and "Св", but not "Hmm" */
 }
 
 static sl_stop judge_full_stop(sl_text text, int32_t start, int32_t stop, int32_t next,

@@ -26,7 +26,7 @@ typedef struct {
     name *names;
     int count;
     uint32_t last_code; /* CLDR lists by code, so this saves most look-ups */
-    sl_currency last;
+    sl_currency last, best_known[2];
     bool noun_leads; /* "dollar canadien" */
 } gatherer;
 
@@ -174,6 +174,14 @@ static void keep_noun(gatherer *g, uint32_t family, sl_text noun) {
     lexicon->nouns = nouns;
 }
 
+/* Where a noun cannot be cut from its name, as in "美元" and "英镑", the best known is what people mean. */
+static bool stands_for_family(const gatherer *g, sl_currency currency) {
+    for (int i = 0; i < SL_COUNT(g->best_known); i++)
+        if (currency.family == g->best_known[i].family)
+            return currency.code == g->best_known[i].code;
+    return true;
+}
+
 static void add_names(gatherer *g, bool plurals) {
     for (int i = 0; i < g->count; i++) {
         const name *n = &g->names[i];
@@ -183,7 +191,8 @@ static void add_names(gatherer *g, bool plurals) {
         add(g, noun, SL_CURRENCY_NAME, (sl_currency){n->currency.family, 0});
         if (noun.length < n->text.length)
             add(g, n->text, SL_CURRENCY_NAME, n->currency);
-        keep_noun(g, n->currency.family, noun);
+        if (stands_for_family(g, n->currency))
+            keep_noun(g, n->currency.family, noun);
     }
 }
 
@@ -198,6 +207,8 @@ void sl_gather_currencies(sl_lexicon_builder *builder) {
     sl_builder_walk(builder, learn_name, &g, "curr:", "CurrencyPlurals");
     if (g.count) {
         find_word_order(&g);
+        g.best_known[0] = currency_of(&g, "USD");
+        g.best_known[1] = currency_of(&g, "GBP");
         add_names(&g, true);
         add_names(&g, false);
     }
