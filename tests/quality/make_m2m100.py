@@ -24,7 +24,10 @@ def main() -> None:
         shape |= {f"{stack}_layers": 1, f"{stack}_attention_heads": 2, f"{stack}_ffn_dim": 16}
     torch.manual_seed(0)
     config = transformers.M2M100Config.from_pretrained(options.published, **shape)
-    transformers.M2M100ForConditionalGeneration(config).save_pretrained(options.folder)
+    model = transformers.M2M100ForConditionalGeneration(config)
+    model.generation_config = transformers.GenerationConfig()
+    model.save_pretrained(options.folder)
+    shutil.copy(options.published / "generation_config.json", options.folder)
 
 
 if __name__ == "__main__":
