@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "server/api/request/tree.h"
 #include "server/http/server.h"
+#include "text/languages/lexicon/cache.h"
 
 #include <curl/curl.h>
 #include <pthread.h>
@@ -44,6 +45,10 @@ static const call calls[] = {
     {"toy-marian", "/v1/context", "{" CAR ", " TENSORS "}", "application/x-safetensors"},
     {"recurrent-additive", "/v1/context", "{" CAR ", \"max_tokens\": 6}", NULL},
     {"toy-firefox-fr-en", "/v1/context", "{\"text\": \"La souris dort.\", \"beam_size\": 2}", NULL},
+    {"toy-t5", "/v1/align",
+     "{\"text\": \"{n} at 8 pm, $5, 9 ft, 72\", \"target\": \"8 h, 5 euros, 9 m, trente\", "
+     "\"target_lang\": \"fr\", \"review\": true}",
+     NULL},
     {"toy-t5", "/v1/tokenize", "{" CAR "}", NULL},
     {"toy-t5", "/v1/attend", "{\"query\": [1], \"keys\": [[2], [3]], \"key_projection\": [[2]]}", NULL},
     {"toy-marian", "/translate?source=auto", "q=The+red+car+is+here.%0D%0A&target=fr&alternatives=1", NULL},
@@ -100,6 +105,22 @@ static void fail_loading(const char *name) {
     }
     require(nth > 20, "the allocator is not wrapped");
     printf("%s: %ld allocations\n", name, nth - 1);
+}
+
+static void fail_gathering(const char *language) {
+    subject = language;
+    for (nth = 1;; nth++) {
+        sl_allocator_arm(nth);
+        const sl_lexicon *lexicon = sl_lexicon_of(language);
+        bool failed = sl_allocator_disarm();
+        require(failed == !lexicon, "it went unnoticed");
+        sl_lexicons_forget();
+        require(sl_allocator_live() == 0, "memory leaked");
+        if (!failed)
+            break;
+    }
+    require(nth > 10, "the allocator is not wrapped");
+    printf("the lexicon of %s: %ld allocations\n", language, nth - 1);
 }
 
 static size_t receive(const char *bytes, size_t size, size_t count, void *user) {
@@ -205,6 +226,7 @@ static void fail_serving(const call *ask) {
     sl_log_free(options.log);
     sl_model_free(model);
     close(options.signals);
+    sl_lexicons_forget();
     require(sl_allocator_live() == 0, "memory leaked, after this allocation or an earlier one");
     printf("%s %s: %ld allocations, %ld refusals\n", ask->model, ask->path, nth - 1, refusals);
 }
@@ -213,12 +235,14 @@ int main(int count, char **arguments) {
     signal(SIGPIPE, SIG_IGN);
     sl_tree_setup();
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (count > 1 && !strcmp(arguments[1], "loading"))
+    if (count > 1 && !strcmp(arguments[1], "loading")) {
         for (int i = 0; i < SL_COUNT(models); i++)
             fail_loading(models[i]);
-    else
+        fail_gathering("ja");
+    } else {
         for (int i = 0; i < SL_COUNT(calls); i++)
             fail_serving(&calls[i]);
+    }
     curl_global_cleanup();
     return EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include "text/unicode.h"
 #include "translate/document/document.h"
 #include "translate/document/shared.h"
+#include "translate/guards/facts/facts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,6 +132,22 @@ static void run(const sl_request *request, bool guards, unsigned seed, sl_arena 
     sl_document_free(document);
 }
 
+static void compare_facts(sl_text source, sl_text target, unsigned choice, sl_arena *arena) {
+    static const char *const languages[] = {"en", "fr", "de", "zh", "ar", "th", "sw", NULL};
+    sl_fact_faults faults;
+    REQUIRE(sl_facts_compare((sl_passage){source, languages[choice % 8]},
+                             (sl_passage){target, languages[choice / 8 % 8]}, arena, &faults));
+    for (const sl_fact_fault *fault = faults.items; faults.count--; fault++) {
+        REQUIRE(fault->source.start >= 0 || fault->target.start >= 0);
+        if (fault->source.start >= 0)
+            check_span(source, sl_whole(source), fault->source);
+        if (fault->target.start >= 0)
+            check_span(target, sl_whole(target), fault->target);
+        for (int i = 0; i < fault->wording_count; i++)
+            REQUIRE(sl_is_utf8(fault->wordings[i]));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < 3)
         return 0;
@@ -157,6 +174,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     else if (kind == 4)
         item.prefix = second;
     sl_arena arena = {0};
+    if (sl_is_utf8(item.text) && sl_is_utf8(second))
+        compare_facts(item.text, second, data[2], &arena);
     run(&request, data[1] / 4 % 8 != 7, data[2], &arena);
     sl_arena_free(&arena);
     return 0;

@@ -33,3 +33,10 @@ const sl_lexicon *sl_lexicon_of(const char *language) {
         sl_lexicon_free(made);
     return lexicon;
 }
+
+void sl_lexicons_forget(void) {
+    for (sl_lexicon *lexicon = atomic_exchange(&built, NULL), *next; lexicon; lexicon = next) {
+        next = lexicon->next;
+        sl_lexicon_free(lexicon);
+    }
+}
