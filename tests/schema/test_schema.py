@@ -19,15 +19,18 @@ EXAMPLES = [
     for name, example in item["post"]["requestBody"]["content"]["application/json"]["examples"].items()
 ]
 INCLUDES = SCHEMA["components"]["schemas"]["InspectRequest"]["properties"]["include"]["items"]["enum"]
+T5 = {"model": "toy-t5", "target_lang": "fr"}  # which has every capture
 # Replies that random requests seldom reach.
 RARE = [
-    ("/v1/attention", {"text": "A cow", "include": INCLUDES, "edits": [{"mask": [0]}]}),
-    ("/v1/context", {"text": "A cow", "include": INCLUDES, "stream": True}),
+    ("/v1/attention", {"text": "A cow", "include": INCLUDES, **T5, "edits": [{"mask": [0]}]}),
+    ("/v1/context", {"text": "A cow", "include": INCLUDES, **T5, "stream": True}),
     ("/v1/attention", {"text": ["cow " * 300, ""]}),
     ("/v1/translate", {"text": ["", "42", "Hello ☃ “cow”."]}),
     ("/v1/translate", {"text": "the red car is here.", "model": str(FIXTURES / "recurrent-none")}),
     ("/v1/align", {"text": "", "target": "Bonjour.", "stream": True}),
     ("/v1/tokenize", {"text": "Hello.", "stream": True}),
+    ("/v1/translate", {"text": "La vache dort.", "source_lang": "fr", "target_lang": "fr"}),
+    ("/translate", {"q": ["Hello.", ""], "source": "auto", "target": "fr", "alternatives": 2}),
     ("/v1/attend", {"scores": [1e30, -1e30]}),
     ("/v1/attend", {"query": [1], "keys": [[2]], "query_projection": [[3]], "key_projection": [[4]]}),
 ]
