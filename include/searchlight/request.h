@@ -125,6 +125,10 @@ typedef struct {
 } sl_alignment_head;
 
 typedef struct {
+    sl_text source, target;
+} sl_glossary_entry;
+
+typedef struct {
     sl_task task;
     const sl_item *items;
     int item_count;
@@ -164,6 +168,9 @@ typedef struct {
     sl_explain_method method; /* SL_EXPLAIN */
     unsigned attentions; /* SL_HEADS: 1 << sl_attention_kind for each to report; 0: all that the model has */
     bool review;         /* SL_TRANSLATE and SL_ALIGN: fill each sentence's */
+
+    const sl_glossary_entry *glossary; /* SL_TRANSLATE obeys it, and SL_ALIGN looks for its terms */
+    int glossary_count;
 } sl_request;
 
 #endif

@@ -150,6 +150,12 @@ typedef struct {
     int warning_count;
 } sl_head_report;
 
+/* Where a term of the glossary was applied. */
+typedef struct {
+    sl_span source, target;
+    sl_text text; /* the target term */
+} sl_term_place;
+
 typedef struct {
     sl_side source;
     sl_output best;
@@ -165,6 +171,9 @@ typedef struct {
 
     sl_explanation *explanation; /* SL_EXPLAIN only */
     sl_review *review;           /* of `best`; NULL unless the request asks for it */
+
+    sl_term_place *terms; /* in `best`, in the order of the source */
+    int term_count;
 } sl_sentence;
 
 /* The answer to one item. */

@@ -10,7 +10,6 @@
 #include "text/unicode.h"
 
 #include <stdio.h>
-#include <unicode/uloc.h>
 #include <unicode/ulocdata.h>
 
 enum {
@@ -122,13 +121,9 @@ static void settle_han(detection *state, sl_guesses *guesses) {
 }
 
 static bool is_written_in(const char *language, UScriptCode script) {
-    UScriptCode scripts[8];
-    UErrorCode status = U_ZERO_ERROR;
-    char likely[64] = "";
-    uloc_addLikelySubtags(language, likely, sizeof likely - 1, &status);
-    int count = uscript_getCode(likely, scripts, SL_COUNT(scripts), &status);
-    for (int i = 0; U_SUCCESS(status) && i < count; i++)
-        if (scripts[i] == script)
+    sl_scripts scripts = sl_language_scripts(language);
+    for (int i = 0; i < scripts.count; i++)
+        if (scripts.codes[i] == script)
             return true;
     return false;
 }
@@ -205,5 +200,18 @@ sl_status sl_detect(sl_text text, const char *const *served, int served_count, s
         check_letters(&state, guesses);
     if (state.all.words < FEW_WORDS)
         prefer_served(&state, served, served_count, guesses);
+    return state.failed ? sl_no_memory(error) : SL_OK;
+}
+
+sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_out, sl_error *error) {
+    detection state = {0};
+    if (!sl_language_sample_take(text, false, &state.all))
+        return sl_no_memory(error);
+    const char *code = strcmp(language, "nb") == 0 ? "no" : strcmp(language, "he") == 0 ? "iw" : language;
+    sl_cld2_verdict verdict = ask(&state, &state.all, code);
+    *rules_out =
+        verdict.languages[0].code && (sl_cld2_can_tell(code) || !is_written_in(language, state.all.script));
+    for (int i = 0; i < SL_CLD2_LANGUAGES; i++)
+        *rules_out &= !verdict.languages[i].code || strcmp(verdict.languages[i].code, code) != 0;
     return state.failed ? sl_no_memory(error) : SL_OK;
 }

@@ -23,4 +23,7 @@ typedef struct {
 sl_status sl_detect(sl_text text, const char *const *served, int served_count, sl_guesses *guesses,
                     sl_error *error);
 
+/* Whether CLD2 finds none of `language`, an ISO code, in the text even when it is told to expect it. */
+sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_out, sl_error *error);
+
 #endif

@@ -141,3 +141,20 @@ bool sl_language_writes_ideographs(const char *code) {
     sl_script_code script = sl_language_script(&language);
     return !strcmp(script.code, "Hans") || !strcmp(script.code, "Hant") || !strcmp(script.code, "Jpan");
 }
+
+sl_scripts sl_language_scripts(const char *code) {
+    sl_scripts scripts = {0};
+    UErrorCode status = U_ZERO_ERROR;
+    char likely[64] = "";
+    uloc_addLikelySubtags(code, likely, sizeof likely - 1, &status);
+    int count = uscript_getCode(likely, scripts.codes, sizeof scripts.codes / sizeof *scripts.codes, &status);
+    scripts.count = U_SUCCESS(status) ? count : 0;
+    return scripts;
+}
+
+bool sl_scripts_have(sl_scripts scripts, UChar32 c) {
+    for (int i = 0; i < scripts.count; i++)
+        if (uscript_hasScript(c, scripts.codes[i]))
+            return true;
+    return false;
+}

@@ -4,6 +4,8 @@
 
 #include "searchlight/types.h"
 
+#include <unicode/uscript.h>
+
 typedef struct {
     char own[32];   /* as given, without a token's brackets: "zho_Hant" */
     char iso[12];   /* the shortest ISO 639 code: "zh" */
@@ -31,5 +33,14 @@ bool sl_language_writes_ideographs(const char *code);
 const sl_language *sl_language_choose(const char *code, const sl_language *offered, int count);
 /* True for the name of a group of languages, such as "roa", "mul" or "ROMANCE". */
 bool sl_language_is_group(const char *code);
+
+/* The scripts that a language is usually written in; none for one that ICU does not know. */
+typedef struct {
+    UScriptCode codes[4];
+    int count;
+} sl_scripts;
+
+sl_scripts sl_language_scripts(const char *code);
+bool sl_scripts_have(sl_scripts scripts, UChar32 c);
 
 #endif

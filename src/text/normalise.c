@@ -66,7 +66,11 @@ static sl_text plain_form(sl_text text, int32_t at, UChar32 c, sl_normal_form fo
         return SL_TEXT("'");
     if (form.quotes && c >= 0x201c && c <= 0x201f)
         return SL_TEXT("\"");
-    if (c == 0x2010 || c == 0x2011)
+    bool is_dash = form.dashes && c >= 0x2012 && c <= 0x2015;
+    if (is_dash && c >= 0x2014 && sl_is_wordy(sl_char_before(text, at)) &&
+        sl_is_letter(sl_char_at(text, at + U8_LENGTH(c))))
+        return SL_TEXT(" - "); /* a long one parts clauses, and a hyphen would join two words */
+    if (is_dash || c == 0x2010 || c == 0x2011)
         return SL_TEXT("-");
     if (c > 0x7f && sl_is_space(c))
         return sl_is_line_end(c) ? SL_TEXT("\n") : SL_TEXT(" ");

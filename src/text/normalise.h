@@ -17,6 +17,7 @@ typedef struct {
     bool quotes;     /* straighten curly ones */
     sl_spacing spacing;
     const sl_tokenizer *vocabulary; /* tells a word that is hyphenated at a line end from two; may be NULL */
+    bool dashes;                    /* write them as hyphens, for a vocabulary that has none */
 } sl_normal_form;
 
 /* False when memory runs out. */

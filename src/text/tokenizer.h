@@ -48,6 +48,9 @@ sl_status sl_tokenizer_encode(const sl_tokenizer *tokenizer, sl_text text, sl_ar
  * SL_NO_SPAN; the unknown token writes "<unk>". */
 sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids, int count, sl_arena *arena,
                               sl_text *text, sl_span *spans, sl_error *error);
+/* The same, but it keeps the space before 'main', which transformers takes for the end of "I 'm". */
+sl_status sl_tokenizer_decode_quotes(const sl_tokenizer *tokenizer, const int32_t *ids, int count,
+                                     sl_arena *arena, sl_text *text, sl_span *spans, sl_error *error);
 
 /* One past the largest id that it knows. */
 int sl_tokenizer_size(const sl_tokenizer *tokenizer);
@@ -55,6 +58,9 @@ int sl_tokenizer_size(const sl_tokenizer *tokenizer);
 int sl_tokenizer_text_size(const sl_tokenizer *tokenizer);
 /* Valid UTF-8 and never NULL, even for an id that only the embedding has. */
 const char *sl_tokenizer_piece(const sl_tokenizer *tokenizer, int32_t id);
+/* The bytes with which a token goes on with the word before it; 0 for one that starts with a space or a mark,
+ * and in a script without spaces. */
+int sl_tokenizer_tail(const sl_tokenizer *tokenizer, int32_t id);
 /* -1 when there is no such piece. */
 int32_t sl_tokenizer_id(const sl_tokenizer *tokenizer, const char *piece);
 int32_t sl_tokenizer_unknown(const sl_tokenizer *tokenizer);

@@ -81,6 +81,13 @@ bool sl_has_letter(sl_text text) {
     return false;
 }
 
+bool sl_has_small_letter(sl_text text) {
+    for (int32_t at = 0; at < (int32_t)text.length;)
+        if (sl_is_lower(sl_char_next(text, &at)))
+            return true;
+    return false;
+}
+
 bool sl_is_utf8(sl_text text) {
     for (int32_t at = 0; at < (int32_t)text.length;)
         if (sl_char_next(text, &at) < 0)

@@ -82,6 +82,10 @@ static inline bool sl_is_one_of(UChar32 c, const char *set) {
  * Joiners and variation selectors do shape emoji and some scripts, so they are not counted. */
 bool sl_is_invisible(UChar32 c);
 
+static inline bool sl_is_direction_mark(UChar32 c) {
+    return c > 0x600 && u_hasBinaryProperty(c, UCHAR_BIDI_CONTROL);
+}
+
 /* Past the characters from `at` on, or back over those before it, that pass the test. */
 int32_t sl_skip(sl_text text, int32_t at, bool (*test)(UChar32));
 int32_t sl_skip_back(sl_text text, int32_t at, bool (*test)(UChar32));
@@ -94,6 +98,7 @@ bool sl_is_listed(sl_text word, const char *list);
 /* Without the white space and invisible characters at either end. */
 sl_span sl_trim(sl_text text, sl_span span);
 bool sl_has_letter(sl_text text);
+bool sl_has_small_letter(sl_text text);
 bool sl_is_utf8(sl_text text);
 
 #endif

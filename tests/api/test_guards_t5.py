@@ -42,7 +42,7 @@ KEEPS = [
     (" and ".join(f"room {200 + 7 * i} is free" for i in range(60)), "200 403 613"),
     ("Error: %(error)s", "Erreur %(error)s"),
     ("Sent by {sender} on {date}", "{sender} le {date}"),
-    ("The ticket costs $25 and the bag costs £40.", "billet $25 sac £40"),
+    ("The ticket costs $25 and the bag costs £40.", "billet 25 $ sac 40 £"),
     ("Chapter 1 " + "." * 28 + " 5", "Chapitre " + "." * 28 + " 5"),
 ]
 
@@ -55,7 +55,7 @@ SAME = [
 ]
 
 MENDED = [
-    ("Window", "Fenêtre", "marker"),
+    ("Window", "Fenêtre", "searched_again"),
     ("Click <0>here</0> to continue.", "Cliquez <0>ici</0> pour continuer.", "placed"),
     ('Come back."', 'Revenez-vous."', "placed"),
     ("Name: ____________ Date: ________", "Nom : ____________ Date : ________", "set_aside"),
@@ -111,10 +111,10 @@ def test_a_sentence_that_no_space_sets_apart_is_not_lost(t5_small):
 
 
 def test_letters_that_the_model_cannot_write_are_filled_in(t5_small):
-    request = {"text": "At present, Haiti grows corn.", "target_lang": "fr"}
+    request = {"text": "Haiti grows corn.", "target_lang": "fr"}
     bare = t5_small.post("translate", guards=False, **request)["sentences"][0]["target"]
     reply, steps = t5_small.post("translate", **request), t5_small.post("attention", include=[], **request)
-    assert reply["translation"] == "À l'heure actuelle, Haïti cultive du maïs."
+    assert reply["translation"] == "Haïti cultive du maïs."
     assert steps["target"] == reply["sentences"][0]["target"]
     assert "<unk>" in bare["text"] and steps["target"]["ids"] == bare["ids"]
     assert codes(reply) == {warning["code"] for warning in steps["warnings"]} == {"spelled"}

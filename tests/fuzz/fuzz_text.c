@@ -105,6 +105,7 @@ static void run(const sl_request *request, bool guards, unsigned seed, sl_arena 
                                    .model = model,
                                    .frame = frame,
                                    .guards = guards,
+                                   .beam = 1,
                                    .profile = &profile,
                                    .own_profile = &profile};
     sl_result result = {0};

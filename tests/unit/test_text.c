@@ -7,8 +7,10 @@
 #include "text/spacing.h"
 #include "text/unicode.h"
 #include "text/words.h"
-#include "translate/guards/checks.h"
+#include "translate/guards/coverage.h"
 #include "translate/guards/keep.h"
+#include "translate/guards/length.h"
+#include "translate/guards/restore.h"
 
 static sl_arena arena;
 static sl_error error;
@@ -228,7 +230,10 @@ START_TEST(the_longest_whole_word_is_kept) {
     sl_text text = text_of("Blue Garden, Blue Gardens, Article, Joe's C++11 blue 出口");
     sl_carried_list list = {0};
     sl_phrases phrases;
-    ck_assert_int_eq(sl_keep_create(keep, SL_COUNT(keep), true, &arena, &phrases, &error), SL_OK);
+    ck_assert_int_eq(sl_keep_create(keep, SL_COUNT(keep),
+                                    (sl_normal_form){.characters = true, .quotes = true}, &arena, &phrases,
+                                    &error),
+                     SL_OK);
     ck_assert(sl_keep_find(phrases, text, &arena, &list));
     ck_assert_str_eq(carried_in(text, list), "Blue Garden|Blue|Joe's|C++|出");
 }
@@ -260,7 +265,7 @@ START_TEST(stand_ins_are_restored) {
         {.carried = {.span = {6, 8}, .ordered = true},
          .original = SL_TEXT("%d"),
          .text = "X2",
-         .glued = {true}}};
+         .glued = {'b'}}};
     sl_mask mask = {
         .rewrite = sl_unchanged(text_of("a %s b%d c")), .stand_ins = stand_ins, .count = 2, .body = {0, 10}};
     sl_written written = {.text = text_of(restorations[_i].written), .unknown = -1, .complete = true};
@@ -299,8 +304,19 @@ START_TEST(attention_places_a_lost_stand_in) {
     int32_t ids[] = {1, 2, 3};
     float attention[] = {0, 0, 1, 1, 0, 0, 0, 1, 0};
     const char *cases[][2] = {{"auto rouge Z7", "auto rouge {x}"}, {"auto rouge là", "auto rouge {x} là"}};
-    sl_written written = {
-        text_of(cases[_i][0]), {3, ids, spans}, -1, source, 3, attention, NULL, NULL, true, false, 0};
+    sl_written written = {text_of(cases[_i][0]),
+                          {3, ids, spans},
+                          -1,
+                          source,
+                          3,
+                          attention,
+                          NULL,
+                          NULL,
+                          true,
+                          false,
+                          0,
+                          NULL,
+                          0};
     ck_assert(sl_written_sum_rows(&written, &arena));
     spans[2].end = (int32_t)written.text.length;
     sl_restored restored;
@@ -322,13 +338,10 @@ START_TEST(a_missing_letter_is_told_by_its_word) {
                      gaps[_i].letter);
 }
 
-START_TEST(growth_and_numbers_are_checked) {
+START_TEST(growth_is_checked) {
     ck_assert_int_eq(sl_plausible_length(text_of("Add"), text_of("Hinzufügen")), 11);
     ck_assert_int_eq(sl_plausible_length(text_of("home"), text_of("et d'autres mesures")), 11);
     ck_assert_int_eq(sl_plausible_length(text_of("谢谢"), text_of("Thank you very much")), 19);
-    sl_text source = text_of("In 1999, 1,500.5 t at 11:30 in the 1980s, 12 of 345");
-    ck_assert_int_eq(sl_count_missing_numbers(source, text_of("١٩٩٩, 1 500,5 t, douze de 345"), 3), 0);
-    ck_assert_int_eq(sl_count_missing_numbers(source, text_of("1999, 1 500,5 t, douze de 3456"), 1), 2);
 }
 
 START_TEST(neglected_words_are_found) {
@@ -337,7 +350,8 @@ START_TEST(neglected_words_are_found) {
     for (int i = 0; i < SL_COUNT(source); i++)
         source[i] = (sl_span){2 * i, 2 * i + 1};
     float gapped[] = {1, 1, 0, 0, 0, 0, 0, 1}, even[] = {1, 0, 0, 1, 0, 1, 0, 1};
-    sl_written written = {text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, NULL, true, false, 0};
+    sl_written written = {
+        text_of("x"), {1, NULL, &span}, -1, source, 8, gapped, NULL, NULL, true, false, 0, NULL, 0};
     ck_assert_str_eq(string_of(sl_slice(sentence, sl_find_untranslated(sentence, &written))), "c d e f g");
     written.attention = even;
     ck_assert_int_eq(sl_find_untranslated(sentence, &written).start, -1);
@@ -361,6 +375,6 @@ void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, attention_places_a_lost_stand_in, 0, 2);
     tcase_add_loop_test(tests, only_a_made_up_marker_is_left_out, 0, SL_COUNT(openings));
     tcase_add_loop_test(tests, a_missing_letter_is_told_by_its_word, 0, SL_COUNT(gaps));
-    tcase_add_test(tests, growth_and_numbers_are_checked);
+    tcase_add_test(tests, growth_is_checked);
     tcase_add_test(tests, neglected_words_are_found);
 }

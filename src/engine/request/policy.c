@@ -68,6 +68,7 @@ sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limit
     SL_TRY(check_list("text", request->items, request->item_count, limits->items, "limits.items", error));
     SL_TRY(check_list("edits", request->edits, request->edit_count, limits->edits, "limits.edits", error));
     SL_TRY(check_list("keep", request->keep, request->keep_count, INT32_MAX, "", error));
+    SL_TRY(check_list("glossary", request->glossary, request->glossary_count, INT32_MAX, "", error));
     SL_TRY(check_list("alignment_heads", request->alignment_heads, request->alignment_head_count, INT32_MAX,
                       "", error));
     if (request->stream && request->item_count != 1)
@@ -121,6 +122,8 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
     policy->beam = samples              ? policy->n_best
                    : request->beam_size ? request->beam_size
                                         : SL_MAX(own_beam, policy->n_best);
+    policy->text.beam = policy->beam;
+    policy->text.samples = samples;
     policy->length_penalty = request->has_length_penalty ? request->length_penalty : info->length_penalty;
     return SL_OK;
 }
@@ -263,11 +266,12 @@ sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan
         .forced = forced,
         .whole = whole,
         .prompt = has_prefix ? forced.count : 0,
-        .beam = whole ? 1 : policy->beam,
-        .n_best = whole ? 1 : policy->n_best,
+        .beam = whole ? 1 : SL_MAX(policy->beam, plan->beam),
+        .n_best = whole ? 1 : SL_MAX(policy->n_best, plan->beam),
         .max_tokens = forced.count,
         .length_penalty = policy->length_penalty,
         .banned = plan->banned,
+        .steering = plan->steering,
         .stop_loops = plan->stop_loops && !whole,
         .candidates = policy->captures.candidates,
         .full_head = policy->captures.candidates || task == SL_EXPLAIN || task == SL_HEADS,
@@ -277,6 +281,8 @@ sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan
     if (whole)
         return SL_OK;
     settle_lengths(policy, plan, options);
+    if (plan->resumed.count > forced.count)
+        options->forced = plan->resumed;
     /* With room for one token, a forced end wins over a forced beginning. */
     if (options->max_tokens == 1 && !has_prefix && generation->forced_last >= 0)
         options->forced.count = 0;

@@ -98,19 +98,19 @@ static sl_status start_last_leg(sl_job *job, sl_action *action, bool *more, sl_e
     if (!items || !(state->places = SL_NEW(&job->arena, int, group->count)))
         return sl_no_memory(error);
     int count = 0;
+    sl_request request = sl_last_leg_request(&job->request);
     for (int at = 0; at < group->count; at++) {
         int index = group->items[at];
         if (!has_succeeded(job, index, state->first, at))
             continue;
+        if (!sl_last_leg_keep_terms(&request, &state->first->items[at].result, &job->arena))
+            return sl_no_memory(error);
         items[count] = sl_last_leg_item(&job->request.items[index], &state->first->items[at].result);
         state->places[count] = at;
         group->items[count++] = index;
     }
     if (!(group->count = count))
         return next_group(state, more);
-    sl_request request;
-    if (!sl_last_leg_request(&job->request, &job->arena, &request))
-        return sl_no_memory(error);
     request.items = items;
     request.item_count = count;
     request.source_lang = SL_PIVOT;

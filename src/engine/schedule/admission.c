@@ -81,7 +81,7 @@ static bool reserve(const room *left, sl_queue *queue, sl_sequence *sequence) {
 static bool may_overtake(const room *left, const sl_queue *queue, const sl_sequence *sequence) {
     return queue->is_short && left->overtaking_rows > 0 &&
            left->now - queue->served > OVERTAKE_AFTER_SECONDS &&
-           sequence->ids.count + sequence->options.max_tokens * sequence->options.beam / 2 <=
+           sequence->ids.count + sequence->options.max_tokens * sl_search_width(&sequence->options) / 2 <=
                LONGEST_OVERTAKER;
 }
 
@@ -120,7 +120,7 @@ static bool admit_one(room *left, sl_queue *queue) {
         return false;
     const sl_share *share = &queue->shares[left->batch->worker];
     const sl_search_options *options = &sequence->options;
-    int width = options->whole ? SL_MIN(options->forced.count, share->allowance) : options->beam;
+    int width = options->whole ? SL_MIN(options->forced.count, share->allowance) : sl_search_width(options);
     if ((share->rows && share->rows + width > share->allowance) ||
         share->step_tokens >= ENCODER_TOKENS_PER_ROW * share->allowance || !reserve(left, queue, sequence))
         return false;

@@ -17,7 +17,7 @@ void sl_sequence_init(sl_sequence *sequence, sl_owner *owner, const atomic_bool 
     const sl_search_options *options = &sequence->options;
     /* Beams share all but their last few tokens, and samples none. */
     sequence->positions = sl_sequence_expected_steps(sequence) * (options->sampling ? options->beam : 1) +
-                          (options->whole ? 0 : 2 * options->beam);
+                          (options->whole ? 0 : 2 * sl_search_width(options));
     sequence->owner = owner;
     sequence->unwanted = unwanted;
 }
@@ -71,8 +71,8 @@ static int positions_for_next_try(const sl_sequence *sequence, int needed) {
     const sl_budget *budget = sequence->owner->budget;
     const sl_search_options *options = &sequence->options;
     size_t most_bytes = budget->limit - (budget->used - sequence->reserved);
-    int positions =
-        SL_MAX(SL_MIN(2 * needed, (options->beam + options->n_best - 1) * options->max_tokens), needed);
+    int positions = SL_MAX(
+        SL_MIN(2 * needed, (sl_search_width(options) + options->n_best - 1) * options->max_tokens), needed);
     while (positions > needed && bytes_with(sequence, positions) > most_bytes)
         positions = needed + (positions - needed) / 2;
     return positions;

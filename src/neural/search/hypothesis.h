@@ -3,6 +3,7 @@
 #define SL_NEURAL_SEARCH_HYPOTHESIS_H
 
 #include "neural/model/model.h"
+#include "neural/search/steer.h"
 #include "searchlight/result.h"
 
 /* The most forced tokens that go through in one step. */
@@ -33,10 +34,17 @@ typedef struct {
     sl_rival rival;
     const sl_sampling *sampling; /* borrowed; with it, each of `beam` hypotheses is drawn on its own */
     uint64_t seed;
+    sl_steering steering; /* not with sampling; needs sl_probe.cross, if it has heads */
 } sl_search_options;
 
 static inline bool sl_searches_beams(const sl_search_options *options) {
     return options->beam > 1 && !options->sampling;
+}
+
+/* The most hypotheses that are live at once. */
+static inline int sl_search_width(const sl_search_options *options) {
+    return options->steering.count && options->steering.beam > options->beam ? options->steering.beam
+                                                                             : options->beam;
 }
 
 typedef struct {
@@ -49,6 +57,7 @@ typedef struct {
     bool diverted;     /* at some step a token of `banned` was the most probable */
     sl_finish finish;
     int draw; /* which of the samples it is */
+    sl_course course;
 } sl_hypothesis;
 
 #endif

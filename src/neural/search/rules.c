@@ -19,7 +19,7 @@ static bool renormalises(const sl_rules *rules) {
 }
 
 int sl_rules_width(const sl_search_options *options) {
-    return sl_searches_beams(options) ? 2 * options->beam : 1;
+    return sl_searches_beams(options) || options->steering.count ? 2 * sl_search_width(options) : 1;
 }
 
 static int top_count(const sl_rules *rules, int special_count, bool thorough) {

@@ -7,6 +7,7 @@
 #include "neural/search/loops.h"
 #include "neural/search/rules.h"
 #include "neural/search/sampling.h"
+#include "neural/search/steering.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,15 +27,17 @@ struct sl_search {
     const sl_source *source;
     sl_search_options options;
     sl_rules rules;
+    sl_helm *helm; /* NULL unless it is steered */
     sl_arena arena;
 
-    sl_hypothesis *live, *next; /* [beam], best first */
-    branch *branches;           /* [beam] */
+    sl_hypothesis *live, *next; /* [width], best first unless it is steered */
+    branch *branches;           /* [width] */
     int live_count;
     /* Only the first n_best can be returned. The others count for when to stop, by their scores. */
     sl_hypothesis *finished; /* [n_best], best first */
     float *finished_scores;  /* [beam] */
     int finished_count;
+    int finished_wordings; /* that each of them has */
 
     sl_pick *forced_picks; /* [SL_FORCED_CHUNK], or fewer */
     int forced_rows;       /* in this step */
@@ -61,16 +64,22 @@ size_t sl_search_position_bytes(const sl_model *model, const sl_probe *probe,
     return sl_position_bytes(model, probe, note_bytes(options));
 }
 
+static sl_rules_sizes question_sizes(const sl_rules *rules) {
+    sl_rules_sizes sizes = sl_rules_capacity(rules);
+    sizes.tokens += sl_helm_tokens(&rules->options->steering);
+    return sizes;
+}
+
 size_t sl_search_bytes(const sl_model *model, const sl_search_options *options) {
     sl_rules rules = rules_for(model, options);
-    sl_rules_sizes sizes = sl_rules_capacity(&rules);
+    sl_rules_sizes sizes = question_sizes(&rules);
     size_t hypothesis = sizeof(sl_hypothesis) + (size_t)(options->max_tokens + 1) * 8;
     size_t per_beam = 3 * hypothesis + sizeof(branch) + (size_t)(sizes.tokens + sizes.top) * 8 +
                       (size_t)sl_rules_width(options) * sizeof(sl_continuation);
     size_t sampling =
         options->sampling ? (size_t)(options->beam + 1) * (size_t)rules.vocabulary * sizeof(float) : 0;
-    return sizeof(sl_search) + (size_t)options->beam * per_beam + SL_FORCED_CHUNK * sizeof(sl_pick) +
-           sampling;
+    return sizeof(sl_search) + sl_helm_bytes(options) + (size_t)sl_search_width(options) * per_beam +
+           SL_FORCED_CHUNK * sizeof(sl_pick) + sampling;
 }
 
 static sl_hypothesis *create_hypotheses(sl_search *search, int count) {
@@ -89,9 +98,9 @@ static sl_hypothesis *create_hypotheses(sl_search *search, int count) {
 
 static branch *create_branches(sl_search *search) {
     sl_arena *arena = &search->arena;
-    sl_rules_sizes sizes = sl_rules_capacity(&search->rules);
-    branch *list = SL_NEW(arena, branch, search->options.beam);
-    for (int at = 0; list && at < search->options.beam; at++) {
+    sl_rules_sizes sizes = question_sizes(&search->rules);
+    branch *list = SL_NEW(arena, branch, sl_search_width(&search->options));
+    for (int at = 0; list && at < sl_search_width(&search->options); at++) {
         sl_question *question = &list[at].question;
         if (!(question->tokens = SL_NEW(arena, int32_t, sizes.tokens)) ||
             !(question->pick.wanted_logprobs = SL_NEW(arena, float, sizes.tokens)) ||
@@ -123,13 +132,15 @@ sl_search *sl_search_create(const sl_model *model, const sl_source *source,
     search->rules = rules_for(model, &search->options);
     if (options->stop_loops)
         search->rules.source_repeats = sl_most_repeats(source->ids, source->length);
-    if (!(search->live = create_hypotheses(search, options->beam)) ||
-        !(search->next = create_hypotheses(search, options->beam)) ||
+    if (!(search->live = create_hypotheses(search, sl_search_width(options))) ||
+        !(search->next = create_hypotheses(search, sl_search_width(options))) ||
         !(search->finished = create_hypotheses(search, options->n_best)) ||
         !(search->finished_scores = SL_NEW(&search->arena, float, options->beam)) ||
         !(search->forced_picks =
               SL_NEW(&search->arena, sl_pick, SL_MIN(options->forced.count, SL_FORCED_CHUNK))) ||
-        !(search->branches = create_branches(search)) || (options->sampling && !prepare_sampling(search))) {
+        !(search->branches = create_branches(search)) || (options->sampling && !prepare_sampling(search)) ||
+        (options->steering.count &&
+         !(search->helm = sl_helm_create(model, source, &search->options, &search->arena)))) {
         sl_search_free(search);
         return NULL;
     }
@@ -219,6 +230,8 @@ bool sl_search_prepare(sl_search *search, sl_row *rows, int count) {
         if (!row->position && !(row->position = position_after(search, &search->live[at])))
             return false;
         sl_rules_ask(&search->rules, &search->live[at], &row->question);
+        if (search->helm)
+            sl_helm_ask(search->helm, &search->live[at], &row->question);
         rows[at] = (sl_row){search->source, row->position, &row->question.pick};
     }
     return true;
@@ -359,16 +372,55 @@ static sl_status select_beams(sl_search *search, sl_error *error) {
     return finite ? SL_OK : sl_fail_overflow(&search->source->probe, error);
 }
 
+static void forget_finished(sl_search *search) {
+    for (int at = 0; at < sl_search_result_count(search); at++)
+        release(search, &search->finished[at].last);
+    search->finished_count = 0;
+}
+
+/* Only hypotheses with the most wordings so far may finish. */
+static void select_steered(sl_search *search) {
+    for (int at = 0; at < search->live_count; at++) {
+        const branch *row = &search->branches[at];
+        sl_helm_offer(
+            search->helm, at,
+            (sl_answered){&search->live[at], row->position, &row->question, row->continuations, row->count});
+    }
+    int count, kept = 0;
+    const sl_move *moves = sl_helm_choose(search->helm, &count);
+    for (const sl_move *move = moves; move < moves + count; move++) {
+        int wordings = sl_course_wordings(move->course);
+        if (!move->ends) {
+            extend(search, &search->next[kept], move->parent, &move->token);
+            search->next[kept++].course = move->course;
+        } else if (wordings >= search->finished_wordings) {
+            if (wordings > search->finished_wordings)
+                forget_finished(search);
+            search->finished_wordings = wordings;
+            finish(search, move->parent, &move->token);
+        }
+    }
+    move_on(search, kept);
+}
+
+static const sl_hypothesis *best_live(const sl_search *search) {
+    const sl_hypothesis *best = search->live;
+    for (int at = 1; at < search->live_count; at++)
+        best = search->live[at].score > best->score ? &search->live[at] : best;
+    return best;
+}
+
 static bool should_stop(const sl_search *search) {
     const sl_search_options *options = &search->options;
     sl_early_stopping stopping = search->model->generation.early_stopping;
     if (search->live_count == 0)
         return true;
-    if (search->finished_count < options->beam)
+    if (search->finished_count < options->beam ||
+        sl_course_wordings(search->live[0].course) > search->finished_wordings)
         return false;
-    if (stopping == SL_STOP_AT_ONCE)
+    if (stopping == SL_STOP_AT_ONCE && !search->helm)
         return true;
-    const sl_hypothesis *best = &search->live[0];
+    const sl_hypothesis *best = best_live(search);
     int length = stopping == SL_STOP_NEVER && options->length_penalty > 0 ? options->max_tokens : best->count;
     return normalised(search, best->score, length) <= search->finished_scores[options->beam - 1];
 }
@@ -398,7 +450,10 @@ static sl_status advance_beams(sl_search *search, sl_error *error) {
         best_loop = fmaxf(best_loop, search->live[at].score + verdict.loop_score);
     }
     search->leader_looped |= best_loop > best && search->finished_count == 0;
-    SL_TRY(select_beams(search, error));
+    if (search->helm)
+        select_steered(search);
+    else
+        SL_TRY(select_beams(search, error));
     search->done = should_stop(search);
     if (search->done)
         release_live(search);

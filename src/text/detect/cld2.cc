@@ -4,8 +4,14 @@
 // clang-format off
 #include <cld2/public/compact_lang_det.h>
 #include <cld2/public/encodings.h>
+#include <cld2/internal/cld2tablesummary.h>
 // clang-format on
+#include <cstring>
 #include <new>
+
+namespace CLD2 {
+extern const CLD2TableSummary kQuad_obj; // the table of the languages that share a script
+}
 
 namespace {
 
@@ -19,6 +25,15 @@ bool is_language(CLD2::Language language) {
 
 const char *sl_cld2_language(int index) {
     return index <= CLD2::MONTENEGRIN ? CLD2::LanguageCode(static_cast<CLD2::Language>(index)) : nullptr;
+}
+
+bool sl_cld2_can_tell(const char *code) {
+    const char *list = CLD2::kQuad_obj.kRecognizedLangScripts; // "af-Latn ar-Arab ..."
+    size_t length = strlen(code);
+    for (const char *at = list; length && (at = strstr(at, code)); at += length)
+        if ((at == list || at[-1] == ' ') && at[length] == '-')
+            return true;
+    return false;
 }
 
 bool sl_cld2_detect(sl_text text, const char *hint, sl_cld2_verdict *verdict) {

@@ -24,6 +24,9 @@ typedef struct {
 /* The code of each language that it has a name for, and then NULL. */
 const char *sl_cld2_language(int index);
 
+/* Whether it has the tables to tell that language from others of its script. */
+bool sl_cld2_can_tell(const char *code);
+
 /* `text` is valid UTF-8 with no control character or noncharacter. `hint` is NULL, or the code of a language
  * to favour; one that CLD2 does not know finds nothing. False when memory runs out. */
 bool sl_cld2_detect(sl_text text, const char *hint, sl_cld2_verdict *verdict);

@@ -76,3 +76,7 @@ bool sl_is_script_stop(int32_t letter, int32_t mark) {
         letter < 0x370 ? USCRIPT_COMMON : uscript_getScript(letter, &(UErrorCode){U_ZERO_ERROR});
     return (script == USCRIPT_GREEK && mark == ';') || (script == USCRIPT_ARMENIAN && mark == ':');
 }
+
+bool sl_capitalises_nouns(const char *language) {
+    return language && sl_is_listed((sl_text){language, strlen(language)}, " de gsw lb nds ");
+}

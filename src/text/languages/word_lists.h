@@ -32,4 +32,7 @@ bool sl_starts_with_particle(sl_text text);
 /* Greek's question mark and Armenian's full stop, as keyboards type them. */
 bool sl_is_script_stop(int32_t letter, int32_t mark);
 
+/* Whether a word may begin with a capital anywhere in a sentence, as every German noun does. */
+bool sl_capitalises_nouns(const char *language);
+
 #endif

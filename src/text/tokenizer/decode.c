@@ -1,5 +1,6 @@
 /* Tokens to text, as transformers' decode() writes it. Each pass keeps the tokens' offsets true. */
 #include "text/tokenizer/internal.h"
+#include "text/unicode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +11,19 @@ typedef struct {
     sl_buffer text;
     int32_t *starts; /* [count + 1]: token i wrote [starts[i], starts[i + 1]) */
     int count;
+    bool spares_quotes;
 } draft;
 
 static sl_piece piece_at(const sl_tokenizer *tokenizer, int32_t id) {
     return id >= 0 && id < tokenizer->size ? tokenizer->pieces[id] : (sl_piece){0};
+}
+
+int sl_tokenizer_tail(const sl_tokenizer *tokenizer, int32_t id) {
+    const char *piece = sl_tokenizer_piece(tokenizer, id);
+    sl_text text = {piece, strlen(piece)};
+    UChar32 first = sl_char_at(text, 0);
+    bool is_space = !tokenizer->spm && first == 0x120; /* as byte-level BPE spells it */
+    return sl_is_in_word(first) && !is_space ? (int)text.length : 0;
 }
 
 static bool is_silent(sl_piece piece) {
@@ -142,7 +152,11 @@ static bool close_up(draft *work, const char *pattern) {
     size_t length = strlen(pattern);
     for (const char *from = bytes; (found = memmem(from, (size_t)(end - from), pattern, length));
          from = found + length) {
-        for (const char *at = found; at < found + length; at++) {
+        bool opens_quotation =
+            work->spares_quotes && pattern[1] == '\'' && pattern[2] != ' ' && found + length < end &&
+            (found[length] == '\'' ||
+             sl_is_wordy(sl_char_at((sl_text){bytes, work->text.length}, (int32_t)(found + length - bytes))));
+        for (const char *at = found; !opens_quotation && at < found + length; at++) {
             if (*at == ' ') {
                 keep(&step, (int32_t)(at - bytes));
                 advance(&step, (int32_t)(at - bytes) + 1, "", 0);
@@ -162,9 +176,10 @@ static bool compose(const sl_tokenizer *tokenizer, const int32_t *ids, draft *wo
     return done;
 }
 
-sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids, int count, sl_arena *arena,
-                              sl_text *text, sl_span *spans, sl_error *error) {
-    draft work = {.starts = calloc((size_t)count + 1, sizeof(int32_t)), .count = count};
+static sl_status decode(const sl_tokenizer *tokenizer, const int32_t *ids, int count, bool spares_quotes,
+                        sl_arena *arena, sl_text *text, sl_span *spans, sl_error *error) {
+    draft work = {
+        .starts = calloc((size_t)count + 1, sizeof(int32_t)), .count = count, .spares_quotes = spares_quotes};
     *text = (sl_text){0};
     if (!work.starts)
         return sl_no_memory(error);
@@ -177,4 +192,14 @@ sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids,
     free(work.starts);
     sl_buffer_free(&work.text);
     return text->bytes ? SL_OK : sl_no_memory(error);
+}
+
+sl_status sl_tokenizer_decode(const sl_tokenizer *tokenizer, const int32_t *ids, int count, sl_arena *arena,
+                              sl_text *text, sl_span *spans, sl_error *error) {
+    return decode(tokenizer, ids, count, false, arena, text, spans, error);
+}
+
+sl_status sl_tokenizer_decode_quotes(const sl_tokenizer *tokenizer, const int32_t *ids, int count,
+                                     sl_arena *arena, sl_text *text, sl_span *spans, sl_error *error) {
+    return decode(tokenizer, ids, count, true, arena, text, spans, error);
 }

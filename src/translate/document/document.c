@@ -95,12 +95,8 @@ const sl_sequence_plan *sl_document_plan(const sl_document *document, int senten
 sl_status sl_document_accept(sl_document *document, int sentence, const sl_decoded *hypotheses, int count,
                              bool *again, sl_error *error) {
     sl_segment *segment = sl_document_unsettled(document, sentence);
-    int *spare = &document->segments[sentence].spare;
-    bool halved = false;
-    sl_status status = sl_segment_review(document, segment, hypotheses, count, error);
-    if (status == SL_OK && segment->settled && *spare && sl_segment_omission(document, segment).start >= 0)
-        status = sl_segment_halve(document, segment, &halved, error);
-    *spare -= halved;
+    sl_status status =
+        sl_segment_review(document, segment, hypotheses, count, &document->segments[sentence].spare, error);
     *again = status == SL_OK && sl_document_unsettled(document, sentence);
     return status;
 }

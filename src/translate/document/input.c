@@ -6,6 +6,7 @@
 #include "text/unicode.h"
 #include "translate/document/parts.h"
 #include "translate/document/shared.h"
+#include "translate/guards/direction.h"
 #include "translate/guards/keep.h"
 #include "translate/guards/patterns.h"
 
@@ -43,6 +44,8 @@ static sl_status find_carried(sl_document *document, sl_input *input, sl_side_na
         return sl_no_memory(error);
     if (document->options.guards && !sl_carried_add_patterns(list, &document->arena, input->normal.text))
         return sl_no_memory(error);
+    if (document->options.guards && !sl_carried_add_isolated(list, &document->arena, &input->normal))
+        return sl_no_memory(error);
     sl_carried_sort(list);
     return SL_OK;
 }
@@ -57,16 +60,21 @@ static sl_status read_input(sl_document *document, sl_side_name side, sl_format 
         return sl_fail(error, SL_INVALID, "%s is not valid UTF-8", input->field);
     SL_TRY(sl_format_strip(sl_document_strip_options(document, side, format, input->raw), input->raw,
                            &document->arena, &input->markup, error));
-    /* Models write curly quotes themselves, so a forced target keeps its own. */
-    sl_normal_form form = {options->guards, side == SL_SOURCE, spacing_for(document),
-                           options->model->tokenizers[side]};
+    sl_normal_form form = options->shared.forms[side];
+    form.characters = options->guards;
+    form.spacing = spacing_for(document);
+    form.vocabulary = options->model->tokenizers[side];
     if (!sl_normalise(input->markup.text, form, &document->arena, &input->normal) ||
         !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))
         return sl_no_memory(error);
     sl_tokenizer *const *tokenizers = options->model->tokenizers;
-    input->masker = (sl_masker){.vocabulary = {tokenizers[side], tokenizers[!side], options->budget},
-                                .normal = &input->normal,
-                                .spelling = options->guards};
+    input->masker = (sl_masker){
+        .vocabulary = {tokenizers[side], tokenizers[!side], options->budget,
+                       side == SL_SOURCE ? options->frame.source_lang : options->frame.target_lang},
+        .normal = &input->normal,
+        .spelling = options->guards,
+        .glossary = side == SL_SOURCE ? &options->shared.glossary : NULL,
+        .may_hide_terms = !document->is_forced};
     return find_carried(document, input, side, error);
 }
 
@@ -220,23 +228,39 @@ static bool is_dropped(UChar32 c) {
     return c != 0xfeff && c != 0x1b && !sl_is_space(c) && (sl_is_invisible(c) || c < ' ');
 }
 
-/* Invisible characters that touch a sentence are its own, and go with those inside it. */
+/* A mark that opens or closes a direction at a sentence's edge stays there, and the others go with those
+ * inside it. */
+static bool is_dropped_at_edge(UChar32 c) {
+    return is_dropped(c) && (!sl_is_direction_mark(c) || u_charDirection(c) == U_LEFT_TO_RIGHT ||
+                             u_charDirection(c) == U_RIGHT_TO_LEFT);
+}
+
+static bool is_carried_at(const sl_input *source, int32_t at) {
+    return sl_carried_within(source->masker.carried, (sl_span){at, at + 1}).count;
+}
+
+/* Invisible characters that touch a sentence are its own. */
 static sl_span with_dropped_edges(sl_text plain, sl_span span) {
-    int32_t start = sl_skip_back(plain, span.start, is_dropped);
+    int32_t start = sl_skip_back(plain, span.start, is_dropped_at_edge);
     bool is_free = start == 0 || sl_is_space(sl_char_before(plain, start));
-    return (sl_span){is_free ? start : span.start, sl_skip(plain, span.end, is_dropped)};
+    return (sl_span){is_free ? start : span.start, sl_skip(plain, span.end, is_dropped_at_edge)};
 }
 
 static sl_segment segment_at(const sl_input *source, sl_span span, bool is_piece) {
-    sl_span plain = sl_trim(source->normal.origin, sl_rewrite_back(&source->normal, span));
+    sl_text origin = source->normal.origin;
+    sl_span plain = sl_trim(origin, sl_rewrite_back(&source->normal, span));
+    sl_span marked = sl_with_direction_marks(origin, plain); /* a carried string takes its own along */
+    if (source->masker.spelling && span.start < span.end)
+        plain = (sl_span){is_carried_at(source, span.start) ? marked.start : plain.start,
+                          is_carried_at(source, span.end - 1) ? marked.end : plain.end};
     if (source->masker.may_adapt && !source->markup.has_blocks)
-        plain = with_dropped_edges(source->normal.origin, plain);
+        plain = with_dropped_edges(origin, plain);
     return (sl_segment){.span = span, .plain = plain, .is_piece = is_piece};
 }
 
 static sl_status start_half(sl_document *document, sl_span span, sl_segment *half, sl_error *error) {
     *half = segment_at(&document->source, sl_trim(document->source.normal.text, span), true);
-    SL_TRY(sl_attempt_create(document, half, (sl_reading){0}, error));
+    SL_TRY(sl_segment_start(document, half, error));
     half->settled = !half->next->plan.source.values;
     return SL_OK;
 }
@@ -304,7 +328,7 @@ static sl_status add_sentence(sl_document *document, sl_span span, bool is_piece
         return document->may_cut ? add_pieces(document, span, usual_piece, error)
                                  : refuse_unread(source, document->source_limit, error);
     sl_segment segment = segment_at(source, span, is_piece);
-    sl_status status = sl_attempt_create(document, &segment, (sl_reading){0}, error);
+    sl_status status = sl_segment_start(document, &segment, error);
     int room = status == SL_OK ? room_for(document, segment.next) : 0;
     if (status == SL_OK && segment.next->text_tokens <= room)
         return keep_segment(document, segment, error);

@@ -5,7 +5,7 @@
 #include "neural/model/model.h"
 #include "searchlight/limits.h"
 #include "translate/align/profile.h"
-#include "translate/guards/phrases.h"
+#include "translate/guards/glossary.h"
 
 /* Those that report on the inside of one run of a text. */
 static inline bool sl_task_looks_inside(sl_task task) {
@@ -22,6 +22,9 @@ typedef struct {
     int source_limit, target_limit; /* tokens in one sequence */
     int prompt_padding;             /* tokens that the prompt counts for, beyond its own, by its bytes */
     sl_phrases keep[2];             /* by sl_side_name */
+    sl_normal_form forms[2];        /* likewise, but for their spacing */
+    sl_glossary glossary;
+    sl_alignment_method gaze; /* the heads that look at the word about to be written */
 } sl_shared;
 
 typedef struct {
@@ -30,6 +33,8 @@ typedef struct {
     const sl_model *model;
     sl_frame frame;
     bool guards;
+    int beam;                      /* the request's, or the model's own */
+    bool samples;                  /* so its search is not to be steered or widened */
     const sl_profile *profile;     /* the request's heads or the model's; NULL without attention */
     const sl_profile *own_profile; /* the model's, whatever the request says; it steers the guards */
     sl_budget *budget;

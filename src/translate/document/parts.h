@@ -11,6 +11,8 @@
 #include "translate/document/options.h"
 #include "translate/document/plan.h"
 #include "translate/format/format.h"
+#include "translate/guards/coverage.h"
+#include "translate/guards/facts/facts.h"
 #include "translate/guards/restore.h"
 
 /* The source, or a forced target or prefix. */
@@ -25,7 +27,9 @@ typedef struct {
 
 /* What is wrong with a hypothesis. */
 typedef struct {
-    int numbers; /* missing, or their currency signs */
+    sl_fact_faults facts; /* spans in the sentence, and in the written text */
+    sl_term_set terms;    /* that it lacks */
+    sl_coverage coverage;
     bool overgrown, empty;
     bool echoed; /* it is the source again */
     int weight;  /* of these and of what restoring found; 0: nothing */
@@ -35,14 +39,26 @@ typedef struct {
     sl_decoded decoded; /* a copy */
     sl_written written;
     sl_restored restored;
+    sl_span *terms; /* [mask.terms.count]: in the written text, or SL_NO_SPAN */
     sl_faults faults;
     bool shortened;
 } sl_rendering;
+
+/* How the search is to differ from the request's. Its lists are in the document's arena. */
+typedef struct {
+    bool widened;
+    const sl_steer *steers; /* their sources are bytes of the sentence, so they suit any reading */
+    int count;
+    sl_term_set terms; /* that those are for */
+    sl_ints resumed;   /* see sl_sequence_plan */
+} sl_repair;
 
 /* One run of one sentence through the model. */
 typedef struct {
     sl_arena arena; /* holds all of it but this struct */
     sl_reading reading;
+    sl_repair repair;
+    bool was_widened, was_steered, was_hidden; /* a later run has tried that remedy on it */
     sl_mask mask, forced_mask;
     sl_tokens source; /* with the frame's; spans in the sentence */
     sl_tokens forced; /* likewise; no spans for given ids */
@@ -54,11 +70,14 @@ typedef struct {
 } sl_attempt;
 
 typedef struct sl_segment {
-    sl_span span;  /* what the model is to read, in the normal form */
-    sl_span plain; /* trimmed, in the plain form */
-    bool is_piece; /* of a sentence that was too long */
+    sl_span span;    /* what the model is to read, in the normal form */
+    sl_span plain;   /* trimmed, in the plain form */
+    bool is_piece;   /* of a sentence that was too long */
+    bool is_foreign; /* in another language than the model reads */
     bool settled;
     int runs;
+    sl_repair unswapped;     /* the last run's, if it may be tried again with its terms swapped */
+    float unsteered_doubt;   /* of the run that it was to mend */
     sl_attempt *next, *best; /* `best` is NULL until a run has come back */
     struct sl_segment *rest; /* its second half, if the model lost part of it and it was cut */
     int spare;               /* how many more such cuts it and its halves may have */
@@ -130,17 +149,38 @@ sl_status sl_document_take_sentence(sl_document *document, sl_error *error);
 /* Makes a segment that has run into two halves that are yet to run, if it can be cut. */
 sl_status sl_segment_halve(sl_document *document, sl_segment *segment, bool *halved, sl_error *error);
 
-/* attempt.c. Makes `segment->next`, which the caller frees, even after a failure. */
-sl_status sl_attempt_create(sl_document *document, sl_segment *segment, sl_reading reading, sl_error *error);
+/* attempt.c. Both make `segment->next`, which the caller frees, even after a failure. */
+sl_status sl_segment_start(sl_document *document, sl_segment *segment, sl_error *error);
+sl_status sl_attempt_create(sl_document *document, sl_segment *segment, sl_reading reading, sl_repair repair,
+                            sl_error *error);
 void sl_attempt_free(sl_attempt *attempt);
 bool sl_document_aligns(const sl_document *document);
 
 /* Frees its attempts. */
 void sl_segment_release(sl_segment *segment);
 
-/* review.c */
-sl_status sl_segment_review(sl_document *document, sl_segment *segment, const sl_decoded *hypotheses,
+/* render.c */
+sl_status sl_attempt_render(const sl_document *document, sl_attempt *attempt, const sl_decoded *given,
                             int count, sl_error *error);
+/* For a sentence whose only words are terms: what the model would have read stands for what it wrote. */
+sl_status sl_attempt_render_unread(const sl_document *document, sl_attempt *attempt, sl_error *error);
+/* The last resort: the source's own words take the place of each fact that is wrong. */
+sl_status sl_rendering_copy_facts(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
+                                  sl_error *error);
+
+/* repair.c. Adds steers against the attempt's faults to its own repair, if any can be made. */
+sl_status sl_repair_plan(sl_document *document, const sl_attempt *attempt, sl_repair *repair,
+                         sl_error *error);
+
+/* terms.c. The place of each of its mask's terms, or SL_NO_SPAN: in the restored text of a translation, or in
+ * the normal form of a given target's sentence. NULL when memory runs out. */
+sl_span *sl_segment_term_places(const sl_document *document, const sl_segment *segment, sl_arena *arena);
+
+/* review.c. `spare` counts down how often the sentence may still be halved. */
+sl_status sl_segment_review(sl_document *document, sl_segment *segment, const sl_decoded *hypotheses,
+                            int count, int *spare, sl_error *error);
+/* Whether attention hints that its best hypothesis left words out or made some up. */
+bool sl_attempt_is_doubtful(const sl_attempt *attempt);
 /* The part of a settled sentence that its translation seems to lack, or SL_NO_SPAN. */
 sl_span sl_segment_omission(const sl_document *document, const sl_segment *segment);
 /* The guards gave up on it, and its source stands for its translation. */

@@ -2,6 +2,7 @@
 #ifndef SL_TRANSLATE_DOCUMENT_PLAN_H
 #define SL_TRANSLATE_DOCUMENT_PLAN_H
 
+#include "neural/search/steer.h"
 #include "searchlight/result.h"
 #include "translate/align/observed.h"
 
@@ -17,6 +18,9 @@ typedef struct {
     bool stop_loops;      /* see sl_decoded.looped */
     bool needs_attention; /* fill sl_decoded.attention */
     bool needs_heads;     /* and sl_decoded.heads */
+    int beam;             /* hypotheses to search and to hand back, if more than the request's */
+    sl_steering steering;
+    sl_ints resumed; /* the start of an earlier run, to write again in place of `forced` */
 } sl_sequence_plan;
 
 /* One hypothesis that the search returned. */

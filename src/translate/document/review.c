@@ -1,137 +1,21 @@
-/* Reads what a run gave, and decides whether another reading of the sentence might do better. */
+/* Decides whether another run of a sentence might do better, and which of its runs stands. Other readings
+ * come first; then the best run so far is searched more widely or steered; and last its text is edited. */
 #include "base/numbers.h"
 #include "base/status.h"
 #include "text/unicode.h"
 #include "translate/document/parts.h"
-#include "translate/guards/checks.h"
+#include "translate/guards/length.h"
+
+#include <math.h>
 
 enum {
-    MOST_RUNS = 4,
+    MOST_READINGS = 4,
+    MOST_RUNS = 8 /* and one more to hide terms */
 };
 
-static void *copy_of(sl_arena *arena, const void *values, size_t count, bool *ok) {
-    void *copy = values ? sl_arena_copy(arena, values, count * sizeof(float)) : NULL;
-    *ok &= copy || !values;
-    return copy;
-}
-
-static bool copy_decoded(sl_attempt *attempt, const sl_decoded *given, sl_decoded *copy) {
-    size_t count = (size_t)given->count, cells = count * (size_t)attempt->source.count;
-    bool ok = true;
-    *copy = *given;
-    copy->ids = copy_of(&attempt->arena, given->ids, count, &ok);
-    copy->logprobs = copy_of(&attempt->arena, given->logprobs, count, &ok);
-    copy->attention = copy_of(&attempt->arena, given->attention, cells, &ok);
-    copy->own_attention = copy_of(&attempt->arena, given->own_attention, cells, &ok);
-    if (given->heads.roots)
-        copy->heads.roots =
-            (uint8_t *)sl_arena_copy(&attempt->arena, given->heads.roots, cells * given->heads.count);
-    return ok && (copy->heads.roots || !given->heads.roots);
-}
-
-/* The caller's own bound cut it short, so nothing can be missed in it. */
-static bool is_cut_by_request(const sl_document *document, const sl_decoded *decoded) {
-    return decoded->finish == SL_FINISH_LENGTH && document->options.request->max_tokens;
-}
-
-/* The caller has written its beginning, which no guard is to judge or change. */
-static bool has_prefix(const sl_document *document) {
-    return document->item->prefix.bytes || document->item->prefix_ids.values;
-}
-
-static sl_status spell_out(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
-                           sl_error *error) {
-    const sl_decoded *decoded = &rendering->decoded;
-    const sl_tokenizer *tokenizer = document->options.model->tokenizers[SL_TARGET];
-    sl_written *written = &rendering->written;
-    *written = (sl_written){
-        .tokens = {decoded->count, (int32_t *)decoded->ids, SL_NEW(&attempt->arena, sl_span, decoded->count)},
-        .unknown = document->options.guards ? sl_tokenizer_unknown(tokenizer) : -1,
-        .source_spans = attempt->source.spans,
-        .source_count = attempt->source.count,
-        .attention = decoded->own_attention ? decoded->own_attention : decoded->attention,
-        .language = document->options.frame.target_lang,
-        .mends_edges = document->source.masker.may_adapt && !has_prefix(document),
-        .complete = document->translates && !document->is_forced && !is_cut_by_request(document, decoded)};
-    if (!written->tokens.spans)
-        return sl_no_memory(error);
-    SL_TRY(sl_tokenizer_decode(tokenizer, decoded->ids, decoded->count, &attempt->arena, &written->text,
-                               written->tokens.spans, error));
-    for (int i = 0; i < SL_MIN(attempt->forced.count, decoded->count); i++)
-        written->forced = SL_MAX(written->forced, written->tokens.spans[i].end);
-    if (!sl_written_sum_rows(written, &attempt->arena))
-        return sl_no_memory(error);
-    const sl_mask *prefix = document->forced.raw.bytes ? &attempt->forced_mask : NULL;
-    return sl_restore(&attempt->mask, prefix, written, &attempt->arena, &rendering->restored)
-               ? SL_OK
-               : sl_no_memory(error);
-}
-
-/* Any but the first reading changes the source, so it has to do better to be taken. */
-static void weigh(const sl_document *document, const sl_segment *segment, const sl_attempt *attempt,
-                  sl_rendering *rendering) {
-    const sl_written *written = &rendering->written;
-    const sl_restored *restored = &rendering->restored;
-    const sl_mask *mask = &attempt->mask;
-    sl_faults *faults = &rendering->faults;
-    if (document->options.guards && written->complete) {
-        sl_text read = mask->rewrite.text;
-        /* In an ordinary sentence, a small number may rightly be written out in words. */
-        for (int i = 0; i <= mask->count; i++)
-            faults->numbers +=
-                sl_count_missing_numbers(sl_slice(mask->rewrite.origin, sl_mask_stretch(mask, i)),
-                                         restored->own, segment->is_piece || mask->count ? 1 : 3);
-        faults->numbers +=
-            sl_count_missing_currencies(mask->rewrite.origin, restored->rewrite.text, written->language);
-        faults->empty = mask->has_words && !sl_has_own_words(mask, restored);
-        faults->echoed = mask->has_words && !sl_is_label(read) && sl_text_equal(read, written->text);
-        bool may_grow = document->options.request->min_tokens || !document->source.masker.may_adapt ||
-                        has_prefix(document);
-        sl_text source = mask->as_heading ? (sl_text){read.bytes, read.length - 1} : read;
-        sl_text target = mask->as_heading && !mask->count ? restored->rewrite.text : written->text;
-        faults->overgrown = !may_grow && (sl_plausible_length(source, target) < (int32_t)target.length ||
-                                          sl_stammers(source, target));
-    }
-    faults->weight = 2 * (restored->lost + restored->unknown) + restored->doubled + restored->reordered +
-                     faults->echoed + 3 * faults->numbers + 100 * (faults->overgrown + faults->empty);
-}
-
-/* Keeps the tokens of the words that could be a translation. */
-static sl_status shorten(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
-                         sl_error *error) {
-    const sl_written *written = &rendering->written;
-    int32_t length = sl_plausible_length(attempt->mask.rewrite.text, written->text);
-    int count = 0;
-    while (count < written->tokens.count && written->tokens.spans[count].end <= length)
-        count++;
-    if (count == written->tokens.count)
-        return SL_OK;
-    rendering->decoded.count = count;
-    rendering->decoded.finish = SL_FINISH_LENGTH;
-    rendering->shortened = true;
-    return spell_out(document, attempt, rendering, error);
-}
-
-static sl_status take_hypotheses(const sl_document *document, const sl_segment *segment,
-                                 const sl_decoded *given, int count, sl_error *error) {
-    sl_attempt *attempt = segment->next;
-    attempt->renderings = SL_NEW(&attempt->arena, sl_rendering, count);
-    if (!attempt->renderings)
-        return sl_no_memory(error);
-    attempt->rendering_count = count;
-    for (int i = 0; i < count; i++) {
-        sl_rendering *rendering = &attempt->renderings[i];
-        if (!copy_decoded(attempt, &given[i], &rendering->decoded))
-            return sl_no_memory(error);
-        if (document->item->target.bytes)
-            continue;
-        SL_TRY(spell_out(document, attempt, rendering, error));
-        weigh(document, segment, attempt, rendering);
-        if (rendering->faults.overgrown && document->options.request->task == SL_TRANSLATE)
-            SL_TRY(shorten(document, attempt, rendering, error));
-    }
-    return SL_OK;
-}
+/* See sl_coverage.doubt. A wider search must take away this part of it to be believed. */
+static const float LEAST_DOUBT = 1.3f, DOUBT_PER_TOKEN = 0.2f, LEAST_GAIN = 0.25f, MOST_NEW_DOUBT = 4,
+                   STUMBLE = 0.8f;
 
 static bool is_oddly_cased(sl_text text) {
     return sl_is_lower(sl_char_at(text, 0)) ||
@@ -139,21 +23,19 @@ static bool is_oddly_cased(sl_text text) {
 }
 
 /* Changes `reading` to meet the faults of the run that it gave. False when nothing is left to try. */
-static bool revise(const sl_attempt *attempt, sl_reading *reading) {
+static bool reread(const sl_attempt *attempt, sl_reading *reading) {
     const sl_rendering *first = &attempt->renderings[0];
     const sl_restored *restored = &first->restored;
     sl_text read = attempt->mask.rewrite.text;
     bool astray = first->faults.overgrown || first->faults.empty;
     bool bans = restored->unknown && !reading->bans_unknown;
 
-    if (astray && !reading->recased && is_oddly_cased(read))
+    if ((astray || first->faults.coverage.is_headless) && !reading->recased && is_oddly_cased(read))
         return reading->recased = true;
     if (astray && !reading->as_heading && sl_is_label(read))
         return reading->as_heading = true;
     if (bans)
         return reading->bans_unknown = true;
-    if (first->faults.numbers && !reading->hides_numbers)
-        return reading->hides_numbers = true;
     bool miscopied = restored->lost || restored->doubled || restored->reordered;
     bool confused = (astray || first->faults.echoed) && attempt->mask.count;
     return (miscopied || confused) && ++reading->style < SL_STAND_IN_STYLES;
@@ -166,9 +48,66 @@ static bool hit_a_wall(const sl_document *document, const sl_decoded *decoded) {
            (decoded->finish == SL_FINISH_LENGTH && decoded->count == document->target_limit);
 }
 
+static const sl_faults *faults_of(const sl_attempt *attempt) {
+    return &attempt->renderings[0].faults;
+}
+
+bool sl_attempt_is_doubtful(const sl_attempt *attempt) {
+    const sl_faults *faults = faults_of(attempt);
+    return !attempt->repair.count &&
+           (faults->overgrown ||
+            faults->coverage.doubt > fmaxf(LEAST_DOUBT, DOUBT_PER_TOKEN * (float)attempt->text_tokens));
+}
+
+/* In nats, as if it had as many tokens as its source. */
+static float cost_of(const sl_attempt *attempt, const sl_rendering *rendering) {
+    float sum = 0;
+    for (int i = 0; i < rendering->decoded.count; i++)
+        sum -= rendering->decoded.logprobs[i];
+    return sum * (float)(attempt->text_tokens + 1) / (float)SL_MAX(rendering->decoded.count, 1) +
+           rendering->faults.coverage.doubt;
+}
+
+/* Keeps the best hypothesis of a search that was wider than the request asked. */
+static void keep_best(sl_attempt *attempt) {
+    sl_rendering *best = attempt->renderings;
+    for (const sl_rendering *other = best + 1; other < best + attempt->rendering_count; other++)
+        if (other->faults.weight != best->faults.weight ? other->faults.weight < best->faults.weight
+                                                        : cost_of(attempt, other) < cost_of(attempt, best))
+            *best = *other;
+    attempt->rendering_count = 1;
+}
+
+/* Those that any of its hypotheses lacks. */
+static sl_term_set missing_terms(const sl_attempt *attempt) {
+    sl_term_set missing = 0;
+    for (int i = 0; i < attempt->rendering_count; i++)
+        missing |= attempt->renderings[i].faults.terms;
+    return missing;
+}
+
+/* A later run has to do better to be taken, since the first may have been right. */
+static bool improves(const sl_attempt *later, const sl_attempt *best) {
+    int gain = __builtin_popcountll(missing_terms(best)) - __builtin_popcountll(missing_terms(later));
+    if (gain)
+        return gain > 0;
+    /* Steering may throw the model off, and an edit is then the lesser harm. */
+    if (later->repair.count &&
+        faults_of(later)->coverage.doubt > faults_of(best)->coverage.doubt + MOST_NEW_DOUBT)
+        return false;
+    if (faults_of(later)->weight != faults_of(best)->weight)
+        return faults_of(later)->weight < faults_of(best)->weight;
+    if (later->reading.swapped_terms != best->reading.swapped_terms)
+        return faults_of(later)->coverage.doubt < faults_of(best)->coverage.doubt - STUMBLE / 2;
+    return later->repair.widened && !best->repair.widened &&
+           faults_of(later)->coverage.doubt < (1 - LEAST_GAIN) * faults_of(best)->coverage.doubt &&
+           cost_of(later, later->renderings) < cost_of(best, best->renderings);
+}
+
 /* A reading that no longer fits the model is not tried. */
-static sl_status try_again(sl_document *document, sl_segment *segment, sl_reading reading, sl_error *error) {
-    sl_status status = sl_attempt_create(document, segment, reading, error);
+static sl_status try_again(sl_document *document, sl_segment *segment, sl_reading reading, sl_repair repair,
+                           sl_error *error) {
+    sl_status status = sl_attempt_create(document, segment, reading, repair, error);
     if (status == SL_OK && segment->next->plan.source.values &&
         segment->next->source.count <= document->source_limit)
         return SL_OK;
@@ -177,22 +116,79 @@ static sl_status try_again(sl_document *document, sl_segment *segment, sl_readin
     return status == SL_TOO_LARGE ? SL_OK : status;
 }
 
+/* A search that the caller chose is not widened. */
+static bool may_widen(const sl_document *document, const sl_attempt *attempt) {
+    const sl_request *request = document->options.request;
+    return document->options.beam == 1 && !request->beam_size && !request->min_tokens &&
+           !request->max_tokens && document->options.limits->beam > 1 && document->source.masker.may_adapt &&
+           !attempt->renderings->written.forced && !attempt->repair.widened && !attempt->was_widened;
+}
+
+/* Plans the next remedy for the best run, if one is left. */
+static sl_status mend(sl_document *document, sl_segment *segment, sl_error *error) {
+    sl_attempt *best = segment->best;
+    bool may_run = segment->runs < MOST_RUNS && !document->options.samples &&
+                   !hit_a_wall(document, &best->renderings[0].decoded);
+    sl_repair unswapped = segment->unswapped;
+    segment->unswapped = (sl_repair){0};
+    /* The model knows a term's gender best when it reads the source term, but may stumble over it. */
+    if (may_run && unswapped.count &&
+        (missing_terms(best) || faults_of(best)->coverage.doubt > segment->unsteered_doubt + STUMBLE)) {
+        sl_reading swapped = best->reading;
+        swapped.swapped_terms = unswapped.terms;
+        return try_again(document, segment, swapped, unswapped, error);
+    }
+    if (may_run && may_widen(document, best) && sl_attempt_is_doubtful(best)) {
+        best->was_widened = true;
+        return try_again(document, segment, best->reading, (sl_repair){.widened = true}, error);
+    }
+    if (may_run && !best->was_steered && (faults_of(best)->weight || missing_terms(best))) {
+        sl_repair repair;
+        best->was_steered = true;
+        SL_TRY(sl_repair_plan(document, best, &repair, error));
+        if (repair.count > best->repair.count) {
+            segment->unswapped = repair.terms & ~best->reading.swapped_terms ? repair : (sl_repair){0};
+            segment->unsteered_doubt = faults_of(best)->coverage.doubt;
+            return try_again(document, segment, best->reading, repair, error);
+        }
+    }
+    if (!missing_terms(best) || best->was_hidden)
+        return SL_OK;
+    sl_reading reading = best->reading;
+    reading.hidden_terms |= segment->runs < MOST_RUNS ? missing_terms(best) : ~(sl_term_set)0;
+    best->was_hidden = true;
+    return try_again(document, segment, reading, (sl_repair){0}, error);
+}
+
 sl_status sl_segment_review(sl_document *document, sl_segment *segment, const sl_decoded *hypotheses,
-                            int count, sl_error *error) {
-    SL_TRY(take_hypotheses(document, segment, hypotheses, count, error));
+                            int count, int *spare, sl_error *error) {
     sl_attempt *latest = segment->next;
-    sl_reading reading = latest->reading;
-    int weight = latest->renderings[0].faults.weight;
+    SL_TRY(sl_attempt_render(document, latest, hypotheses, count, error));
+    if (latest->repair.widened)
+        keep_best(latest);
     /* Steps may be on their way to the client, so only a translation is run again. */
-    bool again = weight && document->options.request->task == SL_TRANSLATE && ++segment->runs < MOST_RUNS &&
-                 !hit_a_wall(document, &hypotheses[0]) && revise(latest, &reading);
-    bool improves = !segment->best || weight < segment->best->renderings[0].faults.weight;
-    sl_attempt_free(improves ? segment->best : latest);
-    segment->best = improves ? latest : segment->best;
+    bool may_run = document->options.request->task == SL_TRANSLATE;
+    sl_reading reading = latest->reading;
+    bool rereads = may_run && ++segment->runs < (reading.hidden_terms ? MOST_RUNS : MOST_READINGS) &&
+                   !latest->repair.widened && !latest->repair.count && !hit_a_wall(document, hypotheses) &&
+                   reread(latest, &reading);
+    bool is_best = !segment->best || improves(latest, segment->best);
+    sl_attempt_free(is_best ? segment->best : latest);
+    segment->best = is_best ? latest : segment->best;
     segment->next = NULL;
-    if (again)
-        SL_TRY(try_again(document, segment, reading, error));
+    if (rereads)
+        SL_TRY(try_again(document, segment, reading, (sl_repair){0}, error));
+    bool halved = false;
+    if (!segment->next && *spare && sl_segment_omission(document, segment).start >= 0)
+        SL_TRY(sl_segment_halve(document, segment, &halved, error));
+    *spare -= halved;
+    if (halved)
+        return SL_OK;
+    if (may_run && !segment->next)
+        SL_TRY(mend(document, segment, error));
     segment->settled = !segment->next;
+    for (int i = 0; may_run && segment->settled && i < segment->best->rendering_count; i++)
+        SL_TRY(sl_rendering_copy_facts(document, segment->best, &segment->best->renderings[i], error));
     return SL_OK;
 }
 
@@ -208,7 +204,7 @@ sl_span sl_segment_omission(const sl_document *document, const sl_segment *segme
 
 bool sl_segment_is_abandoned(const sl_document *document, const sl_segment *segment) {
     if (!segment->best || document->options.request->task != SL_TRANSLATE ||
-        !document->source.masker.may_adapt)
+        !document->source.masker.may_adapt || segment->best->mask.terms.count)
         return false;
     const sl_rendering *first = &segment->best->renderings[0];
     return first->faults.empty ||

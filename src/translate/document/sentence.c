@@ -344,11 +344,12 @@ static sl_status place_target(sl_document *document, const sl_segment *segment, 
 
 sl_status sl_segment_preview(sl_document *document, const sl_segment *segment, sl_text *text, bool *unchanged,
                              sl_error *error) {
-    bool is_copied = !segment->best || sl_segment_is_abandoned(document, segment);
+    const sl_attempt *attempt = segment->best ? segment->best : segment->next;
     placed source, target;
     SL_TRY(place_source(document, segment, &source, error));
-    SL_TRY(place_target(document, segment, is_copied ? NULL : segment->best->renderings, &source, &target,
-                        error));
+    SL_TRY(place_target(document, segment,
+                        sl_segment_is_abandoned(document, segment) ? NULL : attempt->renderings, &source,
+                        &target, error));
     *text = target.ruler.text;
     *unchanged = sl_text_equal(target.spelled.text, source.spelled.text);
     return SL_OK;
@@ -356,10 +357,10 @@ sl_status sl_segment_preview(sl_document *document, const sl_segment *segment, s
 
 /* `rendering` is NULL for a sentence that is copied. */
 static sl_status write_output(sl_document *document, const sl_segment *segment, const sl_rendering *rendering,
-                              placed *source, sl_output *output, sl_review *review, sl_error *error) {
-    placed target;
-    SL_TRY(place_target(document, segment, rendering, source, &target, error));
-    SL_TRY(write_side(document, SL_TARGET, &target, &output->target, error));
+                              placed *source, placed *target, sl_output *output, sl_review *review,
+                              sl_error *error) {
+    SL_TRY(place_target(document, segment, rendering, source, target, error));
+    SL_TRY(write_side(document, SL_TARGET, target, &output->target, error));
     output->finish = rendering ? rendering->decoded.finish : SL_FINISH_COPIED;
     double sum = 0;
     for (int i = 0; rendering && i < output->target.count; i++) {
@@ -368,32 +369,59 @@ static sl_status write_output(sl_document *document, const sl_segment *segment, 
     }
     output->score = (float)(sum / SL_MAX(output->target.count, 1));
     if (rendering && document->options.request->task == SL_EXPLAIN)
-        return write_explained_words(document, source, &target, document->result->sentences->explanation,
+        return write_explained_words(document, source, target, document->result->sentences->explanation,
                                      error);
     sl_arena scratch = {.budget = document->options.budget};
-    sl_status status = write_alignment(document, rendering, source, &target, &scratch, output, review, error);
+    sl_status status = write_alignment(document, rendering, source, target, &scratch, output, review, error);
     sl_arena_free(&scratch);
     return status;
 }
 
+static sl_status write_terms(sl_document *document, const sl_segment *segment, const placed *source,
+                             const placed *target, sl_sentence *sentence, sl_error *error) {
+    const sl_attempt *attempt = segment->best ? segment->best : segment->next;
+    sl_matches terms = attempt->mask.terms;
+    const sl_span *places = sl_segment_term_places(document, segment, &document->arena);
+    sentence->terms = SL_NEW(&document->arena, sl_term_place, terms.count);
+    if (!places || !sentence->terms)
+        return sl_no_memory(error);
+    sl_text written = attempt->renderings[0].restored.rewrite.text;
+    sl_span given = {target->start, target->start + (int32_t)target->spelled.text.length};
+    for (int i = 0; i < terms.count; i++) {
+        if (places[i].start < 0)
+            continue;
+        sl_span from = to_plain(&document->source, segment->span, segment->plain, terms.items[i].span);
+        sl_span to = target->input ? to_plain(target->input, document->forced_span, given, places[i])
+                                   : inside(written, sl_trim(written, sl_whole(written)), places[i]);
+        sl_text text = terms.items[i].target; /* the attempt is freed before the result is */
+        if (!(text.bytes = sl_arena_copy(&document->arena, text.bytes, text.length)))
+            return sl_no_memory(error);
+        sentence->terms[sentence->term_count++] = (sl_term_place){
+            locate(source, raw_span(source, from)).span, locate(target, raw_span(target, to)).span, text};
+    }
+    return SL_OK;
+}
+
 sl_status sl_segment_write(sl_document *document, const sl_segment *segment, sl_sentence *sentence,
                            sl_error *error) {
-    placed source;
+    placed source, target;
     SL_TRY(place_source(document, segment, &source, error));
     if (document->options.request->task != SL_INSPECT) /* whose source may be being read already */
         SL_TRY(write_side(document, SL_SOURCE, &source, &sentence->source, error));
     if (document->options.request->review && !(sentence->review = SL_NEW(&document->arena, sl_review, 1)))
         return sl_no_memory(error);
-    if (!segment->best || sl_segment_is_abandoned(document, segment))
-        return write_output(document, segment, NULL, &source, &sentence->best, sentence->review, error);
-    const sl_attempt *attempt = segment->best;
-    SL_TRY(write_output(document, segment, &attempt->renderings[0], &source, &sentence->best,
+    const sl_attempt *attempt = segment->best ? segment->best : segment->next;
+    if (!attempt->renderings || sl_segment_is_abandoned(document, segment))
+        return write_output(document, segment, NULL, &source, &target, &sentence->best, sentence->review,
+                            error);
+    SL_TRY(write_output(document, segment, &attempt->renderings[0], &source, &target, &sentence->best,
                         sentence->review, error));
+    SL_TRY(write_terms(document, segment, &source, &target, sentence, error));
     sentence->alternatives = SL_NEW(&document->arena, sl_output, attempt->rendering_count - 1);
     if (!sentence->alternatives)
         return sl_no_memory(error);
     for (int i = 1; i < attempt->rendering_count; i++)
-        SL_TRY(write_output(document, segment, &attempt->renderings[i], &source,
+        SL_TRY(write_output(document, segment, &attempt->renderings[i], &source, &target,
                             &sentence->alternatives[sentence->alternative_count++], NULL, error));
     return SL_OK;
 }

@@ -9,7 +9,7 @@ enum {
     SL_LONGEST_TOKEN = 16
 };
 
-/* Checks the prompt and the strings to keep, and fills `options->shared` from `arena`. */
+/* Checks the prompt, the strings to keep and the glossary, and fills `options->shared` from `arena`. */
 sl_status sl_shared_prepare(sl_document_options *options, sl_arena *arena, sl_error *error);
 
 #endif

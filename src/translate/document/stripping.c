@@ -6,7 +6,7 @@
 static bool keeps_markup(const sl_document *document, sl_text raw) {
     sl_phrases keep = document->options.shared.keep[SL_SOURCE];
     for (int32_t at = 0; keep.count && at < (int32_t)raw.length; sl_char_next(raw, &at)) {
-        const sl_phrase *found = sl_phrase_at(keep, raw, at);
+        const sl_phrase *found = sl_phrase_in(keep, raw, (sl_span){at, (int32_t)raw.length});
         for (size_t i = 0; found && i < found->text.length; i++)
             if (sl_is_one_of(found->text.bytes[i], "*_~[]$\\"))
                 return true;

@@ -45,6 +45,14 @@ static sl_status reads_differently(const sl_input *input, sl_span sentence, bool
     return status;
 }
 
+static bool reads_unknown(const sl_document *document, const sl_attempt *attempt) {
+    int32_t unknown = sl_tokenizer_unknown(document->options.model->tokenizers[SL_SOURCE]);
+    for (int i = 0; i < attempt->source.count; i++)
+        if (attempt->source.ids[i] == unknown && attempt->source.spans[i].start >= 0)
+            return true;
+    return false;
+}
+
 static void warn_of_nesting(warner *w, const sl_mask *mask) {
     bool nested = false;
     for (int i = 0; i < mask->count; i++)
@@ -62,6 +70,17 @@ static void warn_of_reading(warner *w, const sl_attempt *attempt) {
     warn(w, mask->casing != SL_CASE_KEPT, "recased",
          "The model read the text in ordinary letter case, and the translation has the source's case.");
     warn(w, mask->as_heading, "label", "The model read the label with a colon after it, to keep it short.");
+}
+
+static void warn_of_fact(warner *w, const sl_fact_fault *fact, bool was_mended) {
+    const char *remedy = !was_mended              ? ""
+                         : fact->source.start < 0 ? "; it was left out"
+                                                  : "; the source's own words were put in";
+    warn(w, true,
+         was_mended               ? "fact_copied"
+         : fact->target.start < 0 ? "number_missing"
+                                  : "fact_changed",
+         sl_arena_printf(w->arena, "%s%s", fact->detail, remedy));
 }
 
 static void warn_of_writing(warner *w, const sl_document *document, const sl_attempt *attempt) {
@@ -88,13 +107,20 @@ static void warn_of_writing(warner *w, const sl_document *document, const sl_att
          "Placeholders that are filled by position have changed places; number them, as in %1$s.");
     warn(w, restored->mark, "placed", "The model dropped a quotation mark or bracket, which was put back.");
     warn(w, restored->marker, "marker", "The model began with a list marker of its own, which was left out.");
-    warn(w, first->faults.numbers, "number_missing",
-         "A number or currency sign of the source is not in the translation.");
+    warn(w, attempt->repair.widened, "searched_again",
+         "Attention suggested that words were left out or made up, and a wider search did better.");
+    warn(w, attempt->repair.count > __builtin_popcountll(attempt->repair.terms), "steered",
+         "The search was steered to keep a number, unit, currency, time or carried string.");
+    warn(w, first->faults.terms, "term_missing", "A term of the glossary could not be put in.");
+    for (int i = 0; i < first->faults.facts.count; i++)
+        warn_of_fact(w, &first->faults.facts.items[i], first->written.patch_count);
     warn(w, first->faults.echoed, "untranslated", "The model repeated the source word for word.");
 }
 
 static void warn_of_omission(warner *w, const sl_document *document, const sl_segment *segment) {
     sl_span missed = sl_segment_omission(document, segment);
+    if (missed.start < 0 && sl_attempt_is_doubtful(segment->best))
+        missed = segment->best->renderings[0].faults.coverage.neglected;
     if (missed.start < 0)
         return;
     const char *words = segment->best->mask.rewrite.origin.bytes + missed.start;
@@ -124,12 +150,18 @@ sl_status sl_segment_warn(sl_document *document, const sl_segment *segment, sl_s
          "Quotes, accents, spaces or invisible characters were normalised for the model.");
     warn_of_nesting(&w, &attempt->mask);
     warn(&w, abandoned, "untranslated", "The model gave no plausible translation, so the source was copied.");
-    warn(&w, copied && sl_has_letter(sl_slice(document->source.normal.text, segment->span)), "carried",
-         "All of this text was carried across unchanged, and the model did not read it.");
+    warn(&w, segment->is_foreign, "wrong_language",
+         "This is not in the language that the model reads, so it was copied.");
+    warn(&w,
+         copied && !segment->is_foreign && !attempt->mask.terms.count &&
+             sl_has_letter(sl_slice(document->source.normal.text, segment->span)),
+         "carried", "All of this text was carried across unchanged, and the model did not read it.");
     warn(&w, copied && sl_task_looks_inside(task), "copied",
          "There is nothing to translate, so the model did not run; set \"guards\": false to run it.");
     if (was_read)
         warn_of_reading(&w, attempt);
+    warn(&w, was_read && document->options.guards && reads_unknown(document, attempt), "unknown_token",
+         "The vocabulary lacks a character of the source, so the model had to guess at it.");
     if (was_read && segment->best && !document->item->target.bytes) {
         warn_of_writing(&w, document, attempt);
         warn_of_omission(&w, document, segment);

@@ -2,6 +2,8 @@
 #include "text/unicode.h"
 #include "translate/guards/patterns.h"
 
+#include <unicode/uscript.h>
+
 enum {
     LONGEST_WORD = 64
 }; /* bytes; what is longer is data, in any language with spaces */
@@ -20,6 +22,23 @@ static bool is_in_link(UChar32 c) {
     return c < 0x80 ? c > ' ' && !sl_is_one_of(c, "<>\"`") : sl_is_wordy(c);
 }
 
+/* Chinese, Japanese and Korean put no space between an address and the words after it. */
+static bool leaves_address(UChar32 before, UChar32 c) {
+    UErrorCode status = U_ZERO_ERROR;
+    return before < 0x80 && (sl_is_wordy(before) || before == '.') &&
+           (sl_is_unspaced(c) || uscript_getScript(c, &status) == USCRIPT_HANGUL);
+}
+
+static bool is_unspaced_word(UChar32 c) {
+    return sl_is_wordy(c) && sl_is_unspaced(c);
+}
+
+/* Such words after the host's slash are a page's name, unless a sentence's own mark closes them. */
+static bool is_clause_at(sl_text text, int32_t at) {
+    UChar32 after = sl_char_at(text, sl_skip(text, at, is_unspaced_word));
+    return after > 0x7f && u_hasBinaryProperty(after, UCHAR_TERMINAL_PUNCTUATION);
+}
+
 static int count_of(sl_text word, char c) {
     int count = 0;
     for (size_t i = 0; i < word.length; i++)
@@ -30,8 +49,12 @@ static int count_of(sl_text word, char c) {
 /* Leaves to the sentence its own punctuation, and brackets that the link did not open. */
 static int32_t link_end(sl_text text, int32_t at) {
     int32_t end = at;
-    for (int32_t next = at, depth = 0; next < (int32_t)text.length;) {
+    for (int32_t next = at, depth = 0, slashes = 0, first_part = -1; next < (int32_t)text.length;) {
+        if ((next > at && leaves_address(sl_char_before(text, next), sl_char_at(text, next))) ||
+            (next == first_part && is_clause_at(text, next)))
+            break;
         UChar32 c = sl_char_next(text, &next);
+        first_part = c == '/' && ++slashes == 3 ? next : first_part;
         depth += sl_is_one_of(c, "([{") - sl_is_one_of(c, ")]}");
         if (!is_in_link(c) || depth < 0)
             break;
@@ -89,6 +112,11 @@ static bool is_rooted_path(sl_text word) {
            !sl_is_digit(sl_char_at(word, slash + 1));
 }
 
+/* The "/kg" of "5元/kg", where the word before it has no space to end it. */
+static bool is_per_unit(sl_text text, int32_t at, sl_text word) {
+    return sl_is_wordy(sl_char_before(text, at)) && count_of(word, '/') == 1;
+}
+
 /* An IP address or a version; "1.000.000" and "31.12.2020" are ordinary numbers and dates. */
 static bool is_dotted_number(sl_text word) {
     int dots = count_of(word, '.');
@@ -132,7 +160,8 @@ static int32_t word_end(sl_text text, int32_t at) {
     for (int32_t next = at, escapes = 0; next < (int32_t)text.length;) {
         UChar32 c = sl_char_next(text, &next);
         escapes += c == '\\';
-        if (!is_in_address(c) || escapes > 16) /* so that a word of many escapes is read in linear time */
+        if (!is_in_address(c) || (end > at && leaves_address(sl_char_before(text, end), c)) ||
+            escapes > 16) /* so that a word of many escapes is read in linear time */
             break;
         end = next;
     }
@@ -166,7 +195,7 @@ int32_t sl_address_at(sl_text text, int32_t at, bool *found) {
     sl_text word = sl_slice(text, (sl_span){at, end});
     bool is_named = is_dotted || has_known_ending(word), has_folder = count_of(word, '/') > 0;
     *found = true;
-    if (is_link(word) || is_rooted_path(word) || (is_named && has_folder))
+    if (is_link(word) || (is_rooted_path(word) && !is_per_unit(text, at, word)) || (is_named && has_folder))
         return link_end(text, at);
     *found = is_named || is_address(word);
     return *found ? end : run_end;

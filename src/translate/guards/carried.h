@@ -13,7 +13,7 @@ typedef enum {
     SL_CARRY_WORD,        /* of the Latin script, with a letter that it lacks */
     SL_CARRY_SCRIPT,      /* of a script that it lacks */
     SL_CARRY_PICTURE,     /* an emoji, or a row of one mark */
-    SL_CARRY_NUMBER,      /* one that the model got wrong */
+    SL_CARRY_TERM,        /* of the glossary, which is replaced on the way */
 } sl_carry_kind;
 
 typedef struct {

@@ -8,7 +8,7 @@ enum {
     LONGEST_KEPT = 1024
 };
 
-sl_status sl_keep_create(const sl_text *strings, int count, bool straight_quotes, sl_arena *arena,
+sl_status sl_keep_create(const sl_text *strings, int count, sl_normal_form form, sl_arena *arena,
                          sl_phrases *keep, sl_error *error) {
     if (count > MOST_KEPT)
         return sl_fail(error, SL_TOO_LARGE, "keep has %d strings; the limit is %d", count, MOST_KEPT);
@@ -22,7 +22,7 @@ sl_status sl_keep_create(const sl_text *strings, int count, bool straight_quotes
         if (!sl_is_utf8(strings[i]))
             return sl_fail(error, SL_INVALID, "keep[%d] is not valid UTF-8", i);
         sl_text normal;
-        if (!sl_phrase_normalise(strings[i], straight_quotes, arena, &normal))
+        if (!sl_phrase_normalise(strings[i], form, arena, &normal))
             return sl_no_memory(error);
         if (normal.length)
             keep->items[keep->count++] = (sl_phrase){.text = normal, .index = i};
@@ -33,7 +33,7 @@ sl_status sl_keep_create(const sl_text *strings, int count, bool straight_quotes
 
 bool sl_keep_find(sl_phrases keep, sl_text text, sl_arena *arena, sl_carried_list *list) {
     for (int32_t at = 0; keep.count && at < (int32_t)text.length;) {
-        const sl_phrase *found = sl_phrase_at(keep, text, at);
+        const sl_phrase *found = sl_phrase_in(keep, text, (sl_span){at, (int32_t)text.length});
         if (!found) {
             sl_char_next(text, &at);
             continue;

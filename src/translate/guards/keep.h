@@ -6,7 +6,7 @@
 #include "translate/guards/phrases.h"
 
 /* Checks them, and makes them ready to be found in normalised text. */
-sl_status sl_keep_create(const sl_text *strings, int count, bool straight_quotes, sl_arena *arena,
+sl_status sl_keep_create(const sl_text *strings, int count, sl_normal_form form, sl_arena *arena,
                          sl_phrases *keep, sl_error *error);
 
 /* Adds each occurrence in `text` to the list. False when memory runs out. */

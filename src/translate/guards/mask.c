@@ -4,6 +4,9 @@
 #include "base/status.h"
 #include "text/lists.h"
 #include "text/unicode.h"
+#include "translate/guards/direction.h"
+
+#include <unicode/uscript.h>
 
 enum {
     FEWEST_CAPITALS = 5, /* fewer are likely an acronym */
@@ -11,25 +14,101 @@ enum {
     MOST_STAND_INS = 2048,
 };
 
-/* The sentence's own share of the carried stretches, and what the vocabulary adds, in order. */
-static sl_status gather(const sl_masker *masker, sl_span sentence, sl_reading reading, sl_arena *arena,
-                        sl_carried_list *list, sl_error *error) {
-    sl_text text = sl_slice(masker->normal->text, sentence);
+/* The sentence's own share of the carried stretches. */
+static bool gather_given(const sl_masker *masker, sl_span sentence, sl_arena *arena, sl_carried_list *list) {
     sl_carried_list given = sl_carried_within(masker->carried, sentence);
-    int32_t done = 0, length = (int32_t)text.length;
-    for (int i = 0; i <= given.count; i++) {
-        sl_carried item =
-            i < given.count ? given.items[i] : (sl_carried){.span = {sentence.end, sentence.end}};
-        item.span = (sl_span){SL_MAX(item.span.start - sentence.start, 0),
-                              SL_MIN(item.span.end - sentence.start, length)};
-        if (masker->spelling)
-            SL_TRY(sl_spelling_find(masker->vocabulary, text, (sl_span){done, item.span.start},
-                                    reading.hides_numbers, arena, list, error));
+    for (int i = 0; i < given.count; i++) {
+        sl_carried item = given.items[i];
+        item.span = (sl_span){SL_MAX(item.span.start, sentence.start) - sentence.start,
+                              SL_MIN(item.span.end, sentence.end) - sentence.start};
         if (item.span.start < item.span.end && !sl_carried_add(list, arena, item))
+            return false;
+    }
+    return true;
+}
+
+static bool has_other_words(sl_text text, sl_carried_list carried, sl_matches terms) {
+    const sl_match *term = terms.items, *end = term + terms.count;
+    for (int32_t at = 0; at < (int32_t)text.length;) {
+        sl_carried_list here = sl_carried_within(carried, (sl_span){at, at + 1});
+        if (here.count || (term < end && term->span.start == at))
+            at = here.count ? here.items->span.end : term++->span.end;
+        else if (sl_is_letter(sl_char_next(text, &at)))
+            return true;
+    }
+    return false;
+}
+
+static bool share_a_script(sl_text a, sl_text b) {
+    UErrorCode status = U_ZERO_ERROR;
+    return uscript_getScript(sl_char_at(a, 0), &status) == uscript_getScript(sl_char_at(b, 0), &status);
+}
+
+/* A term that the model cannot read or write goes behind a stand-in. So do terms that stand alone, since
+ * there is then nothing to ask of the model. */
+static sl_status hide_terms(const sl_masker *masker, sl_text text, sl_reading reading, sl_matches terms,
+                            sl_arena *arena, sl_carried_list *list, sl_error *error) {
+    sl_vocabulary reader = masker->vocabulary, writer = reader;
+    reader.writer = reader.reader;
+    writer.reader = writer.writer;
+    bool are_alone = !has_other_words(text, *list, terms);
+    for (int i = 0; i < terms.count; i++) {
+        sl_match *term = &terms.items[i];
+        bool is_read = !are_alone && !(reading.hidden_terms & sl_term_bit(i));
+        if (is_read)
+            SL_TRY(sl_spelling_survives(reader, sl_slice(text, term->span), &is_read, error));
+        if (is_read)
+            SL_TRY(sl_spelling_survives(writer, term->target, &is_read, error));
+        if (is_read && reading.swapped_terms & sl_term_bit(i) &&
+            share_a_script(sl_slice(text, term->span), term->target))
+            SL_TRY(sl_spelling_survives(reader, term->target, &term->is_swapped, error));
+        if (!is_read && !sl_carried_add(list, arena, (sl_carried){.span = term->span, .kind = SL_CARRY_TERM}))
             return sl_no_memory(error);
-        done = item.span.end;
+    }
+    sl_carried_sort(list);
+    return SL_OK;
+}
+
+/* All that is carried in the sentence, in order, and its terms. */
+static sl_status gather(const sl_masker *masker, sl_span sentence, sl_reading reading, sl_arena *arena,
+                        sl_carried_list *list, sl_matches *terms, sl_error *error) {
+    sl_text text = sl_slice(masker->normal->text, sentence);
+    sl_carried_list given = {0};
+    if (!gather_given(masker, sentence, arena, &given) ||
+        !sl_glossary_match(masker->glossary, text, given, arena, terms))
+        return sl_no_memory(error);
+    if (terms->count && masker->may_hide_terms)
+        SL_TRY(hide_terms(masker, text, reading, *terms, arena, &given, error));
+    for (int i = 0; i <= given.count; i++) {
+        sl_span between = {i ? given.items[i - 1].span.end : 0,
+                           i < given.count ? given.items[i].span.start : (int32_t)text.length};
+        if (masker->spelling)
+            SL_TRY(sl_spelling_find(masker->vocabulary, text, between, arena, list, error));
+        if (i < given.count && !sl_carried_add(list, arena, given.items[i]))
+            return sl_no_memory(error);
     }
     return SL_OK;
+}
+
+/* Ties hidden terms to their stand-ins, and forgets a term that something carried has taken in. */
+static void settle_terms(const sl_masker *masker, sl_mask *mask) {
+    int kept = 0, next = 0;
+    for (int i = 0; i < mask->terms.count; i++) {
+        sl_match term = mask->terms.items[i];
+        while (next < mask->count && mask->stand_ins[next].carried.span.end <= term.span.start)
+            next++;
+        sl_stand_in *over = next < mask->count && mask->stand_ins[next].carried.span.start < term.span.end
+                                ? &mask->stand_ins[next]
+                                : NULL;
+        if (over && over->carried.kind == SL_CARRY_TERM) {
+            term.stand_in = next;
+            over->original = sl_match_target(&term);
+        }
+        if (term.span.start >= mask->body.start && term.span.end <= mask->body.end &&
+            (!over || term.stand_in >= 0 || !masker->may_hide_terms))
+            mask->terms.items[kept++] = term;
+    }
+    mask->terms.count = kept;
 }
 
 static bool is_affix(sl_text text, sl_span word) {
@@ -56,6 +135,8 @@ static void absorb_affixes(sl_text text, sl_carried_list list) {
 static bool belong_together(sl_text text, const sl_carried *a, const sl_carried *b, bool crowded) {
     sl_text gap = sl_slice(text, (sl_span){a->span.end, b->span.start});
     bool spaces = sl_skip_set(gap, 0, " ") == (int32_t)gap.length;
+    if (a->kind == SL_CARRY_TERM || b->kind == SL_CARRY_TERM)
+        return false;
     if (gap.length == 0)
         return true;
     if (a->kind == SL_CARRY_WORD || b->kind == SL_CARRY_WORD)
@@ -195,16 +276,34 @@ static void write_stand_in(sl_rewriter *writer, const sl_stand_in *stand_in) {
     sl_rewriter_extend(writer, stand_in->glued[1] ? SL_TEXT(" ") : SL_TEXT(""));
 }
 
+/* `*next` counts the terms that it has passed. */
+static void write_stretch(sl_rewriter *writer, const sl_mask *mask, int index, int *next) {
+    sl_span rest = sl_mask_stretch(mask, index);
+    for (bool is_first = index == 0;; is_first = false) {
+        while (*next < mask->terms.count && !mask->terms.items[*next].is_swapped)
+            ++*next;
+        const sl_match *term = *next < mask->terms.count && mask->terms.items[*next].span.end <= rest.end
+                                   ? &mask->terms.items[(*next)++]
+                                   : NULL;
+        sl_span plain = {rest.start, term ? term->span.start : rest.end};
+        if (mask->casing == SL_CASE_FROM_SMALL && is_first && plain.start < plain.end)
+            sl_recase(writer, (sl_span){plain.start, plain.start + 1}, true);
+        if (mask->casing == SL_CASE_FROM_CAPITALS)
+            lower_stretch(writer, plain, is_first);
+        if (!term)
+            return;
+        sl_rewriter_replace(writer, term->span, sl_match_target(term));
+        rest.start = term->span.end;
+    }
+}
+
 static bool write_reading(sl_text text, sl_arena *arena, sl_mask *mask) {
     sl_rewriter writer = sl_rewriter_start(text, arena->budget);
     sl_span body = mask->body;
     if (body.start > 0)
         sl_rewriter_replace(&writer, (sl_span){0, body.start}, SL_TEXT(""));
-    if (mask->casing == SL_CASE_FROM_SMALL)
-        sl_recase(&writer, (sl_span){body.start, body.start + 1}, true);
-    for (int i = 0; i <= mask->count; i++) {
-        if (mask->casing == SL_CASE_FROM_CAPITALS)
-            lower_stretch(&writer, sl_mask_stretch(mask, i), i == 0);
+    for (int i = 0, next = 0; i <= mask->count; i++) {
+        write_stretch(&writer, mask, i, &next);
         if (i < mask->count)
             write_stand_in(&writer, &mask->stand_ins[i]);
     }
@@ -215,28 +314,36 @@ static bool write_reading(sl_text text, sl_arena *arena, sl_mask *mask) {
     return sl_rewriter_finish(&writer, arena, &mask->rewrite);
 }
 
-static sl_text as_given(const sl_masker *masker, sl_span sentence, sl_span part) {
-    sl_span whole = {sentence.start + part.start, sentence.start + part.end};
-    return sl_slice(masker->normal->origin, sl_rewrite_back(masker->normal, whole));
+static sl_text as_given(const sl_masker *masker, sl_span sentence, sl_span part, bool with_marks) {
+    sl_text origin = masker->normal->origin;
+    sl_span given =
+        sl_rewrite_back(masker->normal, (sl_span){sentence.start + part.start, sentence.start + part.end});
+    return sl_slice(origin, with_marks && masker->spelling ? sl_with_direction_marks(origin, given) : given);
+}
+
+static UChar32 glue(UChar32 neighbour) {
+    return sl_is_in_word(neighbour) ? neighbour : 0;
 }
 
 static sl_stand_in describe(const sl_masker *masker, sl_span sentence, sl_carried item) {
     sl_text text = sl_slice(masker->normal->text, sentence);
-    return (sl_stand_in){.carried = item,
-                         .original = item.kind == SL_CARRY_WORD ? sl_slice(text, item.span)
-                                                                : as_given(masker, sentence, item.span),
-                         .glued = {sl_is_wordy(sl_char_before(text, item.span.start)),
-                                   sl_is_wordy(sl_char_at(text, item.span.end))}};
+    return (sl_stand_in){
+        .carried = item,
+        .original = item.kind == SL_CARRY_WORD ? sl_slice(text, item.span)
+                                               : as_given(masker, sentence, item.span, true),
+        .glued = {glue(sl_char_before(text, item.span.start)), glue(sl_char_at(text, item.span.end))}};
 }
 
 sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading reading, const sl_mask *source,
                          sl_arena *arena, sl_mask *mask, sl_error *error) {
     sl_text text = sl_slice(masker->normal->text, sentence);
     sl_carried_list list = {0};
-    SL_TRY(gather(masker, sentence, reading, arena, &list, error));
+    sl_matches terms;
+    SL_TRY(gather(masker, sentence, reading, arena, &list, &terms, error));
     absorb_affixes(text, list);
     join_neighbours(text, &list);
-    *mask = (sl_mask){.body = sl_whole(text), .as_heading = reading.as_heading && masker->may_adapt};
+    *mask = (sl_mask){
+        .terms = terms, .body = sl_whole(text), .as_heading = reading.as_heading && masker->may_adapt};
     if (masker->may_adapt) {
         mask->body.start = peel_lead(text, &list);
         mask->body.end = peel_tail(text, mask->body.start, reading.as_heading, &list);
@@ -246,14 +353,15 @@ sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading r
     if (list.count > MOST_STAND_INS)
         return sl_fail(error, SL_TOO_LARGE, "one sequence has %d strings to carry across; the limit is %d",
                        list.count, MOST_STAND_INS);
-    mask->lead = as_given(masker, sentence, (sl_span){0, mask->body.start});
-    mask->tail = as_given(masker, sentence, (sl_span){mask->body.end, (int32_t)text.length});
+    mask->lead = as_given(masker, sentence, (sl_span){0, mask->body.start}, false);
+    mask->tail = as_given(masker, sentence, (sl_span){mask->body.end, (int32_t)text.length}, false);
     mask->count = list.count;
     mask->stand_ins = SL_NEW(arena, sl_stand_in, list.count);
     if (!mask->stand_ins)
         return sl_no_memory(error);
     for (int i = 0; i < list.count; i++)
         mask->stand_ins[i] = describe(masker, sentence, list.items[i]);
+    settle_terms(masker, mask);
     survey_letters(text, reading, masker->may_adapt, source, mask);
     SL_TRY(sl_stand_ins_choose(mask, text, masker->vocabulary, reading.style, source, error));
     return write_reading(text, arena, mask) ? SL_OK : sl_no_memory(error);

@@ -4,7 +4,9 @@
 #define SL_TRANSLATE_GUARDS_MASK_H
 
 #include "text/rewrite.h"
+#include "text/unicode.h"
 #include "translate/guards/spelling.h"
+#include "translate/guards/terms.h"
 
 typedef enum {
     SL_CASE_KEPT,
@@ -18,20 +20,21 @@ enum {
 
 /* One way to put a sentence to the model. The first that is tried is all zero. */
 typedef struct {
-    int style;          /* of the stand-ins */
-    bool recased;       /* even if it is not plainly in capitals */
-    bool as_heading;    /* a label is read with a colon after it */
-    bool hides_numbers; /* behind stand-ins */
+    int style;       /* of the stand-ins */
+    bool recased;    /* even if it is not plainly in capitals */
+    bool as_heading; /* a label is read with a colon after it */
     bool bans_unknown;
+    sl_term_set hidden_terms;  /* behind stand-ins */
+    sl_term_set swapped_terms; /* read in the target language, so that the model expects to write them */
 } sl_reading;
 
 typedef struct {
     sl_carried carried; /* its span is in the sentence */
     sl_text original;
-    char text[48];          /* empty when the vocabulary can spell none */
-    bool folded;            /* `text` is the word without its accents */
-    bool glued[2];          /* to the word before it, and to the word after it */
-    bool optional;          /* it stands only in a forced prefix */
+    char text[48];    /* empty when the vocabulary can spell none */
+    bool folded;      /* `text` is the word without its accents */
+    UChar32 glued[2]; /* the letter or digit of a word that it is part of, before it and after it; or 0 */
+    bool optional;    /* it stands only in a forced prefix */
     const sl_carried *twin; /* in a forced text: the same string in the source, or NULL */
 } sl_stand_in;
 
@@ -44,14 +47,17 @@ typedef struct {
     sl_casing casing;
     bool as_heading;
     bool has_words; /* there is something to translate */
+    sl_matches terms;
 } sl_mask;
 
 typedef struct {
     sl_vocabulary vocabulary;
-    const sl_rewrite *normal; /* from the text as given to the normalised one */
-    sl_carried_list carried;  /* in the normalised text */
-    bool spelling;            /* also carry what the vocabulary cannot spell */
-    bool may_adapt;           /* may leave out the edges and change the case */
+    const sl_rewrite *normal;    /* from the text as given to the normalised one */
+    sl_carried_list carried;     /* in the normalised text */
+    bool spelling;               /* also carry what the vocabulary cannot spell */
+    bool may_adapt;              /* may leave out the edges and change the case */
+    const sl_glossary *glossary; /* or NULL */
+    bool may_hide_terms;
 } sl_masker;
 
 /* `sentence` is in the normalised text. `source` is the mask of the other side when this one is a forced

@@ -1,13 +1,11 @@
 #include "translate/guards/phrases.h"
 
 #include "base/numbers.h"
-#include "text/normalise.h"
 #include "text/unicode.h"
 
 #include <stdlib.h>
 
-bool sl_phrase_normalise(sl_text given, bool straight_quotes, sl_arena *arena, sl_text *normal) {
-    sl_normal_form form = {.characters = true, .quotes = straight_quotes, .spacing = SL_SPACES_IN_LINES};
+bool sl_phrase_normalise(sl_text given, sl_normal_form form, sl_arena *arena, sl_text *normal) {
     sl_rewrite rewrite;
     if (!sl_normalise(given, form, arena, &rewrite))
         return false;
@@ -64,10 +62,11 @@ static bool is_word_edge(sl_text text, int32_t at) {
     return !sl_is_in_word(sl_char_before(text, at)) || !sl_is_in_word(sl_char_at(text, at));
 }
 
-const sl_phrase *sl_phrase_at(sl_phrases phrases, sl_text text, int32_t at) {
+const sl_phrase *sl_phrase_in(sl_phrases phrases, sl_text text, sl_span room) {
+    int32_t at = room.start;
     if (!is_word_edge(text, at))
         return NULL;
-    sl_text rest = sl_slice(text, (sl_span){at, (int32_t)text.length});
+    sl_text rest = sl_slice(text, room);
     int low = 0;
     for (int high = phrases.count; low < high;) {
         int middle = low + (high - low) / 2;

@@ -3,7 +3,7 @@
 #ifndef SL_TRANSLATE_GUARDS_PHRASES_H
 #define SL_TRANSLATE_GUARDS_PHRASES_H
 
-#include "base/arena.h"
+#include "text/normalise.h"
 
 typedef struct {
     sl_text text;
@@ -17,12 +17,12 @@ typedef struct {
 } sl_phrases;
 
 /* `given` as it would stand in a normalised text, without spaces around it. False when memory runs out. */
-bool sl_phrase_normalise(sl_text given, bool straight_quotes, sl_arena *arena, sl_text *normal);
+bool sl_phrase_normalise(sl_text given, sl_normal_form form, sl_arena *arena, sl_text *normal);
 
 /* Makes the set ready to search. Of equal phrases, the one with the lowest index stays. */
 void sl_phrases_sort(sl_phrases *phrases);
 
-/* The longest that starts at `at` and cuts no word at either end, or NULL. */
-const sl_phrase *sl_phrase_at(sl_phrases phrases, sl_text text, int32_t at);
+/* The longest that starts `room`, lies in it and cuts no word at either end, or NULL. */
+const sl_phrase *sl_phrase_in(sl_phrases phrases, sl_text text, sl_span room);
 
 #endif

@@ -81,7 +81,7 @@ static int32_t in_proportion(sl_text text, sl_span body, int32_t at) {
     return sl_skip(text, sl_skip_back(text, place, sl_is_space), sl_is_in_word);
 }
 
-static int32_t insertion_point(const sl_mask *mask, sl_span lost, const sl_written *written) {
+int32_t sl_place_between(const sl_mask *mask, sl_span lost, const sl_written *written) {
     sl_text sentence = mask->rewrite.origin, text = written->text;
     sl_span before = {0, sl_skip_back(sentence, lost.start, is_not_wordy)};
     sl_span after = {sl_skip(sentence, lost.end, is_not_wordy), 0};
@@ -105,7 +105,7 @@ sl_span sl_place_lost(const sl_mask *mask, const sl_stand_in *stand_in, const sl
     sl_span word = most_attentive(written, stand_in->carried.span, &weight);
     if (weight > 0.5f && is_garbled_copy(mask, stand_in, sl_slice(written->text, word), word.start == 0))
         return word;
-    int32_t at = insertion_point(mask, stand_in->carried.span, written);
+    int32_t at = sl_place_between(mask, stand_in->carried.span, written);
     return (sl_span){at, at};
 }
 

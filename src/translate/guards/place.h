@@ -8,6 +8,9 @@
 /* Whether a token that is no part of a stand-in's copy is yet the remains of one, such as "2]". */
 bool sl_is_debris(const sl_mask *mask, const sl_written *written, int token);
 
+/* Where words of the sentence belong in a translation that lacks them: its start, or the end of a word. */
+int32_t sl_place_between(const sl_mask *mask, sl_span lost, const sl_written *written);
+
 /* Where a stand-in that the model did not copy belongs in what it wrote: a word to replace, which is the
  * model's garbled copy, or an empty span at the start of the text or the end of a word. */
 sl_span sl_place_lost(const sl_mask *mask, const sl_stand_in *stand_in, const sl_written *written);

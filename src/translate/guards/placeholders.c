@@ -1,5 +1,6 @@
 /* What programs leave in text for other programs. Each function returns its find's end, or `at`. */
 #include "base/numbers.h"
+#include "text/breaks.h"
 #include "text/unicode.h"
 #include "translate/guards/patterns.h"
 
@@ -153,16 +154,40 @@ static int32_t image(sl_text text, int32_t at) {
     return end > label ? end : at;
 }
 
+/* A short run that a space ends is the name. Otherwise the sentence goes on from it, and the name is as many
+ * of ICU's words as make two characters. */
+static int32_t unspaced_name_end(sl_text text, int32_t start) {
+    enum {
+        LONGEST_RUN = 8,
+        SHORTEST_NAME = 2
+    };
+    int32_t end = start, least = start;
+    for (int count = 0; count <= LONGEST_RUN && sl_is_wordy(sl_char_at(text, end)); count++) {
+        sl_char_next(text, &end);
+        least = count < SHORTEST_NAME ? end : least;
+    }
+    UChar32 after = sl_char_at(text, end);
+    if (after < 0 || sl_is_space(after) || sl_is_one_of(after, "#:"))
+        return end;
+    UBreakIterator *breaks = sl_breaks_open(UBRK_WORD, sl_slice(text, (sl_span){start, end}));
+    int32_t length = breaks ? ubrk_following(breaks, least - start - 1) : UBRK_DONE;
+    ubrk_close(breaks);
+    return length == UBRK_DONE ? least : start + length;
+}
+
 /* :name and :smile:, @name, #tag and --flag, each at the start of a word. */
 static int32_t marked_name(sl_text text, int32_t at) {
     UChar32 before = sl_char_before(text, at), mark = sl_char_at(text, at);
     int32_t start = at + 1 + (mark == '-');
-    if ((before >= 0 && !sl_is_space(before) && !sl_is_one_of(before, "(\"'")) ||
+    if ((before >= 0 && !sl_is_space(before) && !sl_is_one_of(before, "(\"'") &&
+         !(mark == '@' && sl_is_unspaced(before))) ||
         (mark == '-' && sl_char_at(text, at + 1) != '-') || !sl_is_letter(sl_char_at(text, start)))
         return at;
-    int32_t end = sl_skip(text, start, sl_is_wordy);
-    while (sl_is_one_of(sl_char_at(text, end), "_-.=") && sl_is_wordy(sl_char_at(text, end + 1)))
-        end = sl_skip(text, end + 1, sl_is_wordy);
+    if (sl_is_unspaced(sl_char_at(text, start)))
+        return mark == ':' ? at : unspaced_name_end(text, start);
+    int32_t end = sl_skip(text, start, sl_is_in_word);
+    while (sl_is_one_of(sl_char_at(text, end), "_-.=") && sl_is_in_word(sl_char_at(text, end + 1)))
+        end = sl_skip(text, end + 1, sl_is_in_word);
     return end + (mark == ':' && sl_char_at(text, end) == ':');
 }
 

@@ -2,12 +2,14 @@
 
 #include "base/numbers.h"
 #include "text/languages/letters.h"
+#include "text/languages/word_lists.h"
 #include "text/lists.h"
 #include "text/spans.h"
 #include "text/unicode.h"
 #include "translate/guards/place.h"
 
 #include <stdlib.h>
+#include <unicode/uscript.h>
 
 /* One change to the written text. */
 typedef struct {
@@ -51,12 +53,21 @@ static sl_span find_free(const restorer *r, const sl_stand_in *stand_in) {
     return found;
 }
 
+/* A Korean particle joins a name, but the English word for it does not. */
+static bool are_alike(UChar32 glued, UChar32 written) {
+    UErrorCode status = U_ZERO_ERROR;
+    return glued && written > 0 &&
+           (sl_is_digit(glued) || uscript_getScript(glued, &status) == uscript_getScript(written, &status));
+}
+
 /* The model never saw the spaces around a stand-in that was part of a word. */
 static sl_span with_glue(const restorer *r, const sl_stand_in *stand_in, sl_span span) {
     sl_text text = r->written->text;
-    if (stand_in->glued[0] && sl_char_before(text, span.start) == ' ' && !r->taken[span.start - 1])
+    if (sl_char_before(text, span.start) == ' ' && !r->taken[span.start - 1] &&
+        are_alike(stand_in->glued[0], sl_char_before(text, span.start - 1)))
         span.start--;
-    if (stand_in->glued[1] && sl_char_at(text, span.end) == ' ' && !r->taken[span.end])
+    if (sl_char_at(text, span.end) == ' ' && !r->taken[span.end] &&
+        are_alike(stand_in->glued[1], sl_char_at(text, span.end + 1)))
         span.end++;
     return span;
 }
@@ -94,6 +105,13 @@ static int32_t outside_changes(const restorer *r, int32_t at) {
     return at;
 }
 
+static bool holds_insertion(const restorer *r, sl_span span) {
+    for (int i = 0; i < r->count; i++)
+        if (span.start < r->changes[i].span.start && r->changes[i].span.start < span.end)
+            return true;
+    return false;
+}
+
 static void place(restorer *r, const sl_mask *mask, const sl_stand_in *stand_in) {
     sl_span span = sl_place_lost(mask, stand_in, r->written);
     if (span.start < r->written->forced)
@@ -102,6 +120,28 @@ static void place(restorer *r, const sl_mask *mask, const sl_stand_in *stand_in)
         span.start = span.end;
     int32_t outside = outside_changes(r, span.start);
     add_change(r, outside > span.start ? (sl_span){outside, outside} : span, stand_in);
+}
+
+static void apply_patch(restorer *r, const sl_mask *mask, sl_patch patch) {
+    sl_stand_in *words = patch.source.start < 0 ? NULL : SL_NEW(r->arena, sl_stand_in, 1);
+    r->failed |= patch.source.start >= 0 && !words;
+    if (words)
+        *words = (sl_stand_in){.carried.span = patch.source,
+                               .original = sl_slice(mask->rewrite.origin, patch.source),
+                               .optional = true};
+    if (words && patch.target.start < 0) {
+        int32_t at =
+            outside_changes(r, SL_MAX(sl_place_between(mask, patch.source, r->written), r->written->forced));
+        add_change(r, (sl_span){at, at}, words);
+        return;
+    }
+    bool has_stop = words && sl_char_before(words->original, (int32_t)words->original.length) == '.';
+    if (has_stop && sl_char_at(r->written->text, patch.target.end) == '.') /* "a.m." may end a sentence */
+        patch.target.end++;
+    if (!words && patch.target.start == 0)
+        patch.target.end = sl_skip(r->written->text, patch.target.end, sl_is_space);
+    if (patch.target.start >= 0 && is_free(r, patch.target) && !holds_insertion(r, patch.target))
+        add_change(r, patch.target, words);
 }
 
 static change *change_of(const restorer *r, const sl_stand_in *stand_in) {
@@ -166,10 +206,7 @@ static int drop_debris(restorer *r, const sl_mask *mask) {
             continue;
         if (sl_char_before(r->written->text, span.start) == ' ')
             span.start -= !r->taken[span.start - 1];
-        bool holds_insertion = false;
-        for (int at = 0; at < r->count; at++)
-            holds_insertion |= span.start < r->changes[at].span.start && r->changes[at].span.start < span.end;
-        if (!holds_insertion)
+        if (!holds_insertion(r, span))
             add_change(r, span, NULL);
         count++;
     }
@@ -278,11 +315,14 @@ static void write_letter(sl_rewriter *writer, const change *c, bool upper) {
 static sl_span write_original(sl_rewriter *writer, const change *c) {
     const sl_stand_in *stand_in = c->stand_in;
     bool inserted = c->span.start == c->span.end && !c->tight;
-    if (inserted && c->span.start > 0 && !stand_in->glued[0])
+    UChar32 before = sl_char_before(writer->origin, c->span.start),
+            after = sl_char_at(writer->origin, c->span.end);
+    if (inserted && before >= 0 && !sl_is_unspaced(before) && !are_alike(stand_in->glued[0], before))
         sl_rewriter_replace(writer, c->span, SL_TEXT(" "));
     sl_rewriter_replace(writer, c->span, stand_in->original);
     int32_t end = (int32_t)writer->text.length;
-    if (inserted && c->span.start == 0 && writer->origin.length && !stand_in->glued[1])
+    if (inserted && before < 0 && after >= 0 && !sl_is_unspaced(after) &&
+        !are_alike(stand_in->glued[1], after))
         sl_rewriter_extend(writer, SL_TEXT(" "));
     return (sl_span){end - (int32_t)stand_in->original.length, end};
 }
@@ -297,6 +337,12 @@ static void write_change(sl_rewriter *writer, const change *c, const sl_mask *ma
         places[c->stand_in - mask->stand_ins] = span;
 }
 
+/* A label keeps its source's case. A longer fragment may begin with a noun that needs its capital. */
+static bool keeps_capital(const restorer *r, const sl_mask *mask) {
+    return sl_capitalises_nouns(r->written->language) &&
+           memchr(mask->rewrite.text.bytes, ' ', mask->rewrite.text.length);
+}
+
 static bool write_translation(const restorer *r, const sl_mask *mask, sl_restored *restored) {
     sl_text text = r->written->text;
     sl_rewriter writer = sl_rewriter_start(text, r->arena->budget);
@@ -307,7 +353,7 @@ static bool write_translation(const restorer *r, const sl_mask *mask, sl_restore
         sl_span between = {writer.done, i < r->count ? r->changes[i].span.start : end};
         if (mask->casing == SL_CASE_FROM_CAPITALS)
             sl_recase(&writer, between, true);
-        else if (mask->casing == SL_CASE_FROM_SMALL && i == 0 && between.end > 0)
+        else if (mask->casing == SL_CASE_FROM_SMALL && i == 0 && between.end > 0 && !keeps_capital(r, mask))
             sl_recase(&writer, (sl_span){0, 1}, false);
         if (i < r->count)
             write_change(&writer, &r->changes[i], mask, restored->places);
@@ -323,7 +369,7 @@ static bool blank_changes(const restorer *r, sl_restored *restored) {
     for (size_t at = 0; own && at < text.length; at++)
         if (r->taken[at])
             own[at] = '_';
-    restored->own = (sl_text){own, text.length};
+    restored->own = own;
     return own;
 }
 
@@ -331,7 +377,7 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
                 sl_restored *restored) {
     restorer r = {.written = written, .arena = arena, .taken = SL_NEW(arena, bool, written->text.length)};
     bool *found = SL_NEW(arena, bool, mask->count);
-    *restored = (sl_restored){.places = SL_NEW(arena, sl_span, mask->count)};
+    *restored = (sl_restored){.was_copied = found, .places = SL_NEW(arena, sl_span, mask->count)};
     if (!r.taken || !found || !restored->places)
         return false;
     for (int i = 0; i < mask->count; i++)
@@ -364,6 +410,8 @@ bool sl_restore(const sl_mask *mask, const sl_mask *prefix, const sl_written *wr
         }
     if (written->complete)
         restored->doubled += drop_debris(&r, mask);
+    for (int i = 0; i < written->patch_count; i++)
+        apply_patch(&r, mask, written->patches[i]);
     restored->mark |= keeps_marks && keep_lone_mark(&r, mask->rewrite.text, true);
     if (r.failed)
         return false;

@@ -6,10 +6,11 @@
 #include "translate/guards/written.h"
 
 typedef struct {
-    sl_rewrite rewrite;   /* from the written text to the translation */
-    sl_text own;          /* the written text, with underscores for all that was replaced or left out */
+    sl_rewrite rewrite; /* from the written text to the translation */
+    char *own; /* as long as the written text, with underscores for all that was replaced or left out */
     int lost, doubled;    /* stand-ins */
     int unknown, spelled; /* unknown tokens that were left out, and that became a letter */
+    bool *was_copied;     /* [mask.count]: the model wrote the stand-in */
     sl_span *places;      /* [mask.count]: each stand-in's original in the translation, or SL_NO_SPAN */
     bool marker;          /* one that the model made up was left out */
     bool mark;            /* a quotation mark or bracket was put back at an edge */

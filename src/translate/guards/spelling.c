@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "text/language.h"
 #include "text/unicode.h"
 
 #include <stdio.h>
@@ -48,32 +49,34 @@ static bool is_symbol(UChar32 c) {
     return c > 0x7f && !is_wide && (U_GET_GC_MASK(c) & (U_GC_S_MASK | U_GC_NO_MASK | U_GC_C_MASK));
 }
 
-int32_t sl_number_end(sl_text text, int32_t at) {
-    at = sl_skip(text, at, sl_is_digit);
-    while (sl_is_one_of(sl_char_at(text, at), ".,:") && sl_is_digit(sl_char_at(text, at + 1)))
-        at = sl_skip(text, at + 1, sl_is_digit);
-    return at;
-}
-
 typedef struct {
     sl_vocabulary vocabulary;
     sl_text text;
-    bool *unknown;     /* [text.length]: the byte is part of an unknown token */
-    bool lacks_script; /* so even the letters of it that are known mean nothing to the model */
-    bool numbers;
+    bool *unknown;      /* [text.length]: the byte is part of an unknown token */
+    bool lacks_script;  /* so even the letters of it that are known mean nothing to the model */
+    sl_scripts scripts; /* of its language */
 } survey;
+
+/* Whether the text's own language is written in the letter's script. The model then reads it as best it can:
+ * one rare ideograph is no name to copy. */
+static bool is_native(const survey *s, UChar32 c) {
+    return sl_scripts_have(s->scripts, c);
+}
+
+static bool is_foreign(const survey *s, UChar32 c) {
+    return sl_is_letter(c) && !is_latin(c) && !is_native(s, c);
+}
 
 static bool lacks_script(const survey *s) {
     int letters = 0, unknown = 0;
     for (int32_t at = 0; at < (int32_t)s->text.length;) {
         bool is_unknown = s->unknown[at];
-        UChar32 c = sl_char_next(s->text, &at);
-        if (sl_is_letter(c) && !is_latin(c)) {
+        if (is_foreign(s, sl_char_next(s->text, &at))) {
             letters++;
             unknown += is_unknown;
         }
     }
-    return unknown > 0 && unknown * 5 >= letters;
+    return unknown > 0 && unknown * (s->vocabulary.language ? 5 : 2) >= letters;
 }
 
 /* A rule, a blank to fill in or a row of dots, whose length no model can count; else `at`. */
@@ -90,16 +93,13 @@ static int32_t row_end(sl_text text, int32_t at) {
     return (end - at) / U8_LENGTH(mark) >= SHORTEST_ROW + (mark == '.') ? end : at;
 }
 
-/* A word, a number, a row, or one character with its marks. */
+/* A word, a row, or one character with its marks. */
 static int32_t unit_end(const survey *s, int32_t at) {
     UChar32 first = sl_char_at(s->text, at);
     int32_t row = row_end(s->text, at);
     if (row > at)
         return row;
-    if (s->numbers && sl_is_digit(first))
-        at = sl_number_end(s->text, at);
-    else
-        sl_char_next(s->text, &at);
+    sl_char_next(s->text, &at);
     if (sl_is_in_word(first))
         at = sl_skip(s->text, at, sl_is_in_word);
     return sl_is_space(first) ? at : sl_skip(s->text, at, is_attached);
@@ -110,19 +110,17 @@ static sl_status classify(const survey *s, sl_carried *item, bool *carry, sl_err
     UChar32 first = sl_char_at(s->text, item->span.start);
     bool unknown = false, picture = row_end(s->text, item->span.start) > item->span.start, foreign = false;
     for (int32_t at = item->span.start; at < item->span.end;) {
-        unknown |= s->unknown[at];
+        bool is_unknown = s->unknown[at];
         UChar32 c = sl_char_next(s->text, &at);
+        unknown |= is_unknown && (!sl_is_wordy(c) || is_latin(c) || !is_native(s, c));
         picture |= is_picture(c);
-        foreign |= sl_is_letter(c) && !is_latin(c);
+        foreign |= is_foreign(s, c);
     }
     item->kind = picture               ? SL_CARRY_PICTURE
                  : foreign             ? SL_CARRY_SCRIPT
                  : sl_is_letter(first) ? SL_CARRY_WORD
-                 : sl_is_digit(first)  ? SL_CARRY_NUMBER
                                        : SL_CARRY_SYMBOL;
-    *carry = !sl_is_space(first) &&
-             (unknown || picture || (foreign && s->lacks_script) ||
-              (s->numbers && (item->kind == SL_CARRY_NUMBER || u_charType(first) == U_CURRENCY_SYMBOL)));
+    *carry = !sl_is_space(first) && (unknown || picture || (foreign && s->lacks_script));
     if (*carry || !is_symbol(first))
         return SL_OK;
     bool survives;
@@ -141,16 +139,18 @@ static sl_status mark_unknown(survey *s, sl_arena *scratch, sl_error *error) {
         if (tokens.ids[i] == sl_tokenizer_unknown(s->vocabulary.reader))
             for (int32_t at = tokens.spans[i].start; at < tokens.spans[i].end; at++)
                 s->unknown[at] = true;
+    if (s->vocabulary.language && memchr(s->unknown, true, s->text.length))
+        s->scripts = sl_language_scripts(s->vocabulary.language);
     s->lacks_script = lacks_script(s);
     return SL_OK;
 }
 
-sl_status sl_spelling_find(sl_vocabulary vocabulary, sl_text text, sl_span stretch, bool numbers,
-                           sl_arena *arena, sl_carried_list *list, sl_error *error) {
+sl_status sl_spelling_find(sl_vocabulary vocabulary, sl_text text, sl_span stretch, sl_arena *arena,
+                           sl_carried_list *list, sl_error *error) {
     if (stretch.start >= stretch.end)
         return SL_OK;
     sl_arena scratch = {.budget = vocabulary.budget};
-    survey s = {.vocabulary = vocabulary, .text = sl_slice(text, stretch), .numbers = numbers};
+    survey s = {.vocabulary = vocabulary, .text = sl_slice(text, stretch)};
     sl_status status = mark_unknown(&s, &scratch, error);
     for (int32_t at = 0; status == SL_OK && at < (int32_t)s.text.length;) {
         sl_carried item = {.span = {at, unit_end(&s, at)}};

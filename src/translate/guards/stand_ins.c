@@ -33,7 +33,7 @@ sl_span sl_stand_in_find(const char *stand_in, sl_text text, int32_t at) {
 static form form_for(const sl_carried *carried, int style) {
     static const form names[] = {AS_CODE, AS_NOTE, AS_NUMBER}, counts[] = {AS_NUMBER, AS_CODE, AS_NOTE},
                       asides[] = {AS_NOTE, AS_CODE, AS_NUMBER};
-    if (carried->counts || carried->kind == SL_CARRY_NUMBER)
+    if (carried->counts)
         return counts[style];
     return sl_carried_is_aside(carried) || carried->kind == SL_CARRY_TAG ? asides[style] : names[style];
 }
@@ -189,10 +189,14 @@ static bool follow_source(chooser *c) {
     return true;
 }
 
+static bool is_word(const sl_stand_in *stand_in) {
+    return stand_in->carried.kind == SL_CARRY_WORD || stand_in->carried.kind == SL_CARRY_TERM;
+}
+
 /* The word without its accents still tells the model what kind of word it is. */
 static bool fold(const chooser *c, sl_stand_in *stand_in) {
-    sl_text word = sl_slice(c->sentence, stand_in->carried.span);
-    if (!sl_spelling_fold(word, stand_in->text, sizeof stand_in->text) || strlen(stand_in->text) < 2)
+    if (!sl_spelling_fold(stand_in->original, stand_in->text, sizeof stand_in->text) ||
+        strlen(stand_in->text) < 2)
         return false;
     for (char *letter = stand_in->text + 1; c->mask->casing == SL_CASE_FROM_CAPITALS && *letter; letter++)
         *letter = (char)u_tolower(*letter);
@@ -239,7 +243,7 @@ static sl_status fold_words(chooser *c, sl_error *error) {
     for (sl_stand_in *stand_in = c->mask->stand_ins; stand_in < c->mask->stand_ins + count; stand_in++) {
         if (stand_in->twin)
             continue;
-        stand_in->folded = stand_in->carried.kind == SL_CARRY_WORD && fold(c, stand_in);
+        stand_in->folded = is_word(stand_in) && fold(c, stand_in);
         folded += stand_in->folded;
         if (!stand_in->folded)
             stand_in->text[0] = 0;
@@ -266,7 +270,7 @@ static sl_status choose(chooser *c, int style, sl_error *error) {
     for (int i = 0; i < c->mask->count; i++) {
         sl_stand_in *stand_in = &c->mask->stand_ins[i];
         /* A word's first style was its folded form, so its others come one place later. */
-        int shifted = stand_in->carried.kind == SL_CARRY_WORD && style ? style - 1 : style;
+        int shifted = is_word(stand_in) && style ? style - 1 : style;
         if (!stand_in->twin && !stand_in->folded)
             SL_TRY(invent(c, stand_in, form_for(&stand_in->carried, shifted), error));
     }

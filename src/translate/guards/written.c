@@ -30,3 +30,14 @@ sl_span sl_tokens_touching(const sl_span *spans, int count, int from, sl_span st
 float sl_written_share(const sl_written *written, int token, sl_span columns) {
     return sum_row(written, token, columns, 0) / written->totals[token];
 }
+
+int sl_written_focus(const sl_written *written, int token, float *share) {
+    int best = -1;
+    *share = 0;
+    for (int i = 0; written->attention && i < written->source_count; i++) {
+        float own = sl_written_share(written, token, (sl_span){i, i + 1});
+        best = own > *share ? i : best;
+        *share = own > *share ? own : *share;
+    }
+    return best;
+}

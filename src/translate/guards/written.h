@@ -4,6 +4,11 @@
 
 #include "text/tokenizer.h"
 
+/* Words of the sentence that are to stand in place of written ones. Either may be SL_NO_SPAN. */
+typedef struct {
+    sl_span source, target;
+} sl_patch;
+
 typedef struct {
     sl_text text;
     sl_tokens tokens;            /* spans in `text` */
@@ -16,6 +21,8 @@ typedef struct {
     bool complete;          /* it is meant to hold all of the source, so what it lacks is put in */
     bool mends_edges;       /* of a made-up list marker, or a lost quotation mark or bracket */
     int32_t forced;         /* bytes of `text` that a prefix fixed; nothing is put in among them */
+    const sl_patch *patches;
+    int patch_count;
 } sl_written;
 
 /* Fills `totals`. False when memory runs out. */
@@ -31,5 +38,8 @@ static inline sl_span sl_written_columns(const sl_written *written, sl_span stre
 
 /* The share of a written token's attention to the sentence that goes to a range of source tokens. */
 float sl_written_share(const sl_written *written, int token, sl_span columns);
+
+/* The source token that a written one attends to most, and its share; -1 and 0 when there is none. */
+int sl_written_focus(const sl_written *written, int token, float *share);
 
 #endif

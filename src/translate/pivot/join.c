@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "text/offsets.h"
+#include "text/spans.h"
 #include "text/unicode.h"
 #include "translate/pivot/compose.h"
 #include "translate/pivot/risks.h"
@@ -199,6 +200,27 @@ static bool join_warnings(const member *members, int count, sl_arena *arena, sl_
     return true;
 }
 
+/* A term of the first leg stands where the last leg put the words that it became. */
+static bool join_terms(const member *members, int count, sl_arena *arena, sl_sentence *joined) {
+    for (const member *first = members; first < members + count; first++)
+        for (int i = 0; !first->of_last && i < first->sentence->term_count; i++) {
+            sl_term_place term = first->sentence->terms[i];
+            const sl_term_place *kept = NULL;
+            for (const member *last = members; last < members + count; last++)
+                for (int j = 0; last->of_last && j < last->sentence->term_count; j++) {
+                    sl_span middle = last->sentence->terms[j].source;
+                    if (middle.start < term.target.end && term.target.start < middle.end)
+                        kept = &last->sentence->terms[j];
+                }
+            if (!kept)
+                continue;
+            if (!(joined->terms = sl_grow(arena, joined->terms, joined->term_count, sizeof term)))
+                return false;
+            joined->terms[joined->term_count++] = (sl_term_place){term.source, kept->target, term.text};
+        }
+    return true;
+}
+
 bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
     const member *members = pivot->members + pivot->starts[sentence];
     int count = pivot->starts[sentence + 1] - pivot->starts[sentence], firsts = 0, lasts = 0;
@@ -217,7 +239,8 @@ bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
     sl_sentence *joined = &pivot->joined->sentences[sentence];
     if (!join_side(first, false, pivot->arena, &joined->source) ||
         !join_output(pivot, first, last, &joined->best) ||
-        !join_warnings(members, count, pivot->arena, joined))
+        !join_warnings(members, count, pivot->arena, joined) ||
+        !join_terms(members, count, pivot->arena, joined))
         return false;
     if (firsts != 1)
         joined->source.text = text_at(&pivot->source, joined->source.span);

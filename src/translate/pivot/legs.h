@@ -10,8 +10,10 @@
 sl_request sl_first_leg_request(const sl_request *whole);
 sl_item sl_first_leg_item(const sl_item *whole);
 
-/* False when memory runs out. */
-bool sl_last_leg_request(const sl_request *whole, sl_arena *arena, sl_request *last);
+sl_request sl_last_leg_request(const sl_request *whole);
+/* The glossary was applied in the first leg, so the last has to keep the terms that a result of it holds.
+ * Call it for each. False when memory runs out. */
+bool sl_last_leg_keep_terms(sl_request *last, const sl_result *first, sl_arena *arena);
 sl_item sl_last_leg_item(const sl_item *whole, const sl_result *first);
 
 #endif

@@ -199,9 +199,22 @@ void sl_draft_closing_fields(sl_draft *draft, const sl_sentence *sentence) {
     sl_draft_warnings(draft, sentence);
 }
 
+static void draft_terms(sl_draft *draft, const sl_sentence *sentence) {
+    sl_draft_open(draft, "terms", '[');
+    for (int i = 0; i < sentence->term_count; i++) {
+        sl_draft_open(draft, NULL, '{');
+        draft_span(draft, "source_span", sentence->terms[i].source);
+        draft_span(draft, "target_span", sentence->terms[i].target);
+        sl_draft_close(draft, '}');
+    }
+    sl_draft_close(draft, ']');
+}
+
 void sl_draft_sentence_fields(sl_draft *draft, const sl_sentence *sentence, const sl_request *request) {
     sl_draft_side(draft, "source", &sentence->source, false);
     sl_draft_closing_fields(draft, sentence);
+    if (request->glossary)
+        draft_terms(draft, sentence);
     draft_alignment(draft, sentence->best.alignment, request);
     if (sentence->review)
         draft_review(draft, sentence->review);

@@ -16,6 +16,24 @@ static sl_status read_keep(const sl_place *place, void *keep, sl_call *call) {
                         &call->request.keep_count);
 }
 
+static sl_status read_glossary(const sl_place *place, void *glossary, sl_call *call) {
+    if (!json_is_object(place->value))
+        return sl_wrong_type(place, "an object of source terms and their target terms");
+    sl_glossary_entry *term = *(sl_glossary_entry **)glossary =
+        SL_NEW(place->arena, sl_glossary_entry, json_object_size(place->value));
+    if (!term)
+        return sl_no_memory(place->error);
+    for (void *at = json_object_iter(place->value); at;
+         at = json_object_iter_next(place->value, at), term++) {
+        sl_place entry = {place,       json_object_iter_key(at), 0, json_object_iter_value(at), place->arena,
+                          place->error};
+        term->source = (sl_text){entry.key, json_object_iter_key_len(at)};
+        SL_TRY(sl_read_text(&entry, &term->target));
+        call->request.glossary_count++;
+    }
+    return SL_OK;
+}
+
 static sl_status alignment_head_element(const sl_place *place, void *element) {
     static const char *const names[] = {"layer", "head", "shift", "weight", NULL};
     SL_TRY(sl_check_object(place, names));
@@ -144,6 +162,7 @@ const sl_field sl_fields[] = {
     {"n_best", TRANSLATE, SL_FIELD_INT, OF_REQUEST(n_best), .first = 1},
     {"split", TRANSLATE, SL_FIELD_CHOICE, OF_REQUEST(split), .choices = splits, .first = SL_SPLIT_SENTENCES},
     {"format", TRANSLATE | ALIGN, SL_FIELD_CHOICE, OF_REQUEST(format), .choices = formats},
+    {"glossary", TRANSLATE | ALIGN, SL_FIELD_OTHER, OF_REQUEST(glossary), .read = read_glossary},
     {"alignment", TRANSLATE | ALIGN, SL_FIELD_SWITCH, OF_REQUEST(alignment)},
     {"matrix", TRANSLATE | ALIGN, SL_FIELD_SWITCH, OF_REQUEST(matrix)},
     {"review", TRANSLATE | ALIGN, SL_FIELD_BOOL, OF_REQUEST(review)},
