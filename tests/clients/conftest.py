@@ -1,11 +1,14 @@
 """One daemon with the toy models, and a scripted stand-in for failures that it will not produce."""
 
+import asyncio
+import inspect
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from harness import ADDITIVE, NO_ATTENTION, TOY_MARIAN, TOY_T5, Daemon
+from harness import ADDITIVE, NO_ATTENTION, TOY_FIREFOX, TOY_MARIAN, TOY_T5, Daemon
+from searchlight_client import AsyncClient, Client
 
 
 @pytest.fixture(scope="session")
@@ -15,11 +18,46 @@ def daemon():
 
 
 @pytest.fixture(scope="session")
-def client(daemon):
-    from searchlight_client import Client
+def polyglot():
+    """It reads French and English, and reaches German from French through English."""
+    with Daemon([TOY_FIREFOX, TOY_T5]) as running:
+        yield running
 
+
+@pytest.fixture(scope="session")
+def client(daemon):
     with Client(daemon.url, api_key="") as made:
         yield made
+
+
+class Awaiting:
+    """An AsyncClient behind a blocking face, so that one test serves both."""
+
+    def __init__(self, runner, client):
+        self.runner, self.client = runner, client
+
+    def __getattr__(self, name):
+        async def call(*args, **kwargs):
+            made = getattr(self.client, name)(*args, **kwargs)
+            return [event async for event in made] if inspect.isasyncgen(made) else await made
+
+        return lambda *args, **kwargs: self.runner.run(call(*args, **kwargs))
+
+
+@pytest.fixture(params=["sync", "async"])
+def connect(request):
+    closers = []
+    with asyncio.Runner() as runner:
+
+        def make(url, **settings):
+            blocking = request.param == "sync"
+            made = Client(url, **settings) if blocking else Awaiting(runner, AsyncClient(url, **settings))
+            closers.append(made.close if blocking else made.aclose)
+            return made
+
+        yield make
+        for close in closers:
+            close()
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ PACKAGE = ROOT / "clients" / "python"
 sys.path[:0] = [str(ROOT / "tests" / "api"), str(PACKAGE)]
 
 import daemon  # noqa: E402
-from daemon import FIXTURES, PATIENCE, TOY_MARIAN, TOY_T5, Daemon  # noqa: E402
+from daemon import FIXTURES, PATIENCE, TOY_FIREFOX, TOY_MARIAN, TOY_T5, Daemon  # noqa: E402
 
-__all__ = ["FIXTURES", "PATIENCE", "TOY_MARIAN", "TOY_T5", "Daemon"]
+__all__ = ["FIXTURES", "PATIENCE", "TOY_FIREFOX", "TOY_MARIAN", "TOY_T5", "Daemon"]
 
 COMMAND = [sys.executable, "-m", "searchlight_client"]
 ADDITIVE, NO_ATTENTION = str(FIXTURES / "recurrent-additive"), str(FIXTURES / "recurrent-none")

@@ -1,4 +1,4 @@
-"""The file command, as a process."""
+"""The command, line for line."""
 
 import json
 import signal
@@ -6,9 +6,9 @@ import subprocess
 import threading
 
 import pytest
+from command import arguments, forward, run
 from harness import (
     CAR,
-    COMMAND,
     MOUSE,
     NO_ATTENTION,
     PATIENCE,
@@ -21,24 +21,6 @@ from harness import (
 )
 
 NUMBERED = [f"The school likes {number}." for number in range(10, 50)]
-
-
-def arguments(server, *given):
-    return [*COMMAND, *map(str, given), "--target-lang", "fr", "--url", server.url]
-
-
-def run(server, *given, stdin=b""):
-    """The exit status, the lines of standard output, and standard error."""
-    data = stdin.encode() if isinstance(stdin, str) else stdin
-    ended = subprocess.run(
-        arguments(server, *given), input=data, capture_output=True, env=environment(), timeout=PATIENCE
-    )
-    return ended.returncode, ended.stdout.decode().split("\n")[:-1], ended.stderr.decode()
-
-
-def forward(daemon, path, body):
-    reply = daemon.client.request("POST" if body else "GET", path, content=body)
-    return reply.status_code, {}, reply.content
 
 
 @pytest.fixture(scope="module")

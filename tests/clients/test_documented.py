@@ -41,10 +41,20 @@ def run_cells(daemon, tmp_path, monkeypatch):
     return lambda cells: [run(cell) for cell in cells]
 
 
-def test_the_notebook(run_cells):
-    notebook = nbformat.read(PACKAGE / "example.ipynb", as_version=4)
+def code_of(name):
+    notebook = nbformat.read(PACKAGE / name, as_version=4)
     nbformat.validate(notebook)
-    shown = run_cells(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def test_the_corpus_notebook(run_cells):
+    shown = run_cells(code_of("corpus.ipynb"))
+    assert shown[1]["text/plain"] == "<Corpus of 500 texts, 0 failed>"
+    assert "image/png" in shown[-1]
+
+
+def test_the_notebook(run_cells):
+    shown = run_cells(code_of("example.ipynb"))
     assert all("image/svg+xml" in forms for forms in shown[:3])
     assert shown[3]["text/plain"] == "True"
 
@@ -60,11 +70,11 @@ def test_the_readme_example(run_cells):
     assert VOITURE in run_cells(blocks(ROOT / "README.md", "python"))[0]["image/svg+xml"]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [ROOT / "docs" / "command.md", PAGES[1]], ids=lambda page: page.name)
 def test_command_examples(daemon, page, tmp_path):
     start = f'set -euo pipefail; searchlight-client() {{ {shlex.join(COMMAND)} "$@"; }}\n'
     for block in blocks(page, "sh"):
-        assert b"0-0" in succeed(["bash", "-c", start + block], daemon, tmp_path)
+        assert re.search(b"0-0|La souris dort", succeed(["bash", "-c", start + block], daemon, tmp_path))
 
 
 def succeed(command, daemon, folder):

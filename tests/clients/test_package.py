@@ -1,6 +1,5 @@
 """The two clients against the daemon's own JSON and transformers' recorded numbers."""
 
-import asyncio
 import inspect
 import json
 import pickle
@@ -30,36 +29,6 @@ from searchlight_client import (
 EVERYTHING = list(typing.get_args(options.Include))
 NO_MODELS = (200, {}, b'{"models": []}')
 SVG = "{http://www.w3.org/2000/svg}"
-
-
-class Awaiting:
-    """An AsyncClient behind a blocking face, so that one test serves both."""
-
-    def __init__(self, runner, client):
-        self.runner, self.client = runner, client
-
-    def __getattr__(self, name):
-        async def call(*args, **kwargs):
-            made = getattr(self.client, name)(*args, **kwargs)
-            return [event async for event in made] if inspect.isasyncgen(made) else await made
-
-        return lambda *args, **kwargs: self.runner.run(call(*args, **kwargs))
-
-
-@pytest.fixture(params=["sync", "async"])
-def connect(request):
-    closers = []
-    with asyncio.Runner() as runner:
-
-        def make(url, **settings):
-            blocking = request.param == "sync"
-            made = Client(url, **settings) if blocking else Awaiting(runner, AsyncClient(url, **settings))
-            closers.append(made.close if blocking else made.aclose)
-            return made
-
-        yield make
-        for close in closers:
-            close()
 
 
 def test_both_clients_have_the_same_methods():
@@ -94,7 +63,7 @@ def test_every_route(connect, daemon):
 
 
 def test_every_attribute_can_be_read(client):
-    result = client.translate(CAR, target_lang="fr")
+    result = client.translate(CAR, target_lang="fr", review=True, spans=[(0, 3)], sample={"top_k": 1})
     trace = client.attention(CAR, target_lang="fr", include=EVERYTHING)
     sentence, blend = (
         result.sentences[0],
@@ -150,7 +119,7 @@ def test_a_stream_adds_up_to_the_whole_reply(connect, daemon):
     start, *steps, streamed = client.stream_attention(CAR, **fields)
     assert [type(start), type(steps[0]), type(streamed)] == [Start, Step, Attention]
     assert streamed.json == whole.json
-    assert streamed.arrays.keys() == whole.arrays.keys() == set(EVERYTHING) - {"candidates"}
+    assert streamed.arrays.keys() == whole.arrays.keys() == set(EVERYTHING) - {"candidates", "lens"}
     for name, array in whole.arrays.items():
         np.testing.assert_array_equal(streamed.arrays[name], array, err_msg=name, strict=True)
     np.testing.assert_array_equal(steps[2].decoder_weights, whole.steps[2].decoder_weights, strict=True)
@@ -174,12 +143,12 @@ def test_what_is_missing_says_how_to_get_it(client):
 
 
 def test_pharaoh_ignores_tags_as_the_daemon_does(client):
-    text = 'The <a href="x" title="a > b">red</a> <b> car</b> is parked outside.'
+    text = 'The <a href="x" title="The mouse > a cow">red</a> <b> car</b> is parked outside.'
     fields = {"format": "html", "target_lang": "fr"}
     [many], (*_, streamed) = client.translate_many([text], **fields), client.stream_translate(text, **fields)
     for result in (client.translate(text, **fields), many, streamed):
-        [sentence] = result.sentences
-        assert result.pharaoh == sentence.alignment.pharaoh != ""
+        sentence, title = result.sentences
+        assert title.alignment.links and result.pharaoh == sentence.alignment.pharaoh != ""
 
 
 def test_refusals(connect, daemon):

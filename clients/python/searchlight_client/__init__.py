@@ -6,25 +6,34 @@ Client().translate("The red car is parked outside.", target_lang="fr")
 """
 
 from .client import AsyncClient, Client
+from .corpus import Corpus, Padded
 from .drawing import Picture
 from .errors import Problem, SearchlightError, Unreachable
-from .options import ALL_WEIGHTS, AlignmentHead, Edit
+from .explanations import Contrast, Explanation, Heads, HeadTables
+from .glossary import read_glossary
+from .options import ALL_WEIGHTS, AlignmentHead, Edit, Sample
 from .results import (
     Aligned,
     Alignment,
     Blend,
+    Detection,
+    Finding,
     Hypothesis,
+    Language,
     Link,
     Model,
     Notice,
+    Review,
     Sentence,
     Side,
     Target,
+    Term,
     Tokens,
     Translation,
     Word,
+    WordRisk,
 )
-from .traces import Attention, Candidate, Start, Step
+from .traces import Attention, Candidate, LensReading, Start, Step
 
 __all__ = [
     "ALL_WEIGHTS",
@@ -36,21 +45,36 @@ __all__ = [
     "Blend",
     "Candidate",
     "Client",
+    "Contrast",
+    "Corpus",
+    "Detection",
     "Edit",
+    "Explanation",
+    "Finding",
+    "HeadTables",
+    "Heads",
     "Hypothesis",
+    "Language",
+    "LensReading",
     "Link",
     "Model",
     "Notice",
+    "Padded",
     "Picture",
     "Problem",
+    "Review",
+    "Sample",
     "SearchlightError",
     "Sentence",
     "Side",
     "Start",
     "Step",
     "Target",
+    "Term",
     "Tokens",
     "Translation",
     "Unreachable",
     "Word",
+    "WordRisk",
+    "read_glossary",
 ]

@@ -5,13 +5,17 @@ import inspect
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from contextlib import aclosing, closing
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import httpx
 
-from . import routes
+from . import corpus_routes, routes
+from .batching import Plan, in_order
+from .calls import Call, Stream
+from .corpus import Corpus, R
+from .corpus_routes import Batches
+from .errors import Problem
 from .protocol import Attempts, Events, Session, build_request
-from .routes import Call, Stream
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -58,6 +62,22 @@ def _async_iterated(
     return _named_after(route, method)
 
 
+def _batched(route: Callable[P, Batches[R]]) -> Callable[Concatenate["Client", P], Corpus[R]]:
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Corpus[R]:
+        return self._gather(route(*args, **kwargs))
+
+    return _named_after(route, method)
+
+
+def _async_batched(
+    route: Callable[P, Batches[R]],
+) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, Corpus[R]]]:
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> Corpus[R]:
+        return await self._gather(route(*args, **kwargs))
+
+    return _named_after(route, method)
+
+
 class Client:
     """Calls a Searchlight daemon. Threads may share one.
 
@@ -67,12 +87,18 @@ class Client:
     """
 
     models = _blocking(routes.models)
+    languages = _blocking(routes.languages)
+    detect = _blocking(routes.detect)
     translate = _blocking(routes.translate)
     translate_many = _blocking(routes.translate_many)
     align = _blocking(routes.align)
     align_many = _blocking(routes.align_many)
     attention = _blocking(routes.attention)
     context = _blocking(routes.context)
+    attention_many = _batched(corpus_routes.attention_many)
+    explain = _blocking(routes.explain)
+    explain_many = _batched(corpus_routes.explain_many)
+    heads = _blocking(corpus_routes.heads)
     attend = _blocking(routes.attend)
     tokenize = _blocking(routes.tokenize)
     stream_translate = _iterated(routes.stream_translate)
@@ -103,6 +129,27 @@ class Client:
         with self._session.naming_faults():
             return self._session.read(call, self._send(call))
 
+    def _follow(self, plan: Plan[T]) -> T:
+        try:
+            call = next(plan)
+            while True:
+                try:
+                    result = self._call(call)
+                except Problem as problem:
+                    call = plan.throw(problem)
+                else:
+                    call = plan.send(result)
+        except StopIteration as end:
+            return cast(T, end.value)
+
+    def _gather(self, batches: Batches[R]) -> Corpus[R]:
+        corpus: Corpus[R] = Corpus()
+        with batches.bar() as bar:
+            for results in in_order(self._follow, batches.plans, batches.concurrency):
+                corpus.extend(results)
+                bar.update(len(results))
+        return corpus
+
     def _stream(self, stream: Stream[T]) -> Generator[T, None, None]:
         with self._session.naming_faults(), closing(self._send(stream)) as response:
             events = Events(stream, response)
@@ -129,12 +176,18 @@ class AsyncClient:
     """Client, for asyncio. Cancelling a call cancels its work in the daemon."""
 
     models = _awaited(routes.models)
+    languages = _awaited(routes.languages)
+    detect = _awaited(routes.detect)
     translate = _awaited(routes.translate)
     translate_many = _awaited(routes.translate_many)
     align = _awaited(routes.align)
     align_many = _awaited(routes.align_many)
     attention = _awaited(routes.attention)
     context = _awaited(routes.context)
+    attention_many = _async_batched(corpus_routes.attention_many)
+    explain = _awaited(routes.explain)
+    explain_many = _async_batched(corpus_routes.explain_many)
+    heads = _awaited(corpus_routes.heads)
     attend = _awaited(routes.attend)
     tokenize = _awaited(routes.tokenize)
     stream_translate = _async_iterated(routes.stream_translate)
@@ -164,6 +217,36 @@ class AsyncClient:
     async def _call(self, call: Call[T]) -> T:
         with self._session.naming_faults():
             return self._session.read(call, await self._send(call))
+
+    async def _follow(self, plan: Plan[T]) -> T:
+        try:
+            call = next(plan)
+            while True:
+                try:
+                    result = await self._call(call)
+                except Problem as problem:
+                    call = plan.throw(problem)
+                else:
+                    call = plan.send(result)
+        except StopIteration as end:
+            return cast(T, end.value)
+
+    async def _gather(self, batches: Batches[R]) -> Corpus[R]:
+        room = asyncio.Semaphore(batches.concurrency)
+
+        async def run(plan: Plan[list[R | Problem]]) -> list[R | Problem]:
+            async with room:
+                results = await self._follow(plan)
+            bar.update(len(results))
+            return results
+
+        with batches.bar() as bar:
+            tasks = [asyncio.create_task(run(plan)) for plan in batches.plans]
+            try:
+                return Corpus(item for results in await asyncio.gather(*tasks) for item in results)
+            finally:
+                for task in tasks:
+                    task.cancel()
 
     async def _stream(self, stream: Stream[T]) -> AsyncGenerator[T, None]:
         with self._session.naming_faults():

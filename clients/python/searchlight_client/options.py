@@ -1,6 +1,6 @@
 """The keyword arguments of each route. They are the HTTP API's fields, and None means "not given"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -23,7 +23,15 @@ Include: TypeAlias = Literal[
     "encoder_keys",
     "encoder_values",
     "encoder_states",
+    "encoder_hidden",
+    "decoder_hidden",
+    "lens",
+    "encoder_position_bias",
+    "decoder_position_bias",
 ]
+AttentionKind: TypeAlias = Literal["cross", "encoder", "decoder"]
+Method: TypeAlias = Literal["alti", "occlusion", "rollout"]
+Spans: TypeAlias = Sequence[tuple[int, int]]
 
 ALL_WEIGHTS: tuple[Include, ...] = ("weights", "encoder_weights", "decoder_weights")
 """A transformer's three kinds of attention, as a value for `include`."""
@@ -36,17 +44,40 @@ class AlignmentHead(TypedDict, total=False):
     weight: float
 
 
-class Edit(TypedDict, total=False):
+class Sample(TypedDict, total=False):
+    temperature: float
+    top_k: int
+    top_p: float
+    seed: int
+
+
+class OtherRun(TypedDict, total=False):
+    text: str
+    target: str
+    source_ids: Integers
+    target_ids: Integers
+
+
+_Patch = TypedDict("_Patch", {"from": OtherRun}, total=False)  # its name is one of Python's keywords
+
+
+class Edit(_Patch, total=False):
     steps: Integers
     layers: Integers
     heads: Integers
-    attention: Literal["cross", "encoder", "decoder"]
+    attention: AttentionKind
     query: ArrayLike
     scores: ArrayLike
     temperature: float
     mask: Integers
     weights: ArrayLike
     ablate: bool
+    occlude: Integers
+    state: Literal["encoder", "decoder"]
+    positions: Integers
+    set: ArrayLike
+    add: ArrayLike
+    scale: float
 
 
 class TextOptions(TypedDict, total=False):
@@ -66,33 +97,93 @@ class SearchOptions(TextOptions, total=False):
     decimals: int | None
 
 
-class AlignOptions(SearchOptions, total=False):
-    format: Literal["text", "html"] | None
+class _AlignmentOptions(SearchOptions, total=False):
+    format: Literal["text", "html", "markdown", "xml", "message"] | None
     matrix: bool | None
     alignment: bool | None
     alignment_heads: Sequence[AlignmentHead] | None
+    glossary: Mapping[str, str] | None
+    review: bool | None
 
 
-class TranslateManyOptions(AlignOptions, total=False):
+class AlignOptions(_AlignmentOptions, total=False):
+    spans: Spans | None
+
+
+class AlignManyOptions(_AlignmentOptions, total=False):
+    spans: Sequence[Spans | None] | None
+
+
+class _TranslationOptions(TypedDict, total=False):
     split: Literal["sentences", "paragraphs", "none"] | None
     n_best: int | None
+    sample: Sample | bool | None
 
 
-class TranslateOptions(TranslateManyOptions, total=False):
+class TranslateManyOptions(AlignManyOptions, _TranslationOptions, total=False):
+    pass
+
+
+class TranslateOptions(AlignOptions, _TranslationOptions, total=False):
     prefix: str | None
     prefix_ids: Integers | None
 
 
-class AttentionOptions(SearchOptions, total=False):
+class _RunOptions(SearchOptions, total=False):
+    edits: Sequence[Edit] | None
+    sample: Sample | bool | None
+
+
+class _OneTextOptions(TypedDict, total=False):
+    source_ids: Integers | None
     target: str | None
     target_ids: Integers | None
     prefix: str | None
     prefix_ids: Integers | None
+
+
+class _EachTextOptions(TypedDict, total=False):
+    source_ids: Sequence[Integers] | None
+    target: Sequence[str | None] | None
+    target_ids: Sequence[Integers | None] | None
+
+
+class _ManyTexts(_EachTextOptions, total=False):
+    prefix: Sequence[str | None] | None
+    prefix_ids: Sequence[Integers | None] | None
+    # These three are the client's own.
+    batch_size: int | None
+    concurrency: int | None
+    progress: bool | None
+
+
+class _CaptureOptions(_RunOptions, total=False):
     layers: Integers | None
     heads: Integers | None
     include: Sequence[Include] | None
     candidates: int | None
-    edits: Sequence[Edit] | None
+
+
+class AttentionOptions(_CaptureOptions, _OneTextOptions, total=False):
+    pass
+
+
+class AttentionManyOptions(_CaptureOptions, _ManyTexts, total=False):
+    pass
+
+
+class ExplainOptions(_RunOptions, _OneTextOptions, total=False):
+    method: Method | None
+    contrast: str | None
+
+
+class ExplainManyOptions(_RunOptions, _ManyTexts, total=False):
+    method: Method | None
+    contrast: Sequence[str | None] | None
+
+
+class HeadsOptions(SearchOptions, _EachTextOptions, total=False):
+    attention: Sequence[AttentionKind] | None
 
 
 class AttendOptions(TypedDict, total=False):

@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 
 import httpx
 
+from .calls import Call, Stream
 from .errors import Problem, SearchlightError, Unreachable, read_problem
-from .routes import Call, Stream
 from .views import Json
 
 T = TypeVar("T")
@@ -65,11 +65,11 @@ def build_request(http: httpx.Client | httpx.AsyncClient, call: Call[Any] | Stre
     if isinstance(call, Stream):
         fields, accept = call.fields | {"stream": True}, "text/event-stream"
     elif call.fields is None:
-        return http.build_request("GET", f"/v1/{call.route}")
+        return http.build_request("GET", call.path)
     else:
         fields, accept = call.fields, call.accept
     headers = {"Accept": accept, "Content-Type": "application/json"}
-    return http.build_request("POST", f"/v1/{call.route}", content=encode(fields), headers=headers)
+    return http.build_request("POST", call.path, content=encode(fields), headers=headers)
 
 
 def encode(fields: Json) -> bytes:
@@ -161,7 +161,8 @@ def _is_loopback(host: str) -> bool:
 
 def _problem_of(response: httpx.Response) -> Problem:
     try:
-        detail = response.json()["detail"]
+        body = response.json()
+        detail = body["detail"] if "detail" in body else body["error"]  # the second is LibreTranslate's form
     except (ValueError, KeyError, TypeError):  # a proxy's own page
         detail = response.reason_phrase
     return Problem(response.status_code, str(detail), response.headers.get("X-Request-Id"))

@@ -7,16 +7,23 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from .drawing import Drawable, Panel, Picture, draw
-from .views import Field, Json, View, as_array, as_scores, as_span, each, optional
+from .views import Field, Json, View, as_array, as_scores, as_span, each, each_if_any, optional
 
 _NO_MATRIX = "leave out matrix=False"
+_NO_RISKS = "the model has no attention"
 _TAG = re.compile(r"""<!--.*?-->|<[A-Za-z/!?](?:"[^"]*"|'[^']*'|[^<>"'])*>""", re.DOTALL)
 
 
 class Reply(View):
-    model = Field(str)
-    revision = Field(str)
-    precision = Field(str)
+    """A text that is already in the target language meets no model, so the first three are None."""
+
+    model = Field(optional(str))
+    revision = Field(optional(str))
+    precision = Field(optional(str))
+    source_lang = Field(optional(str))
+    target_lang = Field(optional(str))
+    via = Field(each_if_any(str))
+    via_models = Field(each_if_any(str))
 
 
 class Notice(View):
@@ -96,15 +103,53 @@ class Hypothesis(View, Drawable):
         return Panel(self.target.text, [], [], np.zeros((0, 0), np.float32))
 
 
+class Term(View):
+    """Where a glossary's term was applied."""
+
+    _shown = "source_span target_span"
+    source_span = Field(as_span)
+    target_span = Field(as_span)
+
+
+class Finding(View):
+    _shown = "code detail"
+    code = Field(str)
+    detail = Field(str)
+    source_span = Field(optional(as_span))
+    target_span = Field(optional(as_span))
+
+
+class WordRisk(View):
+    _shown = "span"
+    span = Field(as_span)
+    risk = Field(float, _NO_RISKS)
+
+
+class Review(View):
+    """Each risk is a probability."""
+
+    _shown = "findings"
+    risk = Field(float, _NO_RISKS)
+    omitted = Field(float, _NO_RISKS)
+    invented = Field(float, _NO_RISKS)
+    source_words = Field(each(WordRisk))
+    target_words = Field(each(WordRisk))
+    findings = Field(each(Finding))
+
+
 class Sentence(Hypothesis):
     _shown = "source target score"
     source = Field(Side)
     warnings = Field(each(Notice))
     alternatives = Field(each(Hypothesis))
+    terms = Field(each_if_any(Term))
+    review = Field(Review, "ask with review=True")
 
 
 class Aligned(Sentence, Reply):
     """The alignment of a pair that the caller supplied."""
+
+    projected = Field(each(optional(as_span)), "give `spans`")
 
 
 class Translation(Reply, Drawable):
@@ -113,11 +158,14 @@ class Translation(Reply, Drawable):
     _shown = "translation model"
     translation = Field(str)
     sentences = Field(each(Sentence))
+    projected = Field(each(optional(as_span)), "give `spans`")
+    sample: Field[Json | None] = Field(optional(dict))
+    seed = Field(optional(int))
 
     def __init__(self, json: Json, text: str, format: str | None = None) -> None:
         super().__init__(json)
         self.text = text
-        self._is_html = format == "html"
+        self._has_tags = format in ("html", "xml")
 
     def __str__(self) -> str:
         return self.translation
@@ -127,27 +175,36 @@ class Translation(Reply, Drawable):
         return [warning for sentence in self.sentences for warning in sentence.warnings]
 
     @property
+    def terms(self) -> list[Term]:
+        return [term for sentence in self.sentences for term in sentence.terms]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for sentence in self.sentences for finding in sentence.review.findings]
+
+    @property
     def links(self) -> list[Link]:
         return [link for sentence in self.sentences for link in sentence.alignment.links]
 
     @property
     def pharaoh(self) -> str:
         """The links of all sentences, counting the words between ASCII white space in the whole texts."""
-        source, target = (_word_finder(text, self._is_html) for text in (self.text, self.translation))
+        source, target = (_word_finder(text, self._has_tags) for text in (self.text, self.translation))
         pairs = {(source(link.source_span[0]), target(link.target_span[0])) for link in self.links}
-        return " ".join(f"{i}-{j}" for i, j in sorted(pairs))
+        return " ".join(f"{i}-{j}" for i, j in sorted(pairs) if min(i, j) >= 0)
 
     def draw(self) -> Picture:
         panels: Iterator[Panel] = (sentence._panel() for sentence in self.sentences)
         return draw(panels, len(self.sentences), more="draw one of `sentences`")
 
 
-def _word_finder(text: str, is_html: bool) -> Callable[[int], int]:
+def _word_finder(text: str, has_tags: bool) -> Callable[[int], int]:
+    """It gives -1 inside a tag, where an attribute has a sentence of its own."""
     pattern = r"\S+"
-    if is_html:  # a tag neither starts a word nor parts one
+    if has_tags:  # a tag neither starts a word nor parts one
         text, pattern = _TAG.sub(lambda tag: "\0" * len(tag[0]), text), r"[^\s\0]\S*"
     starts = [word.start() for word in re.finditer(pattern, text, re.ASCII)]
-    return lambda offset: bisect_right(starts, offset) - 1
+    return lambda offset: -1 if text[offset] == "\0" else bisect_right(starts, offset) - 1
 
 
 class Tokens(Reply):
@@ -169,10 +226,27 @@ class Blend(View):
     keys = Field(as_array, "they come only with a projection")
 
 
+class Language(View):
+    _shown = "code name"
+    code = Field(str)
+    name = Field(str)
+    targets = Field(each(str))
+
+
+class Detection(View):
+    _shown = "language confidence"
+    language = Field(str)
+    confidence = Field(float)  # 0 to 100
+
+
 class Model(View):
+    """What only the weights can tell is None until the model is `loaded`."""
+
     _shown = "id family layers heads"
     id = Field(str)
-    revision = Field(str)
+    loaded = Field(bool)
+    has_decoder_self_attention = Field(optional(bool))
+    revision = Field(optional(str))
     architecture = Field(str)
     family = Field(str)
     precision = Field(str)
@@ -180,14 +254,16 @@ class Model(View):
     has_attention = Field(bool)
     directions = Field(each(lambda pair: (str(pair["source"]), str(pair["target"]))))
     languages = Field(each(str))
-    layers = Field(int)
-    heads = Field(int)
-    head_size = Field(int)
+    layers = Field(optional(int))
+    heads = Field(optional(int))
+    head_size = Field(optional(int))
     score_scale = Field(optional(float))
-    encoder_layers = Field(int)
-    encoder_heads = Field(int)
-    encoder_head_size = Field(int)
-    width = Field(int)
-    vocabulary = Field(int)
+    encoder_layers = Field(optional(int))
+    encoder_heads = Field(optional(int))
+    encoder_head_size = Field(optional(int))
+    width = Field(optional(int))
+    vocabulary = Field(optional(int))
+    captures = Field(optional(each(str)))
+    methods = Field(optional(each(str)))
     limits: Field[dict[str, int]] = Field(dict)
-    defaults: Field[Json] = Field(dict)
+    defaults: Field[Json | None] = Field(optional(dict))

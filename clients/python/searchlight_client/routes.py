@@ -1,54 +1,47 @@
 """What to send to each route and how to read its reply. Nothing here waits, so both clients share it."""
 
-import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Generic, TypeAlias, TypeVar, Unpack
+from collections.abc import Iterable
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
+from .calls import SAFETENSORS, Call, EventReader, Stream, from_json
 from .errors import Problem, read_problem
+from .explanations import Explanation
 from .options import (
+    AlignManyOptions,
     AlignOptions,
     AttendOptions,
     AttentionOptions,
+    ExplainOptions,
     TextOptions,
     TranslateManyOptions,
     TranslateOptions,
 )
-from .results import Aligned, Blend, Model, Sentence, Tokens, Translation
+from .results import Aligned, Blend, Detection, Language, Model, Sentence, Tokens, Translation
 from .traces import Attention, Start, Step
-from .views import Json
-
-T = TypeVar("T")
-EventReader: TypeAlias = Callable[[str, Json], T]
-SAFETENSORS = "application/x-safetensors"
-
-
-@dataclass(frozen=True)
-class Call(Generic[T]):
-    route: str
-    fields: Json | None  # None: a GET
-    read: Callable[[bytes], T]
-    accept: str = "application/json"
-
-
-@dataclass(frozen=True)
-class Stream(Generic[T]):
-    route: str
-    fields: Json
-    read: EventReader[T]
+from .views import Json, each
 
 
 def models() -> Call[list[Model]]:
-    """The loaded models."""
-    return Call("models", None, _from_json(lambda reply: [Model(model) for model in reply["models"]]))
+    """The models that are served, loaded or not."""
+    return Call("/v1/models", None, from_json(lambda reply: [Model(model) for model in reply["models"]]))
+
+
+def languages() -> Call[list[Language]]:
+    """The languages that are served, each with its name and those that it can be translated into."""
+    return Call("/languages", None, from_json(each(Language)))
+
+
+def detect(text: str) -> Call[list[Detection]]:
+    """The languages that a text may be in, the likeliest first."""
+    return Call("/detect", {"q": text}, from_json(each(Detection)))
 
 
 def translate(text: str, **options: Unpack[TranslateOptions]) -> Call[Translation]:
     """Translates a text of any number of sentences, with their alignments."""
-    read = _from_json(lambda reply: Translation(reply, text, options.get("format")))
-    return Call("translate", _fields(text, options), read)
+    read = from_json(lambda reply: Translation(reply, text, options.get("format")))
+    return Call("/v1/translate", _fields(text, options), read)
 
 
 def translate_many(
@@ -65,31 +58,36 @@ def translate_many(
             for item, text in zip(items, listed, strict=True)
         ]
 
-    return Call("translate", {"text": listed, **options}, _from_json(read))
+    return Call("/v1/translate", {"text": listed, **options}, from_json(read))
 
 
 def align(text: str, target: str, **options: Unpack[AlignOptions]) -> Call[Aligned]:
     """Aligns a sentence with a translation of it that you supply."""
-    return Call("align", _fields(text, options) | {"target": target}, _from_json(Aligned))
+    return Call("/v1/align", _fields(text, options) | {"target": target}, from_json(Aligned))
 
 
 def align_many(
-    pairs: Iterable[tuple[str, str]], **options: Unpack[AlignOptions]
+    pairs: Iterable[tuple[str, str]], **options: Unpack[AlignManyOptions]
 ) -> Call[list[Aligned | Problem]]:
     """Aligns (source, target) pairs in one request. A pair that fails has a Problem in its place."""
     listed = list(pairs)
     fields = {"text": [text for text, _ in listed], "target": [target for _, target in listed], **options}
-    return Call("align", fields, _from_json(lambda items: [_problem(i) or Aligned(i) for i in items]))
+    return Call("/v1/align", fields, from_json(lambda items: [_problem(i) or Aligned(i) for i in items]))
 
 
-def attention(text: str, **options: Unpack[AttentionOptions]) -> Call[Attention]:
+def attention(text: str | None = None, **options: Unpack[AttentionOptions]) -> Call[Attention]:
     """Decodes one sequence, with the arrays in `include`: by default `weights` and `entropy`."""
-    return Call("attention", _fields(text, options), Attention.from_safetensors, SAFETENSORS)
+    return Call("/v1/attention", _fields(text, options), Attention.from_safetensors, SAFETENSORS)
 
 
-def context(text: str, **options: Unpack[AttentionOptions]) -> Call[Attention]:
+def context(text: str | None = None, **options: Unpack[AttentionOptions]) -> Call[Attention]:
     """Decodes one sequence, with the arrays in `include`: by default `weights` and `context`."""
-    return Call("context", _fields(text, options), Attention.from_safetensors, SAFETENSORS)
+    return Call("/v1/context", _fields(text, options), Attention.from_safetensors, SAFETENSORS)
+
+
+def explain(text: str | None = None, **options: Unpack[ExplainOptions]) -> Call[Explanation]:
+    """How much each written token owes to each token of the source, by `method`."""
+    return Call("/v1/explain", _fields(text, options), Explanation.from_safetensors, SAFETENSORS)
 
 
 def attend(
@@ -99,12 +97,12 @@ def attend(
     **options: Unpack[AttendOptions],
 ) -> Call[Blend]:
     """Scores, softmax and blend of your own vectors."""
-    return Call("attend", {"query": query, "keys": keys, "values": values, **options}, _from_json(Blend))
+    return Call("/v1/attend", {"query": query, "keys": keys, "values": values, **options}, from_json(Blend))
 
 
 def tokenize(text: str, **options: Unpack[TextOptions]) -> Call[Tokens]:
     """The tokens that the model would read."""
-    return Call("tokenize", _fields(text, options), _from_json(Tokens))
+    return Call("/v1/tokenize", _fields(text, options), from_json(Tokens))
 
 
 def stream_translate(text: str, **options: Unpack[TranslateOptions]) -> Stream[Sentence | Translation]:
@@ -117,17 +115,21 @@ def stream_translate(text: str, **options: Unpack[TranslateOptions]) -> Stream[S
         sentences.append(event)
         return Sentence(event)
 
-    return Stream("translate", _fields(text, options), read)
+    return Stream("/v1/translate", _fields(text, options), read)
 
 
-def stream_attention(text: str, **options: Unpack[AttentionOptions]) -> Stream[Start | Step | Attention]:
+def stream_attention(
+    text: str | None = None, **options: Unpack[AttentionOptions]
+) -> Stream[Start | Step | Attention]:
     """Yields a Start, each Step as it is settled, then the whole Attention."""
-    return Stream("attention", _fields(text, options), _step_reader())
+    return Stream("/v1/attention", _fields(text, options), _step_reader())
 
 
-def stream_context(text: str, **options: Unpack[AttentionOptions]) -> Stream[Start | Step | Attention]:
+def stream_context(
+    text: str | None = None, **options: Unpack[AttentionOptions]
+) -> Stream[Start | Step | Attention]:
     """As stream_attention, with context vectors by default."""
-    return Stream("context", _fields(text, options), _step_reader())
+    return Stream("/v1/context", _fields(text, options), _step_reader())
 
 
 def _step_reader() -> EventReader[Start | Step | Attention]:
@@ -143,14 +145,10 @@ def _step_reader() -> EventReader[Start | Step | Attention]:
 
 
 def _fields(text: object, options: Any) -> Json:
-    if not isinstance(text, str):
-        hint = "translate_many and align_many take several"
+    if not isinstance(text, str) and (text is not None or options.get("source_ids") is None):
+        hint = "translate_many and the other _many methods take several"
         raise TypeError(f"the text must be a str, not a {type(text).__name__}; {hint}")
     return {"text": text, **options}
-
-
-def _from_json(read: Callable[[Any], T]) -> Callable[[bytes], T]:
-    return lambda content: read(json.loads(content))
 
 
 def _problem(item: Json) -> Problem | None:

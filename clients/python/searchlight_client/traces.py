@@ -1,20 +1,20 @@
 """One sequence, step by step, with the arrays of its attention."""
 
 import importlib
-import json
-import math
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from .drawing import Drawable, Panel, Picture, draw
-from .results import Notice, Reply, Side, Target
+from .options import AttentionKind
+from .results import Reply, Side
+from .tensor_files import TensorReply
 from .views import Array, Field, Json, View, as_array, as_scores, each
 
 _INCLUDE = 'add "{name}" to `include`'
-_NOT_RUN = "there was nothing to translate, so the model did not run; guards=False runs it"
 _ENDS_SCRIPT = re.compile(r"<(?=/script|!--)", re.IGNORECASE)
 
 
@@ -23,6 +23,12 @@ class Candidate(View):
     token = Field(str)
     id = Field(int)
     logprob = Field(float)
+
+
+class LensReading(Candidate):
+    """The likeliest token by one layer's output, and what that layer gives the token that was written."""
+
+    written_logprob = Field(float)
 
 
 class _StepArrays(View):
@@ -35,9 +41,12 @@ class _StepArrays(View):
     context = Field(as_array, _INCLUDE)  # head_size
     contributions = Field(as_array, _INCLUDE)  # source
     decoder_weights = Field(as_array, _INCLUDE)  # step
+    decoder_position_bias = Field(as_array, _INCLUDE)  # step
+    decoder_hidden = Field(as_array, _INCLUDE)  # width; it has layers + 1 rows, and no heads
 
 
 _STEP_ARRAYS = [name for name, field in vars(_StepArrays).items() if isinstance(field, Field)]
+_OVER_STEPS = ("decoder_weights", "decoder_position_bias")
 
 
 class Step(Candidate, _StepArrays):
@@ -47,6 +56,7 @@ class Step(Candidate, _StepArrays):
     step = Field(int)
     input = Field(str)
     candidates = Field(each(Candidate), _INCLUDE)
+    lens = Field(each(LensReading), _INCLUDE)
 
 
 class Start(Reply):
@@ -63,34 +73,19 @@ class Start(Reply):
     encoder_values = Field(as_array, _INCLUDE)
     encoder_weights = Field(as_array, _INCLUDE)  # [layer, head, source, source]
     encoder_states = Field(as_array, _INCLUDE)  # [source, width]
+    encoder_hidden = Field(as_array, _INCLUDE)  # [layer + 1, source, width]
+    encoder_position_bias = Field(as_array, _INCLUDE)  # [layer, head, source, source]
 
 
-class Attention(Start, _StepArrays, Drawable):
+class Attention(TensorReply, Start, _StepArrays, Drawable):
     """A whole sequence. `arrays` holds every array by its `include` name, and `json` all the rest."""
 
     _shown = "source target layers heads"
-    target = Field(Target)
-    score = Field(float)
-    finish = Field(str)
-    warnings = Field(each(Notice))
+    _mark = "steps"
 
-    def __init__(self, json: Json, arrays: dict[str, Array]) -> None:
-        super().__init__(json)
-        self.arrays = arrays
-        self.steps = [Step(step | self._arrays_of_step(t)) for t, step in enumerate(json["steps"])]
-
-    @classmethod
-    def from_safetensors(cls, content: bytes) -> Self:
-        """Reads the daemon's tensor reply, as `curl -H 'Accept: application/x-safetensors'` saves it."""
-        start = 8 + int.from_bytes(content[:8], "little")
-        header = json.loads(content[8:start])
-        reply = json.loads(header.pop("__metadata__")["reply"])
-        data = bytearray(memoryview(content)[start:])  # so that the arrays can be written to
-        arrays = {}
-        for name, entry in header.items():
-            numbers = np.frombuffer(data, "<f4", math.prod(entry["shape"]), entry["data_offsets"][0])
-            arrays[name] = numbers.reshape(entry["shape"])
-        return cls(reply, arrays)
+    @cached_property
+    def steps(self) -> list[Step]:
+        return [Step(step | self._arrays_of_step(t)) for t, step in enumerate(self.json["steps"])]
 
     @classmethod
     def _from_events(cls, start: Json, steps: list[Json], done: Json) -> Self:
@@ -98,20 +93,13 @@ class Attention(Start, _StepArrays, Drawable):
         arrays = {name: as_array(start[name]) for name in whole}
         for name in _STEP_ARRAYS:
             if steps and name in steps[0]:
-                arrays[name] = _stack([getattr(Step(step), name) for step in steps])
+                arrays[name] = _stack([getattr(Step(step), name) for step in steps], _step_axis(name))
         return cls(_without(start, arrays) | done | {"steps": [_without(s, arrays) for s in steps]}, arrays)
 
-    def _find(self, name: str) -> Any:
-        return self.arrays.get(name, self.json.get(name))
-
-    def _why_absent(self, advice: str) -> str:
-        return _NOT_RUN if self.finish == "copied" else advice
-
     def _arrays_of_step(self, t: int) -> dict[str, Array]:
-        found = {name: self.arrays[name][:, :, t] for name in _STEP_ARRAYS if name in self.arrays}
-        if "decoder_weights" in found:
-            found["decoder_weights"] = found["decoder_weights"][..., : t + 1]
-        return found
+        names = filter(self.arrays.__contains__, _STEP_ARRAYS)
+        found = {name: np.moveaxis(self.arrays[name], _step_axis(name), 0)[t] for name in names}
+        return {name: array[..., : t + 1] if name in _OVER_STEPS else array for name, array in found.items()}
 
     def _repr_svg_(self) -> str | None:
         return super()._repr_svg_() if "weights" in self.arrays else None
@@ -120,9 +108,10 @@ class Attention(Start, _StepArrays, Drawable):
         self,
         layers: Sequence[int] | None = None,
         heads: Sequence[int] | None = None,
-        attention: Literal["cross", "encoder", "decoder"] = "cross",
+        attention: AttentionKind = "cross",
     ) -> Picture:
-        """A heat map for each head. `layers` and `heads` are the model's numbers, among those reported."""
+        """A heat map for each head. `layers` and `heads` are the model's numbers, among those reported;
+        -1 is the last of those."""
         inputs, source = [step.input for step in self.steps], self.source.tokens
         name, rows, columns = {
             "cross": ("weights", self.target.tokens, source),
@@ -169,15 +158,21 @@ def _without(fields: Json, arrays: dict[str, Array]) -> Json:
     return {name: value for name, value in fields.items() if name not in arrays}
 
 
-def _stack(steps: list[Array]) -> Array:
-    """Joins [layer, head, ...] along a new third axis, padding self-attention's rows with zeros."""
+def _step_axis(name: str) -> int:
+    return 1 if name == "decoder_hidden" else 2
+
+
+def _stack(steps: list[Array], axis: int) -> Array:
+    """Joins the arrays of steps along a new axis, padding self-attention's rows with zeros."""
     last = steps[-1].shape
     padded = [np.pad(step, [(0, n - m) for n, m in zip(last, step.shape, strict=True)]) for step in steps]
-    return np.stack(padded, axis=2)
+    return np.stack(padded, axis=axis)
 
 
 def _positions(what: str, wanted: Sequence[int] | None, reported: list[int]) -> list[int]:
-    for number in wanted or ():
+    from_end = dict(enumerate(sorted(reported), -len(reported)))
+    numbers = reported if wanted is None else [from_end.get(number, number) for number in wanted]
+    for number in numbers:
         if number not in reported:
             raise ValueError(f"{what} {number} is not among those reported: {reported}")
-    return [reported.index(number) for number in (reported if wanted is None else wanted)]
+    return [reported.index(number) for number in numbers]

@@ -59,6 +59,11 @@ def each(convert: Callable[[Any], T]) -> Callable[[Any], list[T]]:
     return lambda items: [convert(item) for item in items]
 
 
+def each_if_any(convert: Callable[[Any], T]) -> Callable[[Any], list[T]]:
+    """For a list that the daemon leaves out when it is empty."""
+    return lambda items: each(convert)(items or [])
+
+
 def optional(convert: Callable[[Any], T]) -> Callable[[Any], T | None]:
     return lambda value: None if value is None else convert(value)
 

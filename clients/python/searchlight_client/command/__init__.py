@@ -1,1 +1,1 @@
-"""The `searchlight-client` command: a file in, a file out, line for line."""
+"""The `searchlight-client` command: translates, aligns and reviews files."""

@@ -1,40 +1,65 @@
-"""What goes to standard error: the bar, each failed line, and at the end each kind of warning."""
+"""What goes to standard error: the bar, each failure and finding, and at the end each kind of warning."""
 
 import sys
+import threading
+import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 from tqdm import tqdm
 
-from .jobs import Outcome
-from .output import Progress
+from .sending import Warnings
+
+
+def printable(text: str) -> str:
+    """Text from the input must not steer the terminal."""
+    return "".join(
+        letter if unicodedata.category(letter) not in ("Cc", "Cs", "Zl", "Zp") else ascii(letter)[1:-1]
+        for letter in text
+    )
 
 
 def say(message: str) -> None:
-    """A message may quote the input, which must not steer the terminal."""
-    shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)
-    tqdm.write(f"searchlight-client: {shown}", file=sys.stderr)
+    tqdm.write(f"searchlight-client: {printable(message)}", file=sys.stderr)
 
 
 class Report:
-    def __init__(self, show_bar: bool, done: int, total: int | None) -> None:
-        self._bar = tqdm(initial=done, total=total, unit=" lines", disable=not show_bar, dynamic_ncols=True)
+    """Threads may share one. The bar counts lines, or else bytes."""
+
+    def __init__(self, show_bar: bool, total: int | None, done: int = 0, counts_lines: bool = True) -> None:
+        self._bar = tqdm(
+            initial=done,
+            total=total,
+            unit=" lines" if counts_lines else "B",
+            unit_scale=not counts_lines,
+            disable=not show_bar,
+            dynamic_ncols=True,
+        )
+        self._noun = "line" if counts_lines else "text"
+        self._lock = threading.Lock()
         self._counts: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
+        self.failures = 0
 
-    def add(self, outcomes: list[Outcome]) -> None:
-        for outcome in outcomes:
-            if outcome.fault:
-                say(f"line {outcome.line.number}: {outcome.fault}")
-            for code, detail in dict(outcome.warnings).items():
+    def advance(self, amount: int) -> None:
+        with self._lock:
+            self._bar.update(amount)
+
+    def fail(self, place: str, cause: str) -> None:
+        with self._lock:
+            self.failures += 1
+        say(f"{place}: {cause}")
+
+    def note(self, place: str, warnings: Warnings, findings: Iterable[str] = ()) -> None:
+        for finding in findings:
+            say(f"{place}: to review: {finding}")
+        with self._lock:
+            for code, detail in dict(warnings).items():
                 self._counts[code] += 1
-                self._examples.setdefault(code, f"line {outcome.line.number}: {detail}")
-        self._bar.update(len(outcomes))
+                self._examples.setdefault(code, f"{place}: {detail}")
 
-    def close(self, progress: Progress) -> None:
+    def close(self) -> None:
         self._bar.close()
         for code, count in self._counts.items():
-            say(f"warning `{code}` on {count} line{'s' * (count > 1)}, first on {self._examples[code]}")
-        if progress.failures:
-            named = ", ".join(map(str, progress.first_failures))
-            more = ", ..." if progress.failures > len(progress.first_failures) else ""
-            say(f"{progress.failures} of {progress.lines} lines failed and were left empty: {named}{more}")
+            counted = f"{count} {self._noun}{'s' * (count > 1)}"
+            say(f"warning `{code}` on {counted}, first on {self._examples[code]}")
