@@ -1,10 +1,6 @@
 """How far a reply's numbers are from those of transformers, and how far they may be. Needs no PyTorch."""
 
-import json
-import struct
-
 import numpy as np
-import safetensors.numpy
 
 PER_STEP = ["weights", "scores", "entropy", "query", "context", "contributions", "decoder_weights"]
 WHOLE = ["keys", "values"] + [
@@ -40,11 +36,7 @@ def inspect(daemon, binary=False, **fields):
     if not binary:
         reply = daemon.post("attention", **fields)
         return reply, tensors_from_json(reply)
-    answer = daemon.client.post("/v1/attention", json=fields, headers={"Accept": "application/x-safetensors"})
-    assert answer.status_code == 200, answer.text
-    (length,) = struct.unpack_from("<Q", answer.content)
-    reply = json.loads(json.loads(answer.content[8 : 8 + length])["__metadata__"]["reply"])
-    return reply, safetensors.numpy.load(answer.content)
+    return daemon.tensors("attention", **fields)
 
 
 def distance(name, ours, theirs):

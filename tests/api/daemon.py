@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import httpx
+import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SEARCHLIGHT_BINARY", ROOT / "build" / "searchlight")).resolve()
@@ -97,6 +98,13 @@ class Daemon:
         assert reply.status_code == status, reply.text[:2000]
         assert reply.headers["content-type"] == "application/problem+json"
         return reply.json()["detail"]
+
+    def tensors(self, route, **fields):
+        """The JSON and the tensors of /v1/ROUTE's reply as safetensors, which must succeed."""
+        reply = self.client.post(f"/v1/{route}", json=fields, headers={"Accept": "application/x-safetensors"})
+        assert reply.status_code == 200, reply.text
+        header = json.loads(reply.content[8 : 8 + int.from_bytes(reply.content[:8], "little")])
+        return json.loads(header["__metadata__"]["reply"]), safetensors.numpy.load(reply.content)
 
     def events(self, route, **fields):
         """The (name, data) pairs that /v1/ROUTE streams."""

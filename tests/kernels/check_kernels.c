@@ -112,6 +112,22 @@ static void check_product(sl_packing packing, int rows, int inputs) {
     tally(same, "row alone", rows, inputs);
 }
 
+/* Rounding errors cancel over a stretch of inputs, and a poor formula's do not. */
+static void check_gelu_bias(void) {
+    enum {
+        COUNT = 4096
+    };
+    for (int eighth = -32; eighth < 0; eighth++) {
+        for (int i = 0; i < COUNT; i++)
+            actual[i] = in[i] = ((float)eighth + fabsf(uniform())) / 8;
+        tested->activate(actual, COUNT, SL_GELU);
+        double bias = 0;
+        for (int i = 0; i < COUNT; i++)
+            bias += actual[i] - in[i] * erfc(-in[i] * M_SQRT1_2) / 2;
+        tally(fabs(bias / COUNT) < 1e-8, "GELU's bias", eighth, 0);
+    }
+}
+
 /* Every weight at an end of its range, and inputs of one sign or with the weights' signs. */
 static void check_extreme_int8(int pattern) {
     sl_panel_product product = make_product(SL_PACK_INT8, 1, SL_GROUP);
@@ -231,6 +247,9 @@ static void check_rows(int count) {
         scalar->norm(in, other, biased ? other + count : NULL, 1e-5F, count, expected);
         tested->norm(in, other, biased ? other + count : NULL, 1e-5F, count, actual);
         tally(outputs_agree(count, 2e-6F), "norm", count, biased);
+        float near = scalar->closeness(in, biased, other, other + count, count);
+        tally(fabsf(tested->closeness(in, biased, other, other + count, count) - near) < 1e-5F * (float)count,
+              "closeness", count, biased);
     }
     check_quantise(count);
     check_softmax(count, 10);
@@ -260,6 +279,7 @@ static void check_attention(int count, int width) {
 
 static void check_table(void) {
     check_products();
+    check_gelu_bias();
     for (int i = 0; i < SL_COUNT(LENGTHS); i++) {
         check_rows(LENGTHS[i]);
         for (int j = 0; j < SL_COUNT(LENGTHS); j++)

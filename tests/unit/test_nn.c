@@ -229,11 +229,48 @@ START_TEST(edits_apply_in_order_and_only_where_they_select) {
 }
 END_TEST
 
+enum {
+    LONG_INPUTS = 4098
+};
+
+static sl_status read_ones(void *context, int first, int count, float *rows, sl_error *error) {
+    (void)context, (void)first, (void)error;
+    for (int i = 0; i < count * LONG_INPUTS; i++)
+        rows[i] = 1;
+    return SL_OK;
+}
+
+/* Each small term is at most half of the large one's last place, so one running sum would lose them all. */
+START_TEST(a_long_sum_keeps_small_terms_that_follow_a_large_one) {
+    static float terms[LONG_INPUTS];
+    for (int i = 0; i < LONG_INPUTS; i++)
+        terms[i] = i ? 1 : -0x1p25F;
+    sl_store *store = sl_store_create();
+    sl_workspace *workspace = sl_workspace_create(1);
+    sl_linear layer = {.bias = (float[]){8}};
+    sl_error error;
+    ck_assert_int_eq(
+        sl_matrix_pack(store, 1, LONG_INPUTS, SL_FLOAT32, read_ones, NULL, &layer.weights, &error), SL_OK);
+    float sum;
+    sl_product product = {.in = terms, .out = &sum, .rows = 1, .in_stride = LONG_INPUTS, .out_stride = 1};
+    ck_assert(sl_linear_apply(workspace, &layer, product));
+    ck_assert_float_eq_tol(sum + 0x1p25F, 8 + LONG_INPUTS, 600);
+
+    terms[LONG_INPUTS - 1] = 0x1p26F; /* a ReLU must wait for the whole sum */
+    product.activation = SL_RELU;
+    ck_assert(sl_linear_apply(workspace, &layer, product));
+    ck_assert_float_eq_tol(sum - 0x1p25F, 8 + LONG_INPUTS, 600);
+    sl_workspace_free(workspace);
+    sl_store_free(store);
+}
+END_TEST
+
 void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, weights_are_stored_narrow_only_when_no_bit_is_lost, 0, QUANTISED);
     tcase_add_loop_test(tests, a_product_is_right_and_the_same_alone_or_shared, 0, KINDS);
     tcase_add_loop_test(tests, passing_over_zeros_gives_the_same_product_alone_or_shared, 0, KINDS);
     tcase_add_test(tests, picks_are_the_best_tokens_whatever_the_team);
+    tcase_add_test(tests, a_long_sum_keeps_small_terms_that_follow_a_large_one);
     tcase_add_test(tests, ties_go_to_the_lowest_id);
     tcase_add_test(tests, edits_apply_in_order_and_only_where_they_select);
 }

@@ -7,6 +7,7 @@
 enum {
     BLOCK_ROWS = 288, /* a block's inputs stay near the core while the panels pass */
     EDGE_ROWS = 24,   /* of the copy in which a last, partial panel is computed */
+    STRETCH = 512,    /* inputs in one running sum of floats */
     PREPARED_TOGETHER = 8,
     LISTED_TOGETHER = 64,
     SHARED_WEIGHTS = 1 << 15, /* a product of fewer multiply-adds is not worth sharing */
@@ -94,6 +95,22 @@ static void multiply_by_rows(const sl_prepared *prepared, const sl_panel_product
             panel->out[r * panel->out_stride + i] += panel->bias[i];
 }
 
+/* One running sum over thousands of inputs would round away the small terms that follow a large one. */
+static void multiply_in_stretches(const sl_kernels *kernels, sl_packing packing, sl_panel_product part) {
+    size_t bytes = (size_t)STRETCH * SL_PANEL * sl_weight_size(packing);
+    bool relu = part.relu;
+    part.panel_bytes = bytes;
+    for (int left = part.inputs; left > 0; left -= STRETCH) {
+        part.inputs = SL_MIN(left, STRETCH);
+        part.relu = relu && left <= STRETCH;
+        kernels->multiply[packing](&part);
+        part.panel = (const char *)part.panel + bytes;
+        part.in += part.inputs;
+        part.bias = NULL;
+        part.accumulate = true;
+    }
+}
+
 /* Rows that are all listed, or all not. */
 static void multiply_alike(const sl_prepared *prepared, int row, int rows, int column, const float *bias,
                            float *out, size_t out_stride) {
@@ -118,6 +135,8 @@ static void multiply_alike(const sl_prepared *prepared, int row, int rows, int c
     };
     if (weights->screen)
         multiply_by_rows(prepared, &panel, column);
+    else if (!panel.sparse && !panel.groups && panel.inputs > STRETCH)
+        multiply_in_stretches(prepared->kernels, weights->packing, panel);
     else
         (panel.sparse ? prepared->kernels->multiply_sparse
                       : prepared->kernels->multiply)[weights->packing](&panel);

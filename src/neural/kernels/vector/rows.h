@@ -16,14 +16,18 @@ INLINE vec v_tanh(vec x) {
     return v_select(x < 0, -size, size);
 }
 
-/* By Abramowitz and Stegun's formula 7.1.26 for erf, which is within 1.5e-7. */
+/* The normal distribution's tail, as a polynomial in t times exp(-x²/2): a minimax fit that is within 5e-9.
+ * The textbook's five terms are within 1e-7, but their error has one sign for many inputs, and adds up over a
+ * layer. */
 INLINE vec v_gelu(vec x) {
-    vec z = v_abs(x) * (float)M_SQRT1_2, t = 1 / v_fma(z, v_all(0.3275911F), v_all(1));
-    vec series = v_fma(t, v_all(1.061405429F), v_all(-1.453152027F));
-    series = v_fma(t, series, v_all(1.421413741F));
-    series = v_fma(t, series, v_all(-0.284496736F));
-    series = v_fma(t, series, v_all(0.254829592F));
-    vec tail = t * series * v_exp(-z * z) * 0.5F;
+    vec t = 1 / v_fma(v_abs(x), v_all(0.25F), v_all(1));
+    vec series = v_fma(t, v_all(-0.0889020711F), v_all(0.327586055F));
+    series = v_fma(t, series, v_all(-0.236809239F));
+    series = v_fma(t, series, v_all(0.246731669F));
+    series = v_fma(t, series, v_all(0.0467479713F));
+    series = v_fma(t, series, v_all(0.104796275F));
+    series = v_fma(t, series, v_all(0.0998493358F));
+    vec tail = t * series * v_exp(x * x * -0.5F);
     return x * v_select(x < 0, tail, 1 - tail);
 }
 
