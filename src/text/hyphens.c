@@ -1,7 +1,7 @@
 #include "text/hyphens.h"
 
 #include "text/joins.h"
-#include "text/languages/word_lists.h"
+#include "text/sentences.h"
 #include "text/unicode.h"
 
 enum {
@@ -21,7 +21,8 @@ static int32_t pass_line_end(sl_text text, int32_t at) {
     return sl_skip(text, end + 1 + sl_starts_with(text, end, "\r\n"), is_blank);
 }
 
-sl_wrap sl_wrap_at(sl_text text, int32_t at, const sl_tokenizer *vocabulary, sl_budget *budget) {
+sl_wrap sl_wrap_at(sl_text text, int32_t at, const char *language, const sl_tokenizer *vocabulary,
+                   sl_budget *budget) {
     sl_wrap none = {.end = at};
     int32_t after = at;
     UChar32 hyphen = sl_char_next(text, &after);
@@ -45,7 +46,7 @@ sl_wrap sl_wrap_at(sl_text text, int32_t at, const sl_tokenizer *vocabulary, sl_
     none.failed = joined.failed = compound.failed = join.failed;
     if (join.is_one_word)
         return joined;
-    if (sl_is_in_list(sl_slice(text, right), SL_CONJUNCTIONS) && !join.is_shorter)
+    if (sl_is_conjunction(language, text, right.start) && !join.is_shorter)
         return none; /* "pre- and post-war" */
     bool has_another = sl_char_before(text, left.start) == '-' ||
                        (sl_char_at(text, right.end) == '-' && sl_is_wordy(sl_char_at(text, right.end + 1)));

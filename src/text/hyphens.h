@@ -11,6 +11,7 @@ typedef struct {
 } sl_wrap;
 
 /* Without a vocabulary, only a soft hyphen is dropped. */
-sl_wrap sl_wrap_at(sl_text text, int32_t at, const sl_tokenizer *vocabulary, sl_budget *budget);
+sl_wrap sl_wrap_at(sl_text text, int32_t at, const char *language, const sl_tokenizer *vocabulary,
+                   sl_budget *budget);
 
 #endif

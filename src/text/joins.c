@@ -47,6 +47,7 @@ sl_join sl_join_of(const sl_tokenizer *vocabulary, sl_text left, sl_text right, 
     int second = count_tokens(vocabulary, right, &scratch, &join.failed);
     sl_arena_free(&scratch);
     join.is_one_word = whole == 1;
+    join.is_left_word = first == 1;
     join.is_right_word = second == 1;
     join.are_two_words = whole > 1 && first == 1 && second == 1;
     join.is_shorter = whole < first + second && whole < LONGEST_WORD;

@@ -6,13 +6,13 @@
 #include "text/tokenizer.h"
 
 typedef struct {
-    bool is_one_word;     /* together they are one token, as "chil" and "dren" are */
-    bool are_two_words;   /* each is one, and together they are not, as with "well" and "known" */
-    bool is_shorter;      /* together they take fewer tokens than apart */
-    bool is_as_short;     /* together they take no more tokens than the right one alone */
-    bool is_right_word;   /* the right one is one token */
-    bool has_lone_letter; /* one of them is a single letter */
-    bool failed;          /* memory ran out */
+    bool is_one_word;                 /* together they are one token, as "chil" and "dren" are */
+    bool are_two_words;               /* each is one, and together they are not, as with "well" and "known" */
+    bool is_shorter;                  /* together they take fewer tokens than apart */
+    bool is_as_short;                 /* together they take no more tokens than the right one alone */
+    bool is_left_word, is_right_word; /* that one is one token */
+    bool has_lone_letter;             /* one of them is a single letter */
+    bool failed;                      /* memory ran out */
 } sl_join;
 
 /* Without a vocabulary, or for very long runs, only `has_lone_letter` can be true. */

@@ -114,7 +114,7 @@ static int32_t normalise_next(sl_rewriter *writer, const UNormalizer2 *nfc, sl_n
     sl_text with = {0};
     sl_wrap wrap = {.end = at};
     if (form.spacing == SL_SPACES_IN_PARAGRAPHS)
-        wrap = sl_wrap_at(text, at, form.vocabulary, writer->text.budget);
+        wrap = sl_wrap_at(text, at, form.language, form.vocabulary, writer->text.budget);
     writer->from.failed |= wrap.failed;
     if (wrap.end > at) {
         stretch.end = wrap.end;

@@ -16,8 +16,11 @@ typedef struct {
     bool characters; /* compose accents; drop control and invisible characters; plain spaces and hyphens */
     bool quotes;     /* straighten curly ones */
     sl_spacing spacing;
-    const sl_tokenizer *vocabulary; /* tells a word that is hyphenated at a line end from two; may be NULL */
-    bool dashes;                    /* write them as hyphens, for a vocabulary that has none */
+    /* These tell a word that is hyphenated at a line end from two. Each may be NULL. */
+    const sl_tokenizer *vocabulary;
+    const char *language;
+
+    bool dashes; /* write them as hyphens, for a vocabulary that has none */
 } sl_normal_form;
 
 /* False when memory runs out. */

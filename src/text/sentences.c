@@ -146,15 +146,24 @@ static void hide_whole(const sl_splitter *splitter, sl_span block, char *bytes) 
 }
 
 /* Most texts of unknown language are English. */
-static const sl_lexicon *lexicon_of(const sl_splitter *splitter) {
-    return sl_lexicon_of(splitter->language ? splitter->language : "en");
+static const sl_lexicon *lexicon_of(const char *language) {
+    return sl_lexicon_of(language ? language : "en");
+}
+
+static bool is_conjunction(const sl_lexicon *lexicon, sl_text text, int32_t at) {
+    const sl_meaning *known = lexicon ? sl_trie_find(&lexicon->prose, text, at).meanings : NULL;
+    return known && known->kind == SL_CONJUNCTION;
+}
+
+bool sl_is_conjunction(const char *language, sl_text text, int32_t at) {
+    return is_conjunction(lexicon_of(language), text, at);
 }
 
 bool sl_split_sentences(const sl_splitter *splitter, sl_span block, int most, sl_arena *arena,
                         sl_spans *sentences) {
     size_t length = (size_t)(block.end - block.start);
     sl_arena scratch = {.budget = arena->budget};
-    const sl_lexicon *lexicon = lexicon_of(splitter);
+    const sl_lexicon *lexicon = lexicon_of(splitter->language);
     char *given = lexicon ? SL_NEW(&scratch, char, 2 * length) : NULL;
     if (!given)
         return false;
@@ -197,14 +206,13 @@ static int rank_cut(sl_text text, int32_t at, const sl_lexicon *lexicon) {
     sl_text near = {text.bytes, SL_MIN(text.length, (size_t)at + 12)};
     int32_t next = at + U8_LENGTH(after);
     sl_text word = sl_slice(text, (sl_span){next, sl_skip(near, next, sl_is_letter)});
-    const sl_meaning *known = lexicon ? sl_trie_find(&lexicon->prose, text, next).meanings : NULL;
-    return (known && known->kind == SL_CONJUNCTION) || sl_is_in_list(word, SL_CONJUNCTIONS) ? 4 : 3;
+    return is_conjunction(lexicon, text, next) || sl_is_in_list(word, SL_CONJUNCTIONS) ? 4 : 3;
 }
 
 int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t length) {
     int32_t best = sentence.end, at = sentence.start;
     int best_rank = -1;
-    const sl_lexicon *lexicon = lexicon_of(splitter); /* which splitting has built already */
+    const sl_lexicon *lexicon = lexicon_of(splitter->language); /* which splitting has built already */
     for (int32_t seen = 0; seen < length || best_rank < 0; seen++) {
         int32_t from = at;
         sl_spans whole = overlapping(splitter->whole, (sl_span){at, at + 1});

@@ -20,4 +20,7 @@ bool sl_split_sentences(const sl_splitter *splitter, sl_span block, int most, sl
  * else a character. It is past the start, and is the end when no cut is possible. */
 int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t length);
 
+/* Whether the word at `at` is the "and" or "or" of the language, which is an ISO code or NULL. */
+bool sl_is_conjunction(const char *language, sl_text text, int32_t at);
+
 #endif

@@ -67,7 +67,7 @@ def assert_in_order(translation, strings):
 def check_case(daemon, case):
     """A line of tests/fixtures/text-cases.jsonl."""
     text = case["request"]["text"]
-    reply = daemon.post("translate", target_lang="fr", **case["request"])
+    reply = daemon.post("translate", **{"target_lang": "fr"} | case["request"])
     translation = reply["translation"]
     check_reply(text, reply)
     assert "⁇" not in translation and translation.count("<unk>") == text.count("<unk>")

@@ -78,14 +78,16 @@ static void check_side(sl_text text, const sl_side *side, const sl_word *words, 
     }
 }
 
-static void check(const sl_item *item, const sl_result *result) {
+static void check(const sl_item *item, sl_format format, const sl_result *result) {
     REQUIRE(sl_is_utf8(result->translation));
     for (int i = 0; i < result->sentence_count; i++) {
         const sl_sentence *sentence = &result->sentences[i];
         const sl_alignment *a = sentence->best.alignment ? sentence->best.alignment : &(sl_alignment){0};
         check_side(item->text, &sentence->source, a->source_words, a->source_word_count);
         check_side(result->translation, &sentence->best.target, a->target_words, a->target_word_count);
-        REQUIRE(i == 0 || sentence[-1].source.span.end <= sentence->source.span.start);
+        /* An attribute lies inside its sentence, and the branches of a plural share words. */
+        REQUIRE(i == 0 || format != SL_FORMAT_TEXT ||
+                sentence[-1].source.span.end <= sentence->source.span.start);
         for (int link = 0; link < a->link_count; link++)
             REQUIRE(a->links[link].source < a->source_word_count &&
                     a->links[link].target < a->target_word_count);
@@ -129,7 +131,7 @@ static void run(const sl_request *request, bool guards, unsigned seed, sl_arena 
         REQUIRE(sl_document_publish(document, &final_count, &more, &error) == SL_OK);
     REQUIRE(final_count == result.sentence_count);
     if (request->task != SL_TOKENIZE)
-        check(request->items, &result);
+        check(request->items, request->format, &result);
     sl_document_free(document);
 }
 
@@ -167,7 +169,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                           .item_count = 1,
                           .offsets = SL_UTF8,
                           .split = (sl_split)(data[0] / 8 % 4),
-                          .format = data[1] % 4 == 3 ? SL_FORMAT_HTML : SL_FORMAT_TEXT,
+                          .format = data[1] % 4 == 3 ? (sl_format)(SL_FORMAT_HTML + data[1] / 32 % 4)
+                                                     : SL_FORMAT_TEXT,
                           .keep = &second,
                           .keep_count = kind > 4 && second.length};
     if (kind == SL_ALIGN)

@@ -1,31 +1,18 @@
-/* HTML through a stand-in translator, which reverses each sentence's words and makes them capitals. */
+/* HTML, and the placing of tags that all formats share, through the stand-in translator. */
+#include "base/buffer.h"
 #include "base/numbers.h"
+#include "support/stand_in.h"
 #include "support/suite.h"
 #include "text/unicode.h"
-#include "text/words.h"
-#include "translate/format/format.h"
-#include "translate/format/tags.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
+static sl_stand_in_translator translator;
 static sl_arena arena;
 static sl_error error;
 
-typedef enum {
-    REVERSE,   /* with true links */
-    SCRAMBLE,  /* with links at random */
-    UNALIGNED, /* with no alignment */
-    LOSE,      /* without the kept text */
-    COPY,
-    MANNERS,
-} manner;
-
-static uint32_t seed;
-
 static int below(int limit) {
-    seed = seed * 1664525 + 1013904223;
-    return (int)((seed >> 8) % (uint32_t)limit);
+    return sl_stand_in_below(&translator, limit);
 }
 
 static sl_text text_of(const char *text) {
@@ -40,97 +27,18 @@ static const char *take(sl_buffer *buffer) {
 
 static sl_markup strip(const char *html) {
     sl_markup markup;
-    if (sl_format_strip((sl_strip_options){.format = SL_FORMAT_HTML}, text_of(html), &arena, &markup,
-                        &error) != SL_OK)
+    if (sl_format_strip((sl_strip_options){.format = SL_FORMAT_HTML, .whole = true}, text_of(html), &arena,
+                        &markup, &error) != SL_OK)
         ck_abort_msg("%s", error.detail);
     return markup;
 }
 
-static bool is_kept(const sl_markup *markup, int32_t at) {
-    for (int i = 0; i < markup->kept_count; i++)
-        if (at >= markup->kept[i].start && at < markup->kept[i].end)
-            return true;
-    return false;
-}
-
-/* `origins` gets the place in the sentence of each byte. */
-static sl_text reverse_words(const sl_markup *markup, sl_span sentence, manner how, int32_t *origins) {
-    char *out = SL_NEW(&arena, char, sentence.end - sentence.start + 1);
-    size_t length = 0;
-    for (int32_t end = sentence.end, start; end > sentence.start; end = start - 1) {
-        for (start = end;
-             start > sentence.start && (markup->text.bytes[start - 1] != ' ' || is_kept(markup, start - 1));)
-            start--;
-        for (int32_t at = start; at < end; at++) {
-            origins[length] = at - sentence.start;
-            char c = markup->text.bytes[at];
-            out[length++] = !is_kept(markup, at) ? (char)toupper((unsigned char)c) : how == LOSE ? 'Z' : c;
-        }
-        if (start > sentence.start)
-            out[length++] = ' ';
-    }
-    return (sl_text){out, length};
-}
-
-static sl_alignment *link_words(sl_text source, sl_text target, const int32_t *origins, manner how) {
-    sl_words from, to;
-    if (sl_words_find(source, &arena, &from, &error) != SL_OK ||
-        sl_words_find(target, &arena, &to, &error) != SL_OK)
-        ck_abort_msg("%s", error.detail);
-    sl_alignment *alignment = SL_NEW(&arena, sl_alignment, 1);
-    *alignment = (sl_alignment){.source_word_count = from.count,
-                                .target_word_count = to.count,
-                                .word_matrix.values = SL_NEW(&arena, float, from.count *to.count),
-                                .links = SL_NEW(&arena, sl_link, from.count * to.count)};
-    for (int t = 0; t < to.count; t++)
-        for (int s = 0; s < from.count; s++)
-            if (how == SCRAMBLE ? below(3) == 0 : origins[to.spans[t].start] == from.spans[s].start)
-                alignment->links[alignment->link_count++] = (sl_link){s, t, 1};
-    return alignment;
-}
-
-static void check_spans(const sl_tagged *tagged, sl_text target) {
-    for (int32_t at = 0; (size_t)at < target.length; at++) {
-        if (!isalnum((unsigned char)target.bytes[at]))
-            continue;
-        sl_span span = sl_tagged_span(tagged, (sl_span){at, at + 1});
-        if (span.start >= span.end || (size_t)span.end > tagged->text.length ||
-            (tagged->text.bytes[span.start] != target.bytes[at] && tagged->text.bytes[span.start] != '&'))
-            ck_abort_msg("byte %d of %s is not found in %s", at, target.bytes, tagged->text.bytes);
-    }
-}
-
-static void add_sentence(const sl_markup *markup, sl_span sentence, manner how, sl_buffer *out) {
-    sl_text source = sl_slice(markup->text, sentence);
-    int32_t *origins = SL_NEW(&arena, int32_t, source.length + 1);
-    sl_text target = how == COPY ? source : reverse_words(markup, sentence, how, origins);
-    sl_alignment *alignment =
-        how == UNALIGNED || how == COPY ? NULL : link_words(source, target, origins, how);
-    sl_tagged tagged;
-    if (sl_tags_place(markup, sentence, target, alignment, &arena, &tagged, &error) != SL_OK)
-        ck_abort_msg("%s", error.detail);
-    check_spans(&tagged, target);
-    sl_buffer_append(out, tagged.text.bytes, tagged.text.length);
-}
-
-/* " | " stands between sentences. */
-static const char *translate(const char *html, manner how) {
+static const char *translate(const char *html, sl_manner manner) {
     sl_markup markup = strip(html);
-    sl_buffer out = {0};
-    sl_span before = SL_NO_SPAN;
-    for (const sl_span *block = markup.blocks; block < markup.blocks + markup.block_count; block++)
-        for (int32_t start = block->start, end; start < block->end; start = end + 1) {
-            for (end = start; end < block->end && markup.text.bytes[end] != '|';)
-                end++;
-            sl_span sentence = sl_trim(markup.text, (sl_span){start, end});
-            if (sentence.start == sentence.end)
-                continue;
-            sl_tags_gap(&markup, markup.body, before, sentence, &out);
-            add_sentence(&markup, sentence, how, &out);
-            before = sentence;
-        }
-    sl_tags_gap(&markup, markup.body, before, SL_NO_SPAN, &out);
-    return take(&out);
+    sl_text result = sl_stand_in_translate(&translator, &markup, manner);
+    const char *copy = sl_arena_copy(&arena, result.bytes, result.length);
+    sl_arena_free(&translator.arena);
+    return copy;
 }
 
 static const char *const PLAIN[][2] = {
@@ -140,7 +48,7 @@ static const char *const PLAIN[][2] = {
     {"&#0;&#x110000;&#xD800;&#150;&semi;&fjlig;", "\uFFFD\uFFFD\uFFFD–;fj"},
     {"a<script>if (x<y) '</p>'</SCRIPT >b<style>p{}</style><!-- <p> -->c<!-->d", "abcd"},
     {"a<script><!--<script></script>--></script>b", "ab"},
-    {"<a title='x > y' href=/a/b/>link</a> 1 < 2 <3", "link 1 < 2 <3"},
+    {"<a name='x > y' href=/a/b/>link</a> 1 < 2 <3", "link 1 < 2 <3"},
     {"<!DOCTYPE html><title>a <b> c</title>d", "a <b> c\n\nd"},
     {"<div translate=no>a<p>b<p TRANSLATE=\"Yes\">c</div>d", "c\n\nd"},
     {"<li class='x notranslate'>a<li class=notranslated>b", "b\n\n"},
@@ -185,15 +93,38 @@ static const char *const PLACED[][2] = {
     {"<p>a <b>b</p>c", "<p><b>B</b> A</p>C"},
     {"<ul><li>a b<li>c</ul>", "<ul><li>B A<li>C</ul>"},
     {"<b><br>a</b> b", "<b><br>B A</b>"},
+    {"a <i class=icon></i> b c", "C <i class=icon></i> B A"},
+    {"<pre>a < b\n<b>c</b> d</pre>e f", "<pre>a < b\n<b>c</b> d</pre>F E"},
+    {"<label>a b</label><input><label>c</label>", "<label>B A</label><input><label>C</label>"},
+    {"<span>a b</span> <span>C d</span> / <a>e f</a>", "<span>B A</span> <span>D C</span> / <a>F E</a>"},
+    {"<span>A</span> <span>B</span> c", "C <span>B</span> <span>A</span>"},
+    {"a <a TITLE='b c | d e' href=f>g</a>", "<a TITLE='C B | E D' href=f>G</a> A"},
+    {"<input placeholder=\"a &quot;b\" aria-label=c value=d>",
+     "<input placeholder=\"&quot;B A\" aria-label=C value=d>"},
+    {"<textarea title='a b'>c d</textarea><img alt=e translate=no>",
+     "<textarea title='B A'>c d</textarea><img alt=e translate=no>"},
 };
 
 START_TEST(tags_follow_their_words) {
-    ck_assert_str_eq(translate(PLACED[_i][0], REVERSE), PLACED[_i][1]);
+    ck_assert_str_eq(translate(PLACED[_i][0], SL_REVERSE), PLACED[_i][1]);
     sl_arena_free(&arena);
 }
 
+START_TEST(no_element_that_had_words_is_empty) {
+    ck_assert_str_eq(translate("<a>one</a>, <b>two</b> and <i>three</i>", SL_MUTTER),
+                     "<a>HM</a> <b>two</b> <i>three</i>");
+    for (int round = 0; round < 200; round++) {
+        const char *out = translate("x <a>one</a> <b>two</b> <i>three</i>, <s>four</s>.", SL_SCRAMBLE);
+        for (const char *tag = "abis"; *tag; tag++) {
+            const char *inside = strstr(out, sl_arena_printf(&arena, "<%c>", *tag)) + 3;
+            ck_assert_msg(strcspn(inside, "OTWFX") < strcspn(inside, "<"), "%s", out);
+        }
+        sl_arena_free(&arena);
+    }
+}
+
 START_TEST(lost_code_is_put_back) {
-    ck_assert_str_eq(translate("run <code>x</code> now", LOSE), "NOW <code>x</code> Z RUN");
+    ck_assert_str_eq(translate("run <code>x</code> now", SL_LOSE), "NOW <code>x</code> Z RUN");
     sl_arena_free(&arena);
 }
 
@@ -248,12 +179,12 @@ static bool is_well_nested_with_each_tag_once(const char *html, int numbered) {
 }
 
 START_TEST(every_tag_comes_out_once_and_well_nested) {
-    seed = (uint32_t)_i;
+    translator.seed = (uint32_t)_i;
     for (int round = 0, numbered; round < 1500; round++) {
         bool well_nested = round % 2;
-        const char *html = random_html(well_nested, &numbered), *out = translate(html, (manner)_i);
+        const char *html = random_html(well_nested, &numbered), *out = translate(html, (sl_manner)_i);
         if (!is_well_nested_with_each_tag_once(out, numbered) || !sl_is_utf8(text_of(out)) ||
-            (_i == COPY && well_nested && strcmp(html, out) != 0))
+            (_i == SL_COPY && well_nested && strcmp(html, out) != 0))
             ck_abort_msg("%s\nbecame\n%s", html, out);
         sl_arena_free(&arena);
     }
@@ -263,13 +194,14 @@ START_TEST(any_bytes_of_markup_give_valid_text) {
     static const char *const parts[] = {
         "<", ">",   "</", "<!",     "--",    "/", "=",  "\"",   "'",     " ",   "&",      "#", "x",   ";",
         "9", "amp", "é",  "script", "title", "p", "td", "code", "table", "svg", "select", "|", "sup", "<b>"};
-    seed = 7;
+    translator.seed = 7;
     for (int round = 0; round < 5000; round++) {
         sl_buffer html = {0};
         for (int count = below(24); count > 0; count--)
             sl_buffer_puts(&html, parts[below(SL_COUNT(parts))]);
         const char *raw = take(&html);
-        if (!sl_is_utf8(strip(raw).text) || !sl_is_utf8(text_of(translate(raw, (manner)(round % MANNERS)))))
+        if (!sl_is_utf8(strip(raw).text) ||
+            !sl_is_utf8(text_of(translate(raw, (sl_manner)(round % SL_MANNERS)))))
             ck_abort_msg("%s", raw);
         sl_arena_free(&arena);
     }
@@ -289,7 +221,7 @@ START_TEST(depth_has_no_limit) {
     }
     sl_buffer_puts(&html, " c");
     sl_buffer_puts(&expected, " A");
-    ck_assert(strcmp(translate(take(&html), REVERSE), take(&expected)) == 0);
+    ck_assert(strcmp(translate(take(&html), SL_REVERSE), take(&expected)) == 0);
     sl_arena_free(&arena);
 }
 
@@ -299,7 +231,7 @@ START_TEST(many_kept_elements_in_one_word_are_each_found) {
     for (int i = 0; i < 5000; i++)
         sl_buffer_puts(&html, "<kbd>x</kbd>");
     const char *raw = take(&html);
-    ck_assert(strcmp(translate(raw, REVERSE), sl_arena_printf(&arena, "%s A", raw + 2)) == 0);
+    ck_assert(strcmp(translate(raw, SL_REVERSE), sl_arena_printf(&arena, "%s A", raw + 2)) == 0);
     sl_arena_free(&arena);
 }
 
@@ -327,8 +259,9 @@ void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, plain_text_is_what_a_reader_sees, 0, SL_COUNT(PLAIN));
     tcase_add_test(tests, spans_lead_back_to_the_raw_text);
     tcase_add_loop_test(tests, tags_follow_their_words, 0, SL_COUNT(PLACED));
+    tcase_add_test(tests, no_element_that_had_words_is_empty);
     tcase_add_test(tests, lost_code_is_put_back);
-    tcase_add_loop_test(tests, every_tag_comes_out_once_and_well_nested, 0, MANNERS);
+    tcase_add_loop_test(tests, every_tag_comes_out_once_and_well_nested, 0, SL_MANNERS);
     tcase_add_test(tests, any_bytes_of_markup_give_valid_text);
     tcase_add_test(tests, depth_has_no_limit);
     tcase_add_test(tests, many_kept_elements_in_one_word_are_each_found);

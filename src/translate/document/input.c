@@ -63,6 +63,7 @@ static sl_status read_input(sl_document *document, sl_side_name side, sl_format 
     sl_normal_form form = options->shared.forms[side];
     form.characters = options->guards;
     form.spacing = spacing_for(document);
+    form.language = side == SL_SOURCE ? options->frame.source_lang : options->frame.target_lang;
     form.vocabulary = options->model->tokenizers[side];
     if (!sl_normalise(input->markup.text, form, &document->arena, &input->normal) ||
         !sl_ruler_create(input->raw, options->request->offsets, 0, &document->arena, &input->ruler))

@@ -361,6 +361,9 @@ static int32_t carry_place(const planner *p, const node *element, int32_t at) {
     sl_words words = p->affinity.source;
     int word = empty ? sl_spans_after(words.spans, words.count, at - 1) : element->source_words.start;
     int32_t carried = sl_affinity_carry(&p->affinity, SL_MIN(word, words.count - 1), at);
+    if (empty &&
+        carried == 0) /* at the start of a line, a comment or a footnote's mark means something else */
+        carried = p->affinity.target.spans[0].end;
     return SL_MIN(SL_MAX(carried, parent->target.start), parent->target.end);
 }
 
@@ -408,7 +411,7 @@ static bool place(planner *p, node *element) {
     if (take_words(p, element))
         return true;
     place_by_offsets(p, element);
-    element->target.end = element->target.start;
+    element->target.start = element->target.end;
     return false;
 }
 

@@ -237,6 +237,8 @@ static sl_status write_sentence(writer *w, sl_span sentence, const sl_alignment 
         w->marks_end = placement.marks + placement.mark_count;
         for (w->mark = placement.marks; w->mark < w->marks_end;) {
             write_until(w, w->mark->at.start);
+            if (w->markup->pieces[w->mark->pieces.last].kind == SL_PIECE_OPEN) /* it starts with a word */
+                write_until(w, sl_skip_set(w->target, w->written, " "));
             write_pieces(w, w->mark++);
         }
     }

@@ -61,7 +61,10 @@ static void write_edge(stripper *s, sl_markup_piece *piece) {
 }
 
 static void add_text(stripper *s, sl_span raw) {
-    if (mode(s) == SKIPPED || mode(s) == HIDDEN || raw.start < s->next_item)
+    /* In an excerpt, a tag that never ends may go on in the next. */
+    if (s->is_excerpt && s->scanner.text_until == raw.end && s->scanner.html.bytes[raw.start] == '<')
+        write_edge(s, sl_build_piece(s->builder, SL_PIECE_POINT, raw));
+    else if (mode(s) == SKIPPED || mode(s) == HIDDEN || raw.start < s->next_item)
         sl_build_piece(s->builder, SL_PIECE_HIDDEN, raw);
     else
         sl_build_words(s->builder, raw);

@@ -22,6 +22,7 @@ typedef enum {
 
 enum {
     LONGEST_ELEMENT = 1024,
+    MOST_TOKENS = 32, /* in such an element */
     LONGEST_MARK = 12
 };
 
@@ -30,7 +31,7 @@ typedef struct {
     sl_text text;
     char *copy;
     uint8_t *readings; /* [text.length + 1] */
-    bool in_html_block;
+    bool in_html_block, in_table;
     sl_extensions *found;
     int32_t bracket; /* the last "[" of this paragraph that could open a link; -1: none */
 } finder;
@@ -70,6 +71,10 @@ static int32_t add(finder *f, sl_extension_kind kind, sl_span span) {
     return span.end;
 }
 
+static bool is_at_line_end(sl_text text, int32_t at) {
+    return at == (int32_t)text.length || sl_is_one_of(text.bytes[at], "\r\n");
+}
+
 static bool is_on_one_line(sl_text text, sl_span span) {
     return sl_line_end((sl_text){text.bytes, (size_t)span.end}, span.start) == span.end;
 }
@@ -80,7 +85,7 @@ static int32_t formula(finder *f, int32_t at) {
     if (span.end == at)
         return at;
     bool one_line = is_on_one_line(f->text, span), is_githubs = sl_starts_with(f->text, at, "$`");
-    if (f->readings[span.end - 1] != PROSE && one_line)
+    if (f->readings[span.end - 1] != PROSE && (one_line || !is_at_line_end(f->text, span.end)))
         return at;
     if (one_line && !is_githubs && (holds(f, span, CODE) || holds(f, span, TAG)) &&
         f->text.bytes[at + 1] != '$')
@@ -103,7 +108,7 @@ static int32_t placeholder(finder *f, int32_t at) {
     if (!sl_is_one_of(second, "{%") && holds(f, span, SYNTAX))
         return at;
     bool is_mark = f->text.bytes[at] == '{' && sl_is_one_of(second, "#:.%/");
-    bool ends_line = sl_line_end(f->text, span.end) == sl_skip_set(f->text, span.end, " \t#");
+    bool ends_line = is_at_line_end(f->text, sl_skip_set(f->text, span.end, " \t#"));
     return add(f, !is_mark ? SL_EXTENSION_KEPT : ends_line ? SL_EXTENSION_FIXED : SL_EXTENSION_POINT, span);
 }
 
@@ -125,7 +130,7 @@ static int32_t untranslated_element(finder *f, int32_t at) {
     bool is_hidden = start.tag == GUMBO_TAG_SUP || traits & SL_ELEMENT_HIDDEN;
     if ((!is_kept && !is_hidden) || start.self_closing || traits & SL_ELEMENT_VOID)
         return at;
-    for (int depth = 1; sl_html_next(&scanner, &token);) {
+    for (int depth = 1, count = 0; count < MOST_TOKENS && sl_html_next(&scanner, &token); count++) {
         if (start.tag == GUMBO_TAG_SUP && !is_kept && token.kind == SL_HTML_TEXT &&
             (token.raw.end - token.raw.start > LONGEST_MARK || sl_has_letter(sl_slice(line, token.raw))))
             break;
@@ -135,6 +140,18 @@ static int32_t untranslated_element(finder *f, int32_t at) {
             return add(f, is_kept ? SL_EXTENSION_KEPT : SL_EXTENSION_POINT, (sl_span){at, token.raw.end});
     }
     return at;
+}
+
+/* Older versions of md4c take no comment that holds "--". */
+static int32_t comment(finder *f, int32_t at) {
+    if (!sl_starts_with(f->text, at, "<!--"))
+        return at;
+    const char *close =
+        memmem(f->text.bytes + at + 2, SL_MIN(f->text.length - (size_t)at - 2, LONGEST_ELEMENT), "-->", 3);
+    sl_span span = {at, close ? (int32_t)(close + 3 - f->text.bytes) : at};
+    if (!close || f->readings[span.end - 1] != PROSE || holds(f, span, CODE))
+        return at;
+    return add(f, is_on_one_line(f->text, span) ? SL_EXTENSION_POINT : SL_EXTENSION_FIXED, span);
 }
 
 /* "][label]" becomes "](xxxxx)", so that md4c takes it for a link though this text does not define it. */
@@ -170,7 +187,7 @@ static int32_t open_bracket(finder *f, int32_t at) {
 static int32_t word(finder *f, int32_t at) {
     int32_t end = at;
     while (f->readings[end] == PROSE && !sl_is_ascii_space(f->text.bytes[end]) &&
-           !sl_is_one_of(f->text.bytes[end], "<{$[]"))
+           !sl_is_one_of(f->text.bytes[end], f->in_table ? "<{$[]|" : "<{$[]"))
         end++;
     for (sl_text text = {f->text.bytes, (size_t)end}; at < end;) {
         bool is_address;
@@ -197,8 +214,10 @@ static int32_t read_inline(finder *f, int32_t at) {
     }
     if (kind != PROSE)
         return at;
-    if (c == '<' && f->readings[at + 1] == PROSE)
-        return at;
+    if (c == '|' && f->in_table)
+        return add(f, SL_EXTENSION_FIXED, (sl_span){at, at + 1});
+    if (c == '<')
+        return comment(f, at);
     return c == '$'   ? formula(f, at)
            : c == '{' ? placeholder(f, at)
            : c == ']' ? undefined_reference(f, at)
@@ -219,9 +238,32 @@ static int32_t footnote_definition(finder *f, int32_t at) {
     return end + 1;
 }
 
+static bool is_delimiter_row(const finder *f, int32_t at) {
+    sl_span row = {at, sl_skip_set(f->text, at, "|:- \t")};
+    size_t length = (size_t)(row.end - at);
+    const char *bar = memchr(f->text.bytes + at, '|', length);
+    return bar && f->readings[bar - f->text.bytes] == PROSE && memchr(f->text.bytes + at, '-', length) &&
+           is_at_line_end(f->text, row.end);
+}
+
+/* GitHub also has tables that interrupt a paragraph, and whose delimiters are shorter than "---". */
+static void follow_table(finder *f, int32_t line, int32_t first) {
+    sl_spans *tables = &f->found->tables;
+    int32_t end = sl_line_end(f->text, first);
+    if (!f->in_table && first < end &&
+        is_delimiter_row(f, sl_skip_set(f->text, sl_next_line(f->text, end), " \t>"))) {
+        f->in_table = sl_spans_add(tables, &f->builder->scratch, (sl_span){line, end});
+        f->builder->failed |= !f->in_table;
+    }
+    f->in_table &= first < end;
+    if (f->in_table)
+        tables->spans[tables->count - 1].end = end;
+}
+
 static int32_t start_line(finder *f, int32_t at) {
     int32_t first = sl_skip_set(f->text, at, " \t>");
-    if (first == sl_line_end(f->text, first)) {
+    follow_table(f, at, first);
+    if (is_at_line_end(f->text, first)) {
         f->bracket = -1;
         return first;
     }
@@ -236,7 +278,12 @@ sl_status sl_extensions_find(sl_builder *builder, char *copy, int32_t start, sl_
                              sl_error *error) {
     sl_text text = builder->markup->raw;
     *found = (sl_extensions){0};
-    finder f = {builder, text, copy, SL_NEW(&builder->scratch, uint8_t, text.length + 1), false, found, -1};
+    finder f = {.builder = builder,
+                .text = text,
+                .copy = copy,
+                .readings = SL_NEW(&builder->scratch, uint8_t, text.length + 1),
+                .found = found,
+                .bracket = -1};
     if (!f.readings)
         return sl_no_memory(error);
     SL_TRY(sl_markdown_parse(builder, start, (sl_markdown_reader){.block = note_block, .text = note_text}, &f,

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     sl_extension *items; /* in order and apart; they last as long as the builder */
     int count;
+    sl_spans tables; /* that md4c took for paragraphs */
 } sl_extensions;
 
 /* Reads from byte `start`, and writes the disguises into `copy`, which is the builder's scanned text. */

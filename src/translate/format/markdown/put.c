@@ -27,7 +27,7 @@ static sl_reference read_reference(sl_text text) {
                                                                                    : (sl_reference){0};
     }
     UChar32 c = sl_char_at(text, 1);
-    return is_escapable(c) ? (sl_reference){2, 1, {(char)c}, sl_is_one_of(c, "*_[]<$~{}")}
+    return is_escapable(c) ? (sl_reference){2, 1, {(char)c}, sl_is_one_of(c, "*_[]<$~{}|")}
                            : (sl_reference){0};
 }
 
@@ -132,12 +132,12 @@ static void put_escaped(const sl_pen *pen, sl_text character, bool escapes) {
 
 static void put_inline(const sl_pen *pen, sl_text character) {
     char c = character.bytes[0];
-    put_escaped(pen, character, is_escapable(c) && (could_start_block(pen, c) || could_be_markup(pen, c)));
-}
-
-static void put_in_cell(const sl_pen *pen, sl_text character) {
-    char c = character.bytes[0];
-    put_escaped(pen, character, is_escapable(c) && (c == '|' || could_be_markup(pen, c)));
+    /* A bar could make a table. In one, the source has shown how it escapes its own. */
+    if (c == '|' && !memchr(pen->source.bytes, c, pen->source.length))
+        sl_buffer_puts(pen->out, "&#124;");
+    else
+        put_escaped(pen, character,
+                    is_escapable(c) && (could_start_block(pen, c) || could_be_markup(pen, c)));
 }
 
 /* [label] must become [translation][label], unless its text is unchanged. */
@@ -157,13 +157,13 @@ static bool put_label(const sl_markup *markup, const sl_markup_piece *piece, sl_
 
 /* Two pieces that were apart in the source, and would be read as one if they touched. */
 static bool runs_into_previous(const sl_pen *pen, const sl_markup_piece *piece) {
-    if (pen->behind.length || !pen->out->length || !pen->previous || pen->previous + 1 == piece)
+    if (!pen->out->length || sl_piece_closes(piece) ||
+        (!pen->behind.length && pen->previous && pen->previous + 1 == piece))
         return false;
-    int32_t at = piece->raw.start;
     char last = pen->out->bytes[pen->out->length - 1];
-    UChar32 first = sl_char_at(pen->markup->raw, at);
-    return !sl_piece_closes(piece) &&
-           ((last == ']' && first == '[') || (last == first && sl_is_one_of(first, "`$")));
+    UChar32 first = sl_char_at(pen->markup->raw, piece->raw.start);
+    return (last == ']' && first == '[' && !pen->behind.length) ||
+           (last == first && sl_is_one_of(first, "`$"));
 }
 
 static sl_padding pad(const sl_pen *pen, const sl_markup_piece *piece) {
@@ -181,7 +181,6 @@ static sl_padding pad(const sl_pen *pen, const sl_markup_piece *piece) {
 
 const sl_notation sl_markdown_inline = {"\\&", read_reference, put_inline, .put_piece = put_label,
                                         .pad = pad};
-const sl_notation sl_markdown_cell = {"\\&", read_reference, put_in_cell, .put_piece = put_label, .pad = pad};
 
 static void put_in_title(const sl_pen *pen, sl_text character, const char *special) {
     char c = character.bytes[0];

@@ -4,7 +4,7 @@
 
 #include "translate/format/notation.h"
 
-extern const sl_notation sl_markdown_inline, sl_markdown_cell;
+extern const sl_notation sl_markdown_inline;
 
 /* For a link's title. `opening` is the byte before it. */
 const sl_notation *sl_markdown_title_notation(char opening);

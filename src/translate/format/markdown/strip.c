@@ -64,17 +64,26 @@ static sl_markup_piece *add_until(stripper *s, sl_markup_kind kind, int32_t end)
     return sl_build_piece(s->builder, kind, raw);
 }
 
-static bool follows_hashes(const stripper *s, int32_t at) {
+/* Not after a heading's "#" or a table's "|". */
+static bool could_start_block(const stripper *s, int32_t at) {
     while (at > 0 && sl_is_one_of(s->text.bytes[at - 1], " \t"))
         at--;
-    return at > 0 && s->text.bytes[at - 1] == '#';
+    return at == 0 || !sl_is_one_of(s->text.bytes[at - 1], "#|");
+}
+
+static bool is_in_table(const stripper *s, int32_t at) {
+    sl_spans tables = s->extensions.tables;
+    int next = sl_spans_after(tables.spans, tables.count, at);
+    return next < tables.count && tables.spans[next].start <= at;
 }
 
 static void add_gap(stripper *s, int32_t end) {
+    if (s->gap == SOFT_BREAK && is_in_table(s, end))
+        s->gap = HARD_EDGE;
     if (s->gap == NO_GAP && end <= s->done)
         return;
     sl_markup_piece *piece = add_until(s, s->gap == SOFT_BREAK ? SL_PIECE_SPACE : SL_PIECE_POINT, end);
-    if (s->gap != NO_GAP && !(s->block == MD_BLOCK_H && follows_hashes(s, end)))
+    if (s->gap != NO_GAP && could_start_block(s, end))
         piece->role = SL_ROLE_LINE;
     if (s->gap == SOFT_BREAK)
         sl_build_space(s->builder, piece);
@@ -175,8 +184,12 @@ static void add_tag(stripper *s) {
 static void end_html(stripper *s) {
     if (s->html.start < s->html.end && s->block == MD_BLOCK_HTML) {
         add_gap(s, s->html.start);
-        sl_html_add(s->builder, s->html, true);
-        s->done = s->html.end;
+        int32_t first = sl_skip_set(s->text, s->html.start, " \t");
+        /* CommonMark ends these later than HTML does, and they hold no prose. */
+        if (!sl_starts_with(s->text, first, "<?") && !sl_starts_with(s->text, first, "<![")) {
+            sl_html_add(s->builder, s->html, true);
+            s->done = s->html.end;
+        }
     } else if (s->html.start < s->html.end && !s->atom) {
         add_tag(s);
     }
@@ -358,8 +371,7 @@ static void on_block(void *user, MD_BLOCKTYPE type, bool enters) {
     abandon_tags(s, 0);
     s->gap = HARD_EDGE;
     s->block = enters ? type : MD_BLOCK_DOC;
-    s->builder->notation =
-        s->block == MD_BLOCK_TD || s->block == MD_BLOCK_TH ? &sl_markdown_cell : &sl_markdown_inline;
+    s->builder->notation = &sl_markdown_inline;
     s->builder->silent = s->builder->keeps_lines = false;
 }
 

@@ -7,6 +7,10 @@
 
 #include <unicode/uscript.h>
 
+enum {
+    MOST_WORDS = 16
+};
+
 static bool is_key(UChar32 c) {
     return sl_is_letter(c) || sl_is_digit(c);
 }
@@ -14,6 +18,8 @@ static bool is_key(UChar32 c) {
 /* "R&D" and "AT&T" are names, though "O&K" is a button. */
 static bool is_ampersand_mark(sl_text text, int32_t at) {
     sl_span word = {sl_skip_back(text, at, sl_is_wordy), sl_skip(text, at + 1, sl_is_wordy)};
+    if (sl_is_one_of(sl_char_before(text, at), "<>|=") || sl_char_at(text, word.end) == '=')
+        return false; /* a shell's or a query's */
     bool in_capitals = word.start < at;
     for (int32_t i = word.start; i < word.end;)
         in_capitals &= !sl_is_lower(sl_char_next(text, &i));
@@ -36,23 +42,33 @@ static bool is_underscore_mark(sl_builder *builder, sl_text text, int32_t at) {
     sl_join join = sl_join_of(builder->options.vocabulary, sl_slice(text, left), sl_slice(text, right),
                               builder->arena->budget);
     builder->failed |= join.failed;
-    bool has_capital = sl_is_upper(sl_char_at(text, left.start));
-    return join.is_one_word || (has_capital && !join.are_two_words) ||
-           (join.is_shorter && !join.is_right_word);
+    /* A vocabulary may have "username" as well as "user" and "name". */
+    if (join.is_left_word && join.is_right_word && left.end - left.start > 2 && right.end - right.start > 2)
+        return sl_is_upper(sl_char_at(text, left.start)) && join.is_one_word && right.end - right.start < 4;
+    return join.is_one_word ||
+           (sl_is_upper(sl_char_at(text, left.start)) && (join.is_shorter || join.has_lone_letter));
 }
 
-/* Past a placeholder, tag, entity or link at `at`; `at` if there is none. */
-static int32_t pass_carried(sl_text text, int32_t at) {
+/* An underscore is an accelerator only in a label, which is short and starts with no small letter. */
+static bool is_label(sl_text text) {
+    int spaces = 0;
+    for (size_t at = 0; at < text.length; at++)
+        spaces += text.bytes[at] == ' ';
+    UChar32 first = sl_char_at(text, sl_skip(text, 0, sl_is_space));
+    return spaces < MOST_WORDS && (!sl_is_lower(first) || spaces == 0);
+}
+
+/* Past a placeholder, tag, entity or link at `at`; `at` if there is none. Up to `*read` there is no link. */
+static int32_t pass_carried(sl_text text, int32_t at, int32_t *read) {
     int32_t end = sl_placeholder_at(text, at).span.end;
-    if (end > at || sl_is_wordy(sl_char_before(text, at)))
+    if (end > at || at < *read)
         return end;
     bool is_address;
-    end = sl_address_at(text, at, &is_address);
-    sl_text word = sl_slice(text, (sl_span){at, end});
-    return is_address && (memchr(word.bytes, '/', word.length) || memchr(word.bytes, '.', word.length) ||
-                          memchr(word.bytes, '\\', word.length))
-               ? end
-               : at;
+    *read = sl_address_at(text, at, &is_address);
+    for (int32_t i = at; is_address && i < *read; i++)
+        if (sl_is_one_of(text.bytes[i], "/.\\@"))
+            return *read;
+    return at;
 }
 
 static int32_t pass_character(sl_text text, int32_t at) {
@@ -64,13 +80,13 @@ sl_span sl_accelerator_find(sl_builder *builder, sl_span within) {
     sl_text text = sl_slice(builder->scanned, within);
     sl_span found[2] = {SL_NO_SPAN, SL_NO_SPAN};
     int counts[2] = {0};
-    for (int32_t at = 0, end; at < (int32_t)text.length; at = end) {
-        if ((end = pass_carried(text, at)) > at)
+    for (int32_t at = 0, end, read = 0; at < (int32_t)text.length; at = end) {
+        if ((end = pass_carried(text, at, &read)) > at)
             continue;
         char c = text.bytes[at];
         end = c == '&' || c == '_' ? sl_skip_set(text, at, (char[]){c, 0}) : pass_character(text, at);
-        if ((c != '&' && c != '_') || (end - at) % 2 == 0 || !is_key(sl_char_at(text, end)) ||
-            counts[c == '_'] > 1)
+        if ((c != '&' && c != '_') || (end - at) % 2 == 0 ||
+            !is_key(sl_char_at(builder->markup->raw, within.start + end)) || counts[c == '_'] > 1)
             continue;
         sl_span mark = {end - 1, end};
         if (sl_char_before(text, at) == '(' && sl_char_at(text, end + 1) == ')')
@@ -80,7 +96,7 @@ sl_span sl_accelerator_find(sl_builder *builder, sl_span within) {
         found[c == '_'] = (sl_span){within.start + mark.start, within.start + mark.end};
         counts[c == '_']++;
     }
-    return counts[0] == 1 ? found[0] : counts[1] == 1 ? found[1] : SL_NO_SPAN;
+    return counts[0] == 1 ? found[0] : counts[1] == 1 && is_label(text) ? found[1] : SL_NO_SPAN;
 }
 
 /* Where the mark is, and the key after it. */
@@ -102,8 +118,8 @@ int32_t sl_accelerator_place(const sl_markup *markup, const sl_markup_piece *pie
     UChar32 key = u_tolower(sl_char_at(markup->raw, mark_of(markup, piece) + 1));
     int32_t best = sl_skip_back(target, (int32_t)target.length, is_final_mark);
     int best_rank = 0;
-    for (int32_t at = 0, end; at < (int32_t)target.length; at = end) {
-        if ((end = pass_carried(target, at)) > at)
+    for (int32_t at = 0, end, read = 0; at < (int32_t)target.length; at = end) {
+        if ((end = pass_carried(target, at, &read)) > at)
             continue;
         end = pass_character(target, at);
         UChar32 c = sl_char_at(target, at), before = sl_char_before(target, at);

@@ -43,7 +43,8 @@ typedef struct {
     sl_builder *builder;
     sl_text raw;
     const sl_part *parts;
-    sl_typed_finds finds;
+    sl_span run;          /* the one that is being added */
+    sl_typed_finds finds; /* in it */
     sl_plural_forms source, target, ordinals;
     run runs[MOST_RUNS]; /* the reading so far */
     int readings;
@@ -88,31 +89,68 @@ static void add_literal(adder *a, sl_span raw, sl_text inside, bool in_plural) {
     const char *quote = in_plural || inside.bytes[0] != '#' || inside.length > 1 ? "'" : "";
     piece->spelled =
         spell(a, sl_arena_printf(builder->arena, "%s%.*s%s", quote, (int)inside.length, inside.bytes, quote));
+    builder->markup->rearranged |= inside.length + 2 * strlen(quote) != (size_t)(raw.end - raw.start);
     for (size_t at = 0; at < inside.length; at++) {
         sl_build_plain(builder, piece, (sl_text){inside.bytes + at, 1});
         at += inside.bytes[at] == '\'';
     }
 }
 
-/* Returns the end of what the apostrophe at `at`, which is not shown, begins. */
-static int32_t add_quotation(adder *a, int32_t at, bool in_plural) {
-    int32_t end = at + 1;
-    while (end < (int32_t)a->raw.length && (a->raw.bytes[end] != '\'' || sl_starts_with(a->raw, end, "''")))
+/* A quotation or a doubled apostrophe, from the part for an apostrophe that is not shown. Nothing before
+ * `done` belongs to it. */
+static sl_span quotation_at(const adder *a, const sl_part *part, int32_t done) {
+    int32_t at = part->span.start, end = at + 1, length = (int32_t)a->raw.length;
+    if (at > done && a->raw.bytes[at - 1] == '\'')
+        return (sl_span){at - 1, end};
+    while (end < length && (a->raw.bytes[end] != '\'' || sl_starts_with(a->raw, end, "''")))
         end += 1 + (a->raw.bytes[end] == '\'');
-    sl_span whole = {at, SL_MIN(end + 1, (int32_t)a->raw.length)};
-    add_literal(a, whole, sl_slice(a->raw, (sl_span){at + 1, end}), in_plural);
-    return whole.end;
+    return (sl_span){at, SL_MIN(end + 1, length)};
+}
+
+static sl_span span_of(const adder *a, const sl_part *part, int32_t done) {
+    return part->kind == SL_PART_QUOTE ? quotation_at(a, part, done)
+                                       : (sl_span){part->span.start, a->parts[part->end].span.end};
+}
+
+static void add_apostrophe(adder *a, sl_span raw) {
+    sl_markup_piece *piece = sl_build_piece(a->builder, SL_PIECE_REFERENCE, raw);
+    piece->spelled = "''";
+    a->builder->markup->rearranged |= raw.end - raw.start == 1;
+    sl_build_plain(a->builder, piece, SL_TEXT("'"));
+}
+
+static void add_quotation(adder *a, sl_span raw, bool in_plural) {
+    sl_text text = sl_slice(a->raw, raw);
+    if (sl_text_equal(text, SL_TEXT("''"))) {
+        add_apostrophe(a, raw);
+        return;
+    }
+    size_t closers = 0; /* at the very end of a message it need not be closed */
+    while (text.bytes[text.length - 1 - closers] == '\'')
+        closers++;
+    add_literal(a, raw, (sl_text){text.bytes + 1, text.length - 1 - closers % 2}, in_plural);
+}
+
+/* A lone apostrophe is text only until a brace, a # or another apostrophe comes to stand beside it. */
+static bool is_exposed_apostrophe(const adder *a, int32_t at) {
+    return a->raw.bytes[at] == '\'' &&
+           (at == a->run.start || at + 1 == a->run.end || sl_is_one_of(a->raw.bytes[at - 1], "#}") ||
+            a->raw.bytes[at + 1] == '#');
 }
 
 static int32_t add_text(adder *a, sl_span raw, sl_span accelerator, bool in_plural) {
     for (int32_t at = raw.start; at < raw.end; at++) {
-        if (at < raw.start || !sl_is_one_of(a->raw.bytes[at], in_plural ? "#}" : "}"))
+        bool is_apostrophe = is_exposed_apostrophe(a, at);
+        if (at < raw.start || !(is_apostrophe || sl_is_one_of(a->raw.bytes[at], in_plural ? "#}" : "}")))
             continue;
         raw.start = sl_label_add(a->builder, a->finds, accelerator, (sl_span){raw.start, at});
         if (raw.start > at)
             continue;
         raw.start = at + 1;
-        add_literal(a, (sl_span){at, at + 1}, (sl_text){a->raw.bytes + at, 1}, in_plural);
+        if (is_apostrophe)
+            add_apostrophe(a, (sl_span){at, at + 1});
+        else
+            add_literal(a, (sl_span){at, at + 1}, (sl_text){a->raw.bytes + at, 1}, in_plural);
     }
     return raw.start < raw.end ? sl_label_add(a->builder, a->finds, accelerator, raw) : raw.start;
 }
@@ -125,22 +163,23 @@ static bool repeats_count(const adder *a, int argument, const choice *owner) {
 
 static void add_run(adder *a, run r, const choice *innermost, sl_span accelerator) {
     bool in_plural = innermost && innermost->sample >= 0;
+    /* A typed link could not have the quotes that such a character needs in its new branch. */
+    sl_text text = sl_slice(a->builder->scanned, r.raw);
+    bool is_exposed = r.owner != innermost &&
+                      (memchr(text.bytes, '#', text.length) || memchr(text.bytes, '}', text.length));
+    a->run = r.raw;
+    a->finds = is_exposed ? (sl_typed_finds){0} : sl_typed_scan(a->builder, r.raw);
     int32_t done = r.raw.start;
     for (int i = r.part; a->parts[i].span.start < r.raw.end; i = a->parts[i].end + 1) {
         const sl_part *part = &a->parts[i];
-        sl_span span = {part->span.start, a->parts[part->end].span.end};
-        bool is_doubled =
-            part->kind == SL_PART_QUOTE && span.start > done && a->raw.bytes[span.start - 1] == '\'';
-        span.start -= is_doubled;
-        if (span.start < done || part->kind == SL_PART_OTHER ||
-            (done = add_text(a, (sl_span){done, span.start}, accelerator, in_plural)) > span.start)
+        if (part->span.start < done || part->kind == SL_PART_OTHER)
+            continue;
+        sl_span span = span_of(a, part, done);
+        if ((done = add_text(a, (sl_span){done, span.start}, accelerator, in_plural)) > span.start)
             continue;
         done = span.end;
-        if (is_doubled) {
-            sl_markup_piece *piece = sl_build_piece(a->builder, SL_PIECE_REFERENCE, span);
-            sl_build_plain(a->builder, piece, SL_TEXT("'"));
-        } else if (part->kind == SL_PART_QUOTE) {
-            done = add_quotation(a, span.start, in_plural);
+        if (part->kind == SL_PART_QUOTE) {
+            add_quotation(a, span, in_plural);
         } else if (r.owner && (part->kind == SL_PART_COUNT || repeats_count(a, i, r.owner))) {
             add_sample(a, span, r.owner, part->kind == SL_PART_COUNT && r.owner != innermost);
         } else {
@@ -285,38 +324,20 @@ static void add_from(adder *a, progress so_far, run from, const rest *after) {
         add_from(a, so_far, behind.from, after);
 }
 
-/* For the splitter, an argument is a word that ends as its last branch does, and so is a quotation. */
-static void blank_arguments(const adder *a, char *copy) {
-    for (int i = 1; i < a->parts[0].end; i = a->parts[i].end + 1) {
-        const sl_part *part = &a->parts[i];
-        sl_span span = {part->span.start, a->parts[part->end].span.end};
-        if (part->end == i)
+/* Arguments and quotations become words, so that no sentence or typed markup begins or ends inside one. With
+ * `whole` so do plurals and selects, which then end as their last branch does. */
+static void blank_parts(const adder *a, char *copy, bool whole) {
+    int32_t done = 0;
+    for (const sl_part *part = a->parts + 1; part < a->parts + a->parts[0].end; part++) {
+        bool chooses = has_branches(part->kind);
+        if (part->span.start < done || !(part->kind == SL_PART_QUOTE || part->kind == SL_PART_COUNT ||
+                                         part->kind == SL_PART_ARGUMENT || (chooses && whole)))
             continue;
+        sl_span span = span_of(a, part, done);
         memset(copy + span.start, 'X', (size_t)(span.end - span.start));
-        char last = a->raw.bytes[a->parts[part->end - 1].span.start - 1];
-        if (has_branches(part->kind) && sl_is_one_of(last, ".!?"))
+        if (chooses && sl_is_one_of(a->raw.bytes[a->parts[part->end - 1].span.start - 1], ".!?"))
             copy[span.end - 1] = '!';
-    }
-    for (int i = 1; i < a->parts[0].end; i = a->parts[i].end + 1) {
-        int32_t at = a->parts[i].span.start;
-        if (a->parts[i].kind == SL_PART_QUOTE && copy[at] == '\'' && sl_is_one_of(copy[at + 1], "{}"))
-            for (copy[at++] = 'X'; at < (int32_t)a->raw.length && copy[at - 1] != '\1'; at++)
-                copy[at] = copy[at] == '\'' ? '\1' : 'X';
-    }
-}
-
-/* Typed markup pairs up only within one run, since empty lines stand where the branches part. */
-static void blank_syntax(const adder *a, char *copy) {
-    for (int i = 1; i < a->parts[0].end; i++) {
-        if (!has_branches(a->parts[i].kind))
-            continue;
-        int32_t from = a->parts[i].span.start;
-        for (int k = i + 1; k <= a->parts[i].end; k = a->parts[k].end + 1) {
-            if (a->parts[k].kind != SL_PART_BRANCH && k < a->parts[i].end)
-                continue;
-            memset(copy + from, '\n', (size_t)(a->parts[k].span.end - from));
-            from = a->parts[a->parts[k].end].span.start;
-        }
+        done = span.end;
     }
 }
 
@@ -343,13 +364,12 @@ sl_status sl_branches_add(sl_builder *builder, const sl_pattern *pattern, sl_err
         !sl_plural_forms_of(options->target_lang, false, &a.target) ||
         !sl_plural_forms_of(options->source_lang, true, &a.ordinals))
         return sl_no_memory(error);
-    blank_arguments(&a, words);
-    blank_syntax(&a, runs);
+    blank_parts(&a, words, true);
+    blank_parts(&a, runs, false);
     sl_splitter splitter = {.text = {words, a.raw.length}, .language = options->source_lang};
     sl_spans sentences = {0};
     if (!sl_split_sentences(&splitter, sl_whole(a.raw), INT32_MAX, &builder->scratch, &sentences))
         return sl_no_memory(error);
-    a.finds = options->typed ? sl_typed_scan(builder) : (sl_typed_finds){0};
     builder->markup->has_blocks = true;
     add_sentences(&a, sentences);
     if (a.is_too_large)

@@ -67,9 +67,7 @@ sl_status sl_pattern_parse(sl_text text, sl_part *(*allocate)(void *user, int co
         return SL_NO_MEMORY;
     if (U_FAILURE(status)) {
         pattern->fault = offsets.byte_of(place.offset);
-        pattern->cause = status == U_UNMATCHED_BRACES          ? sl_pattern::SL_FAULT_BRACES
-                         : status == U_DEFAULT_KEYWORD_MISSING ? sl_pattern::SL_FAULT_NO_OTHER
-                                                               : sl_pattern::SL_FAULT_SYNTAX;
+        pattern->lacks_other = status == U_DEFAULT_KEYWORD_MISSING;
         return status == U_INDEX_OUTOFBOUNDS_ERROR ? SL_TOO_LARGE : SL_INVALID;
     }
     pattern->count = parsed.countParts();

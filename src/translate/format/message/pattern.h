@@ -32,12 +32,8 @@ typedef struct {
 typedef struct {
     sl_part *parts;
     int count;
-    int32_t fault; /* after SL_INVALID: the byte at which the faulty construct starts */
-    enum {
-        SL_FAULT_SYNTAX,
-        SL_FAULT_BRACES,
-        SL_FAULT_NO_OTHER
-    } cause;
+    int32_t fault;    /* after SL_INVALID: the byte at which the faulty construct starts */
+    bool lacks_other; /* or a plural or select has no such branch; ICU does not say which */
 } sl_pattern;
 
 /* It recurses, so the caller bounds the nesting. SL_OK, SL_INVALID, SL_TOO_LARGE or SL_NO_MEMORY.

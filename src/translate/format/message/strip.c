@@ -7,7 +7,7 @@
 #include "translate/format/message/put.h"
 #include "translate/format/places.h"
 
-/* ICU's parser recurses for each, and knows better than find_too_deep which of them are in quotes. */
+/* ICU's parser recurses for each, and knows better than survey_braces which of them are in quotes. */
 enum {
     MOST_BRACES = 1024
 };
@@ -16,52 +16,77 @@ static bool is_in_name(UChar32 c) {
     return sl_is_wordy(c) || sl_is_one_of(c, "_.-");
 }
 
+static bool starts_choice(sl_text text, int32_t brace) {
+    int32_t name = sl_skip(text, brace + 1, sl_is_space), name_end = sl_skip(text, name, is_in_name);
+    int32_t comma = sl_skip(text, name_end, sl_is_space);
+    if (name == name_end || sl_char_at(text, comma) != ',')
+        return false;
+    int32_t type = sl_skip(text, comma + 1, sl_is_space);
+    return sl_is_listed(sl_slice(text, (sl_span){type, sl_skip(text, type, sl_is_wordy)}),
+                        " plural select selectordinal ");
+}
+
 /* Any other string is no ICU message, so that gettext's apostrophes and braces mean only themselves. */
 static bool has_choice(sl_text text) {
-    for (int32_t at = 0; at < (int32_t)text.length; at++) {
-        if (text.bytes[at] != '{')
-            continue;
-        int32_t name = sl_skip(text, at + 1, sl_is_space), name_end = sl_skip(text, name, is_in_name);
-        int32_t comma = sl_skip(text, name_end, sl_is_space);
-        if (name == name_end || sl_char_at(text, comma) != ',')
-            continue;
-        int32_t type = sl_skip(text, comma + 1, sl_is_space);
-        if (sl_is_listed(sl_slice(text, (sl_span){type, sl_skip(text, type, sl_is_wordy)}),
-                         " plural select selectordinal "))
+    for (int32_t at = 0; at < (int32_t)text.length; at++)
+        if (text.bytes[at] == '{' && starts_choice(text, at))
             return true;
-    }
     return false;
 }
 
-/* -1 when no brace is too deep. It also finds the last that is not closed, since ICU does not say. */
-static int32_t find_too_deep(sl_text text, int32_t *unclosed) {
-    int32_t open[SL_MESSAGE_DEEPEST];
-    int depth = 0;
-    for (int32_t at = 0, quoted = false; at < (int32_t)text.length; at++) {
-        char c = text.bytes[at];
-        if (c == '\'' && sl_char_at(text, at + 1) == '\'')
-            at++;
-        else if (c == '\'')
-            quoted = !quoted && sl_is_one_of(sl_char_at(text, at + 1), "{}#|");
-        else if (c == '{' && depth == SL_MESSAGE_DEEPEST)
-            return at;
-        else if (c == '{' && !quoted)
-            open[depth++] = at;
-        else if (c == '}' && !quoted && depth > 0)
-            depth--;
-    }
-    *unclosed = depth ? open[depth - 1] : 0;
-    return -1;
+/* The places of faults that ICU's parser names without a place, or does not survive. Each is -1 if it is not.
+ */
+typedef struct {
+    int32_t too_deep, unclosed, without_other;
+    int braces;
+} survey;
+
+static bool follows_other(sl_text text, int32_t brace) {
+    int32_t end = sl_skip_back(text, brace, sl_is_space);
+    return sl_text_equal(sl_slice(text, (sl_span){sl_skip_back(text, end, is_in_name), end}),
+                         SL_TEXT("other"));
 }
 
-static sl_status refuse(const sl_pattern *pattern, sl_text text, int32_t unclosed, sl_error *error) {
-    const char *causes[] = {[SL_FAULT_SYNTAX] = "bad syntax in what starts",
-                            [SL_FAULT_BRACES] = "nothing closes the brace",
-                            [SL_FAULT_NO_OTHER] = "there is no branch \"other\" in the plural or select"};
-    sl_line_place place =
-        sl_line_place_of(text, pattern->cause == SL_FAULT_BRACES ? unclosed : pattern->fault);
+static survey survey_braces(sl_text text) {
+    survey found = {-1, -1, -1, 0};
+    struct {
+        int32_t at;
+        bool lacks_other;
+    } open[SL_MESSAGE_DEEPEST + 1] = {{-1, false}};
+    int depth = 0;
+    for (int32_t at = 0, quoted = false; at < (int32_t)text.length && found.too_deep < 0; at++) {
+        char c = text.bytes[at];
+        found.braces += c == '{';
+        if (c == '\'' && sl_char_at(text, at + 1) == '\'') {
+            at++;
+        } else if (c == '\'') {
+            quoted = !quoted && sl_is_one_of(sl_char_at(text, at + 1), depth ? "{}#" : "{}");
+        } else if (c == '{' && !quoted && depth == SL_MESSAGE_DEEPEST) {
+            found.too_deep = at;
+        } else if (c == '{' && !quoted) {
+            open[depth++].lacks_other &= !follows_other(text, at);
+            open[depth].at = at;
+            open[depth].lacks_other = starts_choice(text, at);
+        } else if (c == '}' && !quoted && depth > 0) {
+            if (open[depth].lacks_other && found.without_other < 0)
+                found.without_other = open[depth].at;
+            depth--;
+        }
+    }
+    found.unclosed = open[depth].at;
+    return found;
+}
+
+static sl_status refuse(const sl_pattern *pattern, sl_text text, survey found, sl_error *error) {
+    bool lacks_other = pattern->lacks_other && found.without_other >= 0;
+    sl_line_place place = sl_line_place_of(text, found.unclosed >= 0 ? found.unclosed
+                                                 : lacks_other       ? found.without_other
+                                                                     : pattern->fault);
     return sl_fail(error, SL_INVALID, "text is not a well-formed ICU message: %s at line %d, column %d",
-                   causes[pattern->cause], place.line, place.column);
+                   found.unclosed >= 0 ? "nothing closes the brace"
+                   : lacks_other       ? "there is no branch \"other\" in the plural or select"
+                                       : "there is bad syntax in what starts",
+                   place.line, place.column);
 }
 
 static sl_part *allocate_parts(void *arena, int count) {
@@ -70,32 +95,28 @@ static sl_part *allocate_parts(void *arena, int count) {
 
 static sl_status strip_pattern(sl_builder *builder, sl_error *error) {
     sl_text text = builder->markup->raw;
-    int32_t unclosed = 0, too_deep = find_too_deep(text, &unclosed);
-    sl_line_place place = sl_line_place_of(text, too_deep);
-    if (too_deep >= 0)
+    survey found = survey_braces(text);
+    sl_line_place place = sl_line_place_of(text, found.too_deep);
+    if (found.too_deep >= 0)
         return sl_fail(
             error, SL_TOO_LARGE,
             "text has more than the limit of %d levels of braces in a message, at line %d, column %d",
             SL_MESSAGE_DEEPEST, place.line, place.column);
-    int braces = 0;
-    for (size_t at = 0; at < text.length; at++)
-        braces += text.bytes[at] == '{';
-    if (braces > MOST_BRACES)
+    if (found.braces > MOST_BRACES)
         return sl_fail(error, SL_TOO_LARGE, "text has %d opening braces, and the limit is %d in a message",
-                       braces, MOST_BRACES);
+                       found.braces, MOST_BRACES);
     sl_pattern pattern;
     sl_status status = sl_pattern_parse(text, allocate_parts, &builder->scratch, &pattern);
     if (status == SL_NO_MEMORY)
         return sl_no_memory(error);
-    return status == SL_OK ? sl_branches_add(builder, &pattern, error)
-                           : refuse(&pattern, text, unclosed, error);
+    return status == SL_OK ? sl_branches_add(builder, &pattern, error) : refuse(&pattern, text, found, error);
 }
 
 sl_status sl_message_strip(sl_builder *builder, sl_error *error) {
     sl_text text = builder->markup->raw;
     if (has_choice(text))
         return strip_pattern(builder, error);
-    sl_typed_finds finds = builder->options.typed ? sl_typed_scan(builder) : (sl_typed_finds){0};
+    sl_typed_finds finds = sl_typed_scan(builder, sl_whole(builder->markup->raw));
     sl_span accelerator = sl_accelerator_find(builder, sl_whole(text));
     if (accelerator.start < 0 && !finds.has_markup)
         return SL_OK;

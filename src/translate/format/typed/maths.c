@@ -31,7 +31,7 @@ static int32_t find_closer(sl_text text, int32_t start, sl_text open, sl_text cl
 static int32_t inline_end(sl_text text, int32_t start) {
     UChar32 first = sl_char_at(text, start + 1);
     if (first < 0 || sl_is_space(first) || sl_is_one_of(first, ",.;:)") ||
-        sl_is_in_word(sl_char_before(text, start)))
+        (sl_is_in_word(sl_char_before(text, start)) && !sl_starts_with(text, SL_MAX(start - 2, 0), "\\N")))
         return start;
     int32_t at = start + 1, limit = (int32_t)SL_MIN(text.length, (size_t)start + LONGEST_INLINE);
     while (at < limit && !sl_is_one_of(text.bytes[at], "$\r\n"))

@@ -81,28 +81,34 @@ static int32_t enclosed(sl_text text, int32_t at, char close) {
     return at;
 }
 
+/* The character before `at`, where a subtitle's break counts as a space. */
+static UChar32 read_before(const scanner *s, int32_t at) {
+    const sl_typed_find *last = s->finds.count ? &s->finds.items[s->finds.count - 1] : NULL;
+    return last && last->kind == SL_TYPED_BREAK && last->span.end == at ? ' ' : sl_char_before(s->text, at);
+}
+
 /* Unlike Markdown, it takes no mark inside a word, so that 2*3*4 and file*.txt stay text. */
 static int32_t emphasis(scanner *s, int32_t at) {
     sl_text text = s->text;
     sl_span run = {at, sl_skip_set(text, at, (char[]){text.bytes[at], 0})};
     sl_text mark = sl_slice(text, run);
-    UChar32 before = sl_char_before(text, at), after = sl_char_at(text, run.end);
+    UChar32 before = read_before(s, at), after = sl_char_at(text, run.end);
     if (mark.length > LONGEST_RUN || before == '\\' || (mark.bytes[0] == '~' && mark.length != 2))
         return run.end;
     int depth = find_opener(s, mark);
-    if (depth >= 0 && !sl_is_space(before) && !sl_is_in_word(after) && !s->builder->failed &&
-        sl_has_letter(sl_slice(text, (sl_span){s->finds.items[s->open[depth].find].span.end, at})))
+    if (depth >= 0 && !sl_is_space(before) && !sl_is_in_word(after))
         return add_closer(s, depth, run, SL_ROLE_EMPHASIS);
-    if (after >= 0 && !sl_is_space(after) && !sl_is_one_of(after, ".,;:)/") && !sl_is_in_word(before) &&
-        !sl_is_one_of(before, "./)")) {
+    bool is_pattern = mark.length == 1 && after == '.'; /* *.txt */
+    if (after >= 0 && !sl_is_space(after) && !sl_is_one_of(after, ",;:)/") && !is_pattern &&
+        !sl_is_in_word(before) && !sl_is_one_of(before, "./)")) {
         s->depth = depth >= 0 ? depth : s->depth; /* the earlier one was no opener after all */
         return add_opener(s, run, mark, SL_TYPED_TEXT);
     }
     return run.end;
 }
 
-/* The text up to [/name] is no prose. */
-static int32_t bbcode_literal_end(sl_text text, sl_text name, int32_t at) {
+/* Past the [/name] that closes a tag which ends at `at`; -1 if another [name] comes first. */
+static int32_t bbcode_end(sl_text text, sl_text name, int32_t at) {
     for (int32_t limit = (int32_t)SL_MIN(text.length, (size_t)at + LONGEST_CODE); at < limit; at++) {
         if (text.bytes[at] != '[')
             continue;
@@ -128,25 +134,21 @@ static int32_t bbcode(scanner *s, int32_t at) {
                       sl_is_one_of(text.bytes[end], "= "))))
         return at;
     if (sl_is_listed(name, " * list quote center left right table tr td th li ul ol hr br "))
-        return closes || !is_bare || sl_is_listed(name, " * hr br ") ||
-                       bbcode_literal_end(text, name, tag.end) >= 0
+        return closes || !is_bare || sl_is_listed(name, " * hr br ") || bbcode_end(text, name, tag.end) >= 0
                    ? add(s, SL_TYPED_EDGE, tag)
                    : at;
-    if (closes)
-        return find_opener(s, name) >= 0 ? add_closer(s, find_opener(s, name), tag, SL_ROLE_NONE)
-                                         : add(s, SL_TYPED_POINT, tag);
     bool is_literal = sl_is_listed(name, " code pre php img youtube video noparse ") ||
                       (is_bare && sl_is_listed(name, " url email "));
-    int32_t literal_end = is_literal ? bbcode_literal_end(text, name, tag.end) : -1;
-    if (literal_end >= 0)
-        return add(s, SL_TYPED_KEPT, (sl_span){at, literal_end});
-    if (is_bare && sl_char_at(text, tag.end) == '[' && sl_char_at(text, tag.end + 1) != '/' &&
-        bbcode_literal_end(text, name, tag.end) < 0)
-        return at; /* [text][label] */
-    bool is_known = sl_is_listed(name, " color size font url spoiler ")
-                        ? !is_bare
-                        : bbcode_literal_end(text, name, tag.end) >= 0;
-    return add_opener(s, tag, name, is_known ? SL_TYPED_POINT : SL_TYPED_TEXT);
+    bool is_known = is_literal || sl_is_listed(name, " b i u s sub sup color size font url email spoiler ");
+    if (closes && find_opener(s, name) >= 0)
+        return add_closer(s, find_opener(s, name), tag, SL_ROLE_NONE);
+    if (closes)
+        return is_known ? add(s, SL_TYPED_POINT, tag) : at;
+    int32_t closer_end = is_known ? bbcode_end(text, name, tag.end) : -1;
+    if (is_literal && closer_end >= 0)
+        return add(s, SL_TYPED_KEPT, (sl_span){at, closer_end});
+    bool is_certain = closer_end >= 0 || (is_known && !is_bare);
+    return add_opener(s, tag, name, is_certain ? SL_TYPED_POINT : SL_TYPED_TEXT);
 }
 
 static int32_t open_bracket(scanner *s, int32_t at) {
@@ -157,7 +159,7 @@ static int32_t open_bracket(scanner *s, int32_t at) {
         return add(s, SL_TYPED_POINT, (sl_span){at, end});
     if ((end = bbcode(s, at)) > at)
         return end;
-    if (sl_is_in_word(sl_char_before(s->text, at)) || sl_is_one_of(sl_char_before(s->text, at), "])"))
+    if (sl_is_in_word(read_before(s, at)) || sl_is_one_of(sl_char_before(s->text, at), "])"))
         return at + 1; /* an index */
     return add_opener(s, (sl_span){at, at + 1}, SL_TEXT("["), SL_TYPED_TEXT);
 }
@@ -259,7 +261,9 @@ static int32_t pass_word(scanner *s, int32_t at) {
         return escape;
     while (end > at + 1 && sl_is_one_of(text.bytes[end - 1], ".:-"))
         end--;
-    while (end > at + 1 && sl_is_one_of(text.bytes[end - 1], "_~") && s->depth > 0)
+    for (int count = 0;
+         count < LONGEST_RUN && s->depth > 0 && end > at + 1 && sl_is_one_of(text.bytes[end - 1], "_~");
+         count++)
         end--;
     return end;
 }
@@ -304,12 +308,12 @@ static int32_t read_markup(scanner *s, int32_t at) {
     }
 }
 
-sl_typed_finds sl_typed_scan(sl_builder *builder) {
-    scanner s = {.builder = builder, .text = builder->scanned};
+sl_typed_finds sl_typed_scan(sl_builder *builder, sl_span within) {
+    scanner s = {.builder = builder, .text = {builder->scanned.bytes, (size_t)within.end}};
     bool may_have_markup = false;
-    for (size_t at = 0; at < s.text.length && !may_have_markup; at++)
+    for (int32_t at = within.start; builder->options.typed && at < within.end && !may_have_markup; at++)
         may_have_markup = sl_is_one_of(s.text.bytes[at], "*_~[$\\");
-    for (int32_t at = 0; may_have_markup && at < (int32_t)s.text.length && !builder->failed;) {
+    for (int32_t at = within.start; may_have_markup && at < within.end && !builder->failed;) {
         int32_t end = read_markup(&s, at);
         at = end > at ? end : pass_word(&s, at);
     }

@@ -28,7 +28,8 @@ typedef struct {
     bool has_markup;
 } sl_typed_finds;
 
-/* Reads `builder->scanned`. The finds last as long as the builder, which notes a failure. */
-sl_typed_finds sl_typed_scan(sl_builder *builder);
+/* Reads a stretch of `builder->scanned`, if its options ask for that. The finds last as long as the builder,
+ * which notes a failure. */
+sl_typed_finds sl_typed_scan(sl_builder *builder, sl_span within);
 
 #endif

@@ -84,7 +84,7 @@ int32_t sl_typed_add(sl_builder *builder, sl_typed_finds finds, sl_span raw) {
 sl_status sl_typed_strip(sl_builder *builder, sl_error *error) {
     static const sl_notation typed = {.pad = sl_emphasis_padding};
     (void)error; /* what is no markup is text */
-    sl_typed_finds finds = builder->options.typed ? sl_typed_scan(builder) : (sl_typed_finds){0};
+    sl_typed_finds finds = sl_typed_scan(builder, sl_whole(builder->markup->raw));
     builder->notation = &typed;
     if (finds.has_markup)
         sl_typed_add(builder, finds, sl_whole(builder->markup->raw));

@@ -48,6 +48,13 @@ static sl_xml_token *add_token(reader *r, sl_xml_kind kind) {
     return &tokens[content->count++];
 }
 
+static uint32_t hash_of(const char *value) {
+    uint32_t hash = 1;
+    for (; *value; value++)
+        hash = hash * 31 + (unsigned char)*value;
+    return hash;
+}
+
 static void read_attribute(sl_xml_token *token, const char *name, const char *value) {
     const char *colon = strchr(name, ':'), *local = colon ? colon + 1 : name;
     if (strcmp(local, "translate") == 0 || strcmp(local, "translatable") == 0)
@@ -55,6 +62,8 @@ static void read_attribute(sl_xml_token *token, const char *name, const char *va
             !strcmp(value, "no") || !strcmp(value, "false") ? SL_TRANSLATE_NO : SL_TRANSLATE_YES;
     if (strcmp(name, "mtype") == 0 && strcmp(value, "protected") == 0)
         token->translate = SL_TRANSLATE_NO;
+    if (!strcmp(name, "rid") || !strcmp(name, "startRef") || (!strcmp(name, "id") && !token->key))
+        token->key = hash_of(value);
     token->keeps_lines |= strcmp(name, "xml:space") == 0 && strcmp(value, "preserve") == 0;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     sl_xml_kind kind;
     sl_span raw, name;
     sl_html_translate translate;
+    uint32_t key;     /* a hash of what ties one of XLIFF's codes to its partner; 0: it has none */
     bool keeps_lines; /* xml:space="preserve" */
     bool has_text;    /* of its own, beside any elements */
 } sl_xml_token;

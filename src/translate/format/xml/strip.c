@@ -13,6 +13,16 @@ typedef enum {
     SKIPPED, /* in a block that is not translated */
 } text_mode;
 
+enum {
+    MOST_CODES = 32
+};
+
+/* One of XLIFF's codes that opens a stretch, as <bpt> does. */
+typedef struct {
+    int piece, depth;
+    uint32_t key;
+} code;
+
 typedef struct {
     int opener;
     text_mode mode;
@@ -26,6 +36,8 @@ typedef struct {
     int32_t done; /* byte */
     element open[SL_XML_DEEPEST + 1];
     int depth;
+    code codes[MOST_CODES];
+    int code_count;
 } stripper;
 
 static sl_reference read_reference(sl_text text) {
@@ -76,7 +88,7 @@ static unsigned traits_of(sl_text name) {
 }
 
 static bool is_xliff_inline(sl_text name) {
-    return sl_is_listed(name, " g x bx ex ph bpt ept it mrk pc sc ec sm em cp xliff:g ");
+    return sl_is_listed(name, " g x bx ex ph bpt ept it mrk pc sc ec sm cp xliff:g ");
 }
 
 static void add_text(stripper *s, int32_t end) {
@@ -109,23 +121,52 @@ static bool stands_for_word(sl_text raw, sl_span span) {
             sl_char_before(raw, span.start) >= 0x80);
 }
 
-/* XLIFF's tags for the markup of the original: <bpt>&lt;b&gt;</bpt> and the like hold no prose. Angular
- * writes <x id="START_BOLD_TEXT"/> for a tag, and <x id="INTERPOLATION"/> for a value. */
-static bool add_native_code(stripper *s, const sl_xml_token *token) {
+static bool holds(sl_text text, const char *part) {
+    return memmem(text.bytes, text.length, part, strlen(part));
+}
+
+/* Where two codes enclose words as an element could, they move as its tags would. A key of 0, or one that no
+ * opener has, takes the last. */
+static bool close_code(stripper *s, uint32_t key, sl_span raw) {
+    int last = s->code_count - 1, found = last;
+    if (last < 0 || s->codes[last].depth != s->depth || s->builder->failed)
+        return false;
+    while (key && found >= 0 && s->codes[found].key != key)
+        found--;
+    if (found >= 0 && found < last) { /* they cross, so neither can */
+        while (s->code_count > found && s->codes[s->code_count - 1].depth == s->depth)
+            s->code_count--;
+        return false;
+    }
+    s->builder->markup->pieces[s->codes[last].piece].kind = SL_PIECE_OPEN;
+    sl_build_close(s->builder, s->codes[--s->code_count].piece, SL_PIECE_CLOSE, raw);
+    return true;
+}
+
+/* XLIFF's codes for the markup of the original, such as <bpt>&lt;b&gt;</bpt>, hold no prose. Angular writes
+ * <x id="START_BOLD_TEXT"/> for a tag, and <x id="INTERPOLATION"/> for a value. */
+static bool add_code(stripper *s, const sl_xml_token *token) {
     sl_text name = name_of(s, token), raw = s->builder->markup->raw;
-    if (!sl_is_listed(name, " ph bpt ept it ") && !(token->kind == SL_XML_EMPTY && sl_is_listed(name, " x ")))
+    if (!sl_is_listed(name, " ph bpt ept it ") &&
+        !(token->kind == SL_XML_EMPTY && sl_is_listed(name, " x bx ex sc ec sm em ")))
         return false;
     sl_span whole = {token->raw.start, pass_element(s, token).end};
     sl_text tag = sl_slice(raw, whole);
-    bool is_tag = memmem(tag.bytes, tag.length, "\"START_", 7) ||
-                  memmem(tag.bytes, tag.length, "\"CLOSE_", 7) || memmem(tag.bytes, tag.length, ">&lt;", 5);
-    if (sl_is_listed(name, " ph x ") && !is_tag && stands_for_word(raw, whole)) {
+    bool opens = sl_is_listed(name, " bpt bx sc sm ") || holds(tag, "\"START_");
+    bool closes = sl_is_listed(name, " ept ex ec em ") || holds(tag, "\"CLOSE_");
+    if (closes && close_code(s, token->key, whole))
+        return true;
+    if (!opens && !closes && sl_is_listed(name, " ph x ") && !holds(tag, ">&lt;") &&
+        stands_for_word(raw, whole)) {
         sl_build_kept(s->builder, whole, whole, SL_ROLE_NONE);
         return true;
     }
-    sl_markup_piece *piece = sl_build_piece(s->builder, SL_PIECE_POINT, whole);
     if (sl_builder_parts_words(s->builder, whole.end))
-        sl_build_space(s->builder, piece);
+        sl_build_space(s->builder,
+                       sl_build_piece(s->builder, SL_PIECE_SPACE, (sl_span){whole.start, whole.start}));
+    if (opens && s->code_count < MOST_CODES)
+        s->codes[s->code_count++] = (code){s->builder->markup->piece_count, s->depth, token->key};
+    sl_build_piece(s->builder, SL_PIECE_POINT, whole);
     return true;
 }
 
@@ -138,7 +179,7 @@ static void add_element(stripper *s, const sl_xml_token *token) {
     bool is_code = token->translate == SL_TRANSLATE_NO ||
                    (token->translate != SL_TRANSLATE_YES &&
                     (parent->mode == SKIPPED || traits & (SL_ELEMENT_CODE | SL_ELEMENT_PREFORMATTED)));
-    if (!is_block && add_native_code(s, token))
+    if (!is_block && add_code(s, token))
         return;
     if (!is_block && is_code && token->kind == SL_XML_START) {
         sl_span end = pass_element(s, token), whole = {token->raw.start, end.end};
@@ -169,6 +210,8 @@ static void add_token(stripper *s, const sl_xml_token *token) {
     if (token->kind == SL_XML_START || token->kind == SL_XML_EMPTY) {
         add_element(s, token);
     } else if (token->kind == SL_XML_END) {
+        while (s->code_count && s->codes[s->code_count - 1].depth == s->depth)
+            s->code_count--;
         element closed = s->open[s->depth--];
         sl_markup_piece *piece = sl_build_close(builder, closed.opener, SL_PIECE_CLOSE, token->raw);
         if (closed.is_block)
