@@ -4,7 +4,8 @@
     alignment.py google-t5/t5-small --set fr en-fr.txt en-fr.gold --set ro en-ro.txt en-ro.gold
 
 A text file has `source ||| target` on each line. Its gold file has that pair's links, `1-2` for a sure
-one and `1p2` for a possible one.
+one and `1p2` for a possible one. Every fit starts from the default link network, so for the sets that it has
+seen, models/recipe/networks gives the fair figures.
 """
 
 import argparse
@@ -70,7 +71,16 @@ def calibrate(options: argparse.Namespace, pairs: list[Pair], folder: Path) -> N
 
 @contextmanager
 def daemon(options: argparse.Namespace, folder: Path) -> Iterator[str]:
-    command = [options.binary, "serve", options.model, "--port", "0", "--profile-dir", str(folder)]
+    command = [
+        options.binary,
+        "serve",
+        options.model,
+        *options.reverse,
+        "--port",
+        "0",
+        "--profile-dir",
+        str(folder),
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             found = re.search(r"http://\S+:\d+", process.stdout.readline() if process.stdout else "")
@@ -125,6 +135,7 @@ def read_options() -> argparse.Namespace:
         "pairs: on the other folds' pairs, with no gold\nsources: on their source sentences alone\n"
         "installed: fit nothing; the shipped profile may have seen these pairs",
     )
+    parser.add_argument("--reverse", nargs=1, default=[], metavar="MODEL", help="serve this one too")
     parser.add_argument("--folds", type=int, default=3)
     parser.add_argument("--gold-base", type=int, choices=[0, 1], default=1)
     parser.add_argument(

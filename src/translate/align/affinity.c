@@ -8,6 +8,8 @@
 #include <math.h>
 
 static const float PINNED = 100;
+static const float BEYOND_DOUBT =
+    0.95f;                          /* a small word so linked is part of a set phrase, as in "tandis que" */
 static const float UNLINKED = 0.1f; /* what a word with no partner costs a run */
 
 /* A word with no candidate follows the attention, or else keeps its place. */
@@ -125,9 +127,9 @@ static bool joins_words(sl_text neighbour) {
 /* An article, a particle or an auxiliary that the target language adds. It links to its noun or verb, but
  * whoever marks "debt" means "dette" and not "de la dette". The "e" of "e-mail" and the "km" of "20km" are
  * not such. */
-static bool is_helper(const sl_alignment *alignment, int target, int source) {
+static bool is_helper(const sl_alignment *alignment, int target, ties found) {
     const sl_word *word = &alignment->target_words[target];
-    sl_text text = word->plain, from = alignment->source_words[source].plain;
+    sl_text text = word->plain, from = alignment->source_words[found.source].plain;
     UChar32 first = sl_char_at(text, 0), last = sl_char_before(text, (int32_t)text.length);
     if (last == '\'' || last == 0x2019)
         return true;
@@ -137,8 +139,8 @@ static bool is_helper(const sl_alignment *alignment, int target, int source) {
     bool is_joined = touches_last || touches_next;
     bool is_copied =
         sl_is_digit(sl_char_at(from, 0)) && memmem(from.bytes, from.length, text.bytes, text.length);
-    return sl_is_small_word(text) && !sl_is_digit(first) && !(target > 0 && sl_is_upper(first)) &&
-           !is_joined && !is_copied;
+    return found.inside < BEYOND_DOUBT && sl_is_small_word(text) && !sl_is_digit(first) &&
+           !(target > 0 && sl_is_upper(first)) && !is_joined && !is_copied;
 }
 
 float sl_affinity_score(const sl_affinity *affinity, int target, sl_span sources) {
@@ -155,7 +157,7 @@ float sl_affinity_score(const sl_affinity *affinity, int target, sl_span sources
         return size * (found.leading - found.outside / 2 - 0.25f);
     }
     float margin = found.inside - found.outside - 0.5f;
-    return margin > 0 && !is_helper(alignment, target, found.source)
+    return margin > 0 && !is_helper(alignment, target, found)
                ? margin
                : fminf(found.inside - found.outside, 0) - UNLINKED;
 }
