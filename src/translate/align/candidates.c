@@ -187,9 +187,15 @@ static bool describe_pairs(const builder *b, sl_arena *arena) {
     return true;
 }
 
+static float count_votes(const sl_vote *vote, int shift, const float *values /* [views] */) {
+    int heads = vote->views.heads.count, own = shift * heads, other = !shift * heads;
+    float trust = vote->trust[shift], sum = trust * sl_sum_products(vote->parts + own, values + own, heads);
+    return trust < 1 ? sum + (1 - trust) * sl_sum_products(vote->parts + other, values + other, heads) : sum;
+}
+
 static bool describe_views(const builder *b, const sl_vote *vote, sl_arena *arena) {
     sl_graph *graph = &b->candidates->graph;
-    int count = vote->views.count, heads = count / 2;
+    int count = vote->views.count;
     float *roots = SL_NEW(arena, float, 2 * count), *shares = roots + count;
     for (int node = 0; roots && node < graph->count; node++) {
         float *inputs = graph->inputs + (size_t)node * b->shape.inputs;
@@ -197,10 +203,9 @@ static bool describe_views(const builder *b, const sl_vote *vote, sl_arena *aren
                       roots, shares);
         for (int view = 0; view < count; view++)
             roots[view] = sqrtf(roots[view]);
-        for (int shift = 0, first = 0; shift < 2; shift++, first += heads) {
-            float *voted = inputs + AGREEING + VOTED * shift;
-            float share = sl_sum_products(vote->parts + first, shares + first, heads);
-            voted[0] = 2 * sl_sum_products(vote->parts + first, roots + first, heads);
+        for (int shift = 0; shift < 2; shift++) {
+            float *voted = inputs + AGREEING + VOTED * shift, share = count_votes(vote, shift, shares);
+            voted[0] = 2 * count_votes(vote, shift, roots);
             voted[1] = 2 * share;
             voted[2] = logf(share + 0.003f) / 2 + 1.5f;
         }

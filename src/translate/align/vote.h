@@ -9,6 +9,9 @@
 typedef struct {
     sl_views views;
     float *parts; /* [views.count]: the unshifted ones sum to 1, and so do the shifted */
+    /* From 0 to 1, of the unshifted views and of the shifted. Where one kind hardly agrees with the mix, as a
+     * recurrent model's only head does not when it is shifted, the other kind votes in its place. */
+    float trust[2];
 } sl_vote;
 
 /* Weighs the views, and blends them into `evidence`. False when memory runs out. */
