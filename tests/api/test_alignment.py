@@ -99,7 +99,8 @@ def test_a_profile_is_found_by_the_weights_under_any_name(profile, tmp_path, toy
         ({"alignment_heads": [{"layer": 7, "head": 0, "shift": True, "weight": 1}]}, "layer is 7"),
         ({"version": 1, "link_weights": {"bais": 1}}, "link_weights"),
         ({"link_weights": {"bias": 1}}, "belong to version 1"),
-        ({"network": [0.5, 1]}, "network must be a list of"),
+        ({"network": [0.5, 1]}, "in base64"),
+        ({"network": "AAAAAA=="}, "in base64"),
     ],
 )
 def test_a_faulty_profile_is_named(profile, tmp_path, change, cause):

@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
+#include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,24 +55,28 @@ static sl_status read_link_weights(json_t *named, float *weights, sl_error *erro
     return SL_OK;
 }
 
-static sl_status read_network(const sl_model *model, const json_t *list, sl_arena *arena, sl_network *network,
-                              sl_error *error) {
+static sl_status read_network(const sl_model *model, const json_t *encoded, sl_arena *arena,
+                              sl_network *network, sl_error *error) {
     *network = sl_default_link_network();
-    if (!list)
+    if (!encoded)
         return SL_OK;
     sl_network_shape shape = sl_link_shape(model->info.layers * model->info.heads);
     int size = sl_network_layout(shape).size;
-    float *weights = SL_NEW(arena, float, size);
+    size_t bytes = sizeof(float) * (size_t)size, length = json_string_length(encoded), decoded = 0;
+    float *weights = SL_NEW(arena, float, size + 1); /* the decoder wants room for the padding */
     if (!weights)
         return sl_no_memory(error);
-    bool sound = json_array_size(list) == (size_t)size;
-    for (int i = 0; sound && i < size; i++) {
-        const json_t *weight = json_array_get(list, (size_t)i);
-        weights[i] = (float)json_number_value(weight);
-        sound = json_is_number(weight) && isfinite(weights[i]);
-    }
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    bool sound =
+        length == BASE64_ENCODE_RAW_LENGTH(bytes) &&
+        base64_decode_update(&decoder, &decoded, (uint8_t *)weights, length, json_string_value(encoded)) &&
+        base64_decode_final(&decoder) && decoded == bytes;
+    for (int i = 0; sound && i < size; i++)
+        sound = isfinite(weights[i]);
     if (!sound)
-        return sl_fail(error, SL_INVALID, "network must be a list of %d finite numbers for this model", size);
+        return sl_fail(error, SL_INVALID,
+                       "network must be %d finite float32 numbers in base64 for this model", size);
     *network = (sl_network){shape, weights};
     return SL_OK;
 }
@@ -141,15 +146,16 @@ sl_status sl_profile_find(const sl_model *model, const char *const *folders, int
     return profile->method.heads ? SL_OK : sl_profile_default(model, arena, profile, error);
 }
 
-/* Four decimal places change no link that was not a toss-up, and keep the file small. */
 static json_t *weights_to_json(const sl_network *network) {
-    json_t *list = json_array();
-    int failed = 0;
-    for (int i = 0, size = sl_network_layout(network->shape).size; i < size; i++)
-        failed |= json_array_append_new(list, json_real(rint(network->weights[i] * 1e4) / 1e4));
-    if (failed)
-        json_decref(list);
-    return failed ? NULL : list;
+    size_t bytes = sizeof(float) * (size_t)sl_network_layout(network->shape).size,
+           length = BASE64_ENCODE_RAW_LENGTH(bytes);
+    char *text = malloc(length);
+    if (!text)
+        return NULL;
+    base64_encode_raw(text, bytes, (const uint8_t *)network->weights);
+    json_t *encoded = json_stringn(text, length);
+    free(text);
+    return encoded;
 }
 
 static json_t *to_json(const sl_model *model, const sl_profile *profile) {
@@ -177,8 +183,8 @@ static bool write_json(const json_t *root, const char *path) {
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
-    bool written = json_dumpf(root, file, JSON_REAL_PRECISION(5)) == 0 && fputc('\n', file) != EOF &&
-                   fflush(file) == 0 && fsync(fileno(file)) == 0;
+    bool written = json_dumpf(root, file, JSON_INDENT(2) | JSON_REAL_PRECISION(4)) == 0 &&
+                   fputc('\n', file) != EOF && fflush(file) == 0 && fsync(fileno(file)) == 0;
     return fclose(file) == 0 && written;
 }
 
