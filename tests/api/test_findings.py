@@ -15,7 +15,6 @@ def findings(daemon, text, target, **fields):
             one["target_span"] and cut(target, one["target_span"], unit),
         )
         for one in reply["review"]["findings"]
-        if one["code"] != "language"
     ]
 
 
@@ -77,3 +76,18 @@ def test_each_sentence_of_a_translation_is_reviewed_only_on_request(toy_t5):
 
 def test_the_step_routes_take_no_review(toy_t5):
     assert "review" in toy_t5.refusal(400, "attention", text="Hello.", target_lang="fr", review=True)
+
+
+def test_a_term_that_the_target_lacks_is_found(toy_t5):
+    glossary = {"car": "bagnole", "door": "porte"}
+    found = findings(toy_t5, "The car has a door.", "La voiture a une porte.", glossary=glossary)
+    assert found == [("term", "car", None)]
+
+
+def test_a_side_in_another_language_is_found(toy_t5):
+    english, french = "My brother lost the key in the garden.", "Mon frère a perdu la clé dans le jardin."
+    german = "Mein Bruder hat den Schlüssel im Garten verloren."
+    assert findings(toy_t5, english, french) == []
+    assert findings(toy_t5, english, german) == [("language", None, german)]
+    assert findings(toy_t5, english, english) == [("language", None, english)]
+    assert findings(toy_t5, german, french) == [("language", german, None)]

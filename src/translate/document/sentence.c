@@ -7,6 +7,7 @@
 #include "translate/document/document.h"
 #include "translate/document/parts.h"
 #include "translate/format/tags.h"
+#include "translate/review/findings.h"
 #include "translate/review/risks.h"
 
 enum {
@@ -388,9 +389,13 @@ static sl_status write_terms(sl_document *document, const sl_segment *segment, c
     sl_text written = attempt->renderings[0].restored.rewrite.text;
     sl_span given = {target->start, target->start + (int32_t)target->spelled.text.length};
     for (int i = 0; i < terms.count; i++) {
-        if (places[i].start < 0)
-            continue;
         sl_span from = to_plain(&document->source, segment->span, segment->plain, terms.items[i].span);
+        if (places[i].start < 0) {
+            if (!sl_review_add_term(sentence->review, &document->arena,
+                                    locate(source, raw_span(source, from)).span, terms.items[i].target))
+                return sl_no_memory(error);
+            continue;
+        }
         sl_span to = target->input ? to_plain(target->input, document->forced_span, given, places[i])
                                    : inside(written, sl_trim(written, sl_whole(written)), places[i]);
         sl_text text = terms.items[i].target; /* the attempt is freed before the result is */

@@ -221,6 +221,24 @@ static bool join_terms(const member *members, int count, sl_arena *arena, sl_sen
     return true;
 }
 
+/* The terms that either leg lost. */
+static bool report_lost_terms(const member *members, int count, sl_arena *arena, sl_sentence *joined) {
+    bool ok = true;
+    int kept = 0;
+    for (const member *one = members; one < members + count; one++) {
+        const sl_sentence *own = one->sentence;
+        for (int i = 0; !one->of_last && i < own->review->finding_count; i++)
+            if (strcmp(own->review->findings[i].code, "term") == 0)
+                ok &= sl_review_add(joined->review, arena, own->review->findings[i]);
+        for (int i = 0; !one->of_last && i < own->term_count; i++)
+            if (kept < joined->term_count && joined->terms[kept].source.start == own->terms[i].source.start)
+                kept++;
+            else
+                ok &= sl_review_add_term(joined->review, arena, own->terms[i].source, own->terms[i].text);
+    }
+    return ok;
+}
+
 bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
     const member *members = pivot->members + pivot->starts[sentence];
     int count = pivot->starts[sentence + 1] - pivot->starts[sentence], firsts = 0, lasts = 0;
@@ -247,7 +265,8 @@ bool sl_pivot_join(const sl_pivot *pivot, int sentence) {
     if (lasts != 1)
         joined->best.target.text = text_at(&pivot->target, joined->best.target.span);
     if (pivot->request->review && (!(joined->review = SL_NEW(pivot->arena, sl_review, 1)) ||
-                                   !sl_compose_risks(first, last, pivot->arena, joined->review)))
+                                   !sl_compose_risks(first, last, pivot->arena, joined->review) ||
+                                   !report_lost_terms(members, count, pivot->arena, joined)))
         return false;
     sl_reviewer reviewer = {pivot->request, pivot->joined->source_lang, pivot->joined->target_lang, true};
     if (sl_review_create(&reviewer, joined, pivot->arena, &(sl_error){0}) != SL_OK)

@@ -9,6 +9,7 @@
 #include "translate/format/format.h"
 #include "translate/guards/carried.h"
 #include "translate/guards/facts/facts.h"
+#include "translate/guards/foreign.h"
 #include "translate/guards/length.h"
 #include "translate/review/risks.h"
 
@@ -38,6 +39,14 @@ bool sl_review_add(sl_review *review, sl_arena *arena, sl_finding finding) {
     findings[review->finding_count++] = finding;
     review->findings = findings;
     return true;
+}
+
+bool sl_review_add_term(sl_review *review, sl_arena *arena, sl_span source, sl_text term) {
+    if (!review)
+        return true;
+    const char *detail = sl_arena_printf(
+        arena, "The glossary's term \"%.*s\" is missing from the translation.", (int)term.length, term.bytes);
+    return sl_review_add(review, arena, (sl_finding){"term", detail, source, SL_NO_SPAN});
 }
 
 static sl_span locate(const reviewed *side, sl_span plain) {
@@ -147,21 +156,39 @@ static bool check_length(reading *r) {
                          all_of(&r->source), all_of(&r->target));
 }
 
+static sl_status check_languages(reading *r, sl_error *error) {
+    for (int of_target = 0; of_target < 2; of_target++) {
+        const reviewed *side = of_target ? &r->target : &r->source;
+        sl_passage passage = passage_of(side);
+        bool is_foreign = false;
+        if (passage.language)
+            SL_TRY(sl_is_foreign(passage.text, passage.language, &is_foreign, error));
+        if (is_foreign && !add(r, "language",
+                               sl_arena_printf(r->arena, "The %s is not in the language \"%s\".",
+                                               of_target ? "translation" : "source", passage.language),
+                               of_target ? SL_NO_SPAN : all_of(side), of_target ? all_of(side) : SL_NO_SPAN))
+            return sl_no_memory(error);
+    }
+    return SL_OK;
+}
+
 sl_status sl_review_create(const sl_reviewer *reviewer, sl_sentence *sentence, sl_arena *arena,
                            sl_error *error) {
     if (!reviewer->request->review)
         return SL_OK;
     reading r = {.review = sentence->review, .arena = arena, .scratch = {.budget = arena->budget}};
-    if (sl_text_equal(sentence->source.text, sentence->best.target.text))
-        return SL_OK;
+
     sl_status status =
         read_side(&r, reviewer->request, &sentence->source, reviewer->source_lang, &r.source, error);
     if (status == SL_OK)
         status =
             read_side(&r, reviewer->request, &sentence->best.target, reviewer->target_lang, &r.target, error);
-    if (status == SL_OK && !(check_carried(&r, true) && check_carried(&r, false) && check_facts(&r) &&
-                             (!reviewer->translates || check_length(&r))))
+    bool is_copy = sl_text_equal(sentence->source.text, sentence->best.target.text);
+    if (status == SL_OK && !(check_carried(&r, true) && check_carried(&r, false) &&
+                             (is_copy || check_facts(&r)) && (!reviewer->translates || check_length(&r))))
         status = sl_no_memory(error);
+    if (status == SL_OK && reviewer->translates)
+        status = check_languages(&r, error);
     sl_arena_free(&r.scratch);
     sl_risks_add_findings(r.review);
     return status;

@@ -20,5 +20,7 @@ sl_status sl_review_create(const sl_reviewer *reviewer, sl_sentence *sentence, s
 /* Its spans are in the caller's terms, and its strings outlive the review. False when memory runs out, as a
  * NULL `detail` says. */
 bool sl_review_add(sl_review *review, sl_arena *arena, sl_finding finding);
+/* That the target lacks `term`, which the glossary gives for `source`. `review` may be NULL. */
+bool sl_review_add_term(sl_review *review, sl_arena *arena, sl_span source, sl_text term);
 
 #endif

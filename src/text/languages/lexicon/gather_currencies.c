@@ -142,6 +142,8 @@ static sl_text find_noun(gatherer *g, const name *n) {
         sl_span word = {at, sl_skip(text, at, sl_is_wordy)};
         bool is_in_place = g->noun_leads ? most < 0 : word.end == (int32_t)text.length;
         int score = count_sharers(g, n, sl_slice(text, word)) + is_in_place * USUAL_PLACE;
+        if (word.end - word.start < 3) /* "de" */
+            score = -1;
         if (score > most)
             noun = sl_slice(text, word);
         most = SL_MAX(most, score);

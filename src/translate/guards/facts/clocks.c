@@ -11,7 +11,8 @@ enum {
     NOON = 12,
     DAY = 24,
     HOUR = 60,
-    LONGEST_LEAD = 24
+    LONGEST_LEAD = 24,
+    WIDEST_RANGE = 5 /* bytes between its two times */
 };
 
 static bool is_whole(double value, int below) {
@@ -166,6 +167,13 @@ void sl_clocks_read(sl_mentions *side, bool is_source) {
             m->unit = (sl_lexeme){0}; /* the "a" of "a.m." is no ampere */
         else if (!m->clock.span.end)
             read_clock(side, m, is_source);
+    }
+    for (sl_mention *m = side->mentions; m + 1 < side->mentions + side->count; m++) {
+        const sl_mention *next = m + 1 + m->clock.takes_next;
+        if (m->clock.is_sure && !m->clock.has_period && next < side->mentions + side->count &&
+            next->clock.has_period && next->clock.span.start - m->clock.span.end <= WIDEST_RANGE &&
+            m->clock.hour < next->clock.hour % NOON) /* "10:00-11:00 pm" */
+            m->clock.halves = next->clock.halves;
     }
 }
 

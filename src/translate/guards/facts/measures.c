@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+enum {
+    LONGEST_ENDING = 2 /* of "dollars" or "euros" in a case that CLDR lacks */
+};
 static const double PRECISE = 0.005;  /* the roundness of three digits */
 static const double CALENDAR = 0.075; /* two weeks are "quinze jours" */
 static const double SECONDS_IN_DAY = 86400;
@@ -220,20 +223,33 @@ static bool is_of_family(const sl_meaning *meaning, const void *context) {
     return false;
 }
 
-/* Many a currency's name is also a common word: "real", "won", "pound". */
-static bool is_plain_currency(const sl_mention *m) {
+static bool is_family(const sl_meaning *meaning, const char *noun) {
+    return meaning->currency.family == sl_name_hash((sl_text){noun, strlen(noun)});
+}
+
+/* Most currencies' names are more often other words, "real", "won" or "sol", so only those in wide use can be
+ * at fault. The rest only account for a sign or a code of the other text. */
+static bool is_known_currency(const sl_mention *m) {
+    static const char *const families[] = {"dol", "eur", "pou", "yen", "yua", "rup", "fra", "pes", "rub"};
     const sl_meaning *first = m->currency.meanings;
-    if (!first || m->shares || m->unit.meanings || m->currency.ending > 2)
+    if (!first || m->shares)
         return false;
     if (first->kind != SL_CURRENCY_NAME)
         return true;
-    SL_EACH_MEANING(other, m->currency) {
-        if (!other->is_stem && other->currency.family != first->currency.family)
-            return false;
-    }
-    bool is_best_known = first->currency.family == sl_name_hash(SL_TEXT("dol")) ||
-                         first->currency.family == sl_name_hash(SL_TEXT("eur"));
-    return is_best_known ? m->currency.letters > 1 : m->scale > 1 && sl_lexeme_is_exact(m->currency);
+    int endings = is_family(first, "dol") || is_family(first, "eur") ? LONGEST_ENDING : 0;
+    bool is_known = false;
+    for (int i = 0; i < SL_COUNT(families); i++)
+        is_known |= is_family(first, families[i]);
+    return is_known && !first->is_stem && m->currency.ending <= endings;
+}
+
+/* So surely one that the other text must have it too. "3 livres" may be books. */
+static bool is_plain_currency(const sl_mention *m) {
+    const sl_meaning *first = m->currency.meanings;
+    if (!is_known_currency(m) || m->unit.meanings)
+        return false;
+    return first->kind != SL_CURRENCY_NAME || m->scale > 1 ||
+           ((is_family(first, "dol") || is_family(first, "eur")) && m->currency.letters > 1);
 }
 
 static bool lacks_currency(const sl_mentions *side, const sl_lexeme *currency) {
@@ -253,11 +269,10 @@ static bool currencies_agree(sl_lexeme a, sl_lexeme b) {
 }
 
 static bool currencies_differ(const sl_comparison *c, const sl_mention *a, const sl_mention *b) {
-    if (a->currency.meanings && b->currency.meanings) {
-        bool are_whole = !a->currency.ending && !b->currency.ending;
-        return !currencies_agree(a->currency, b->currency) && !phrases_agree(a->unit, b->unit) &&
-               (is_plain_currency(a) || is_plain_currency(b) || (are_whole && !a->shares && !b->shares));
-    }
+    if (currencies_agree(a->currency, b->currency))
+        return false;
+    if (is_known_currency(a) && is_known_currency(b))
+        return !phrases_agree(a->unit, b->unit);
     return (is_plain_currency(a) && lacks_currency(&c->target, &a->currency)) ||
            (is_plain_currency(b) && lacks_currency(&c->source, &b->currency));
 }
@@ -289,6 +304,14 @@ static bool is_suited(const sl_comparison *c, differ *test, const sl_mention *m,
     return false;
 }
 
+/* A word that only looked like a currency is not reported as one. */
+static void report_currency(sl_comparison *c, const sl_mention *a, const sl_mention *b) {
+    sl_mention source = *a, target = *b;
+    source.currency = is_known_currency(a) ? a->currency : (sl_lexeme){0};
+    target.currency = is_known_currency(b) ? b->currency : (sl_lexeme){0};
+    sl_report_currency(c, &source, &target);
+}
+
 static void compare(sl_comparison *c, differ *test,
                     void (*report)(sl_comparison *, const sl_mention *, const sl_mention *)) {
     const sl_mention *last = NULL;
@@ -305,5 +328,5 @@ static void compare(sl_comparison *c, differ *test,
 
 void sl_measures_compare(sl_comparison *c) {
     compare(c, units_differ, sl_report_unit);
-    compare(c, currencies_differ, sl_report_currency);
+    compare(c, currencies_differ, report_currency);
 }

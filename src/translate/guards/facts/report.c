@@ -124,7 +124,8 @@ static void offer_figure(draft *d, const sl_mention *source, double value) {
     sl_text written = sl_slice(d->comparison->source.text, source->figure);
     bool is_as_written = value == source->readings[0] / source->scale;
     if (is_as_written && !source->is_negative &&
-        sl_skip_set(written, 0, "0123456789") == (int32_t)written.length) {
+        sl_skip_set(written, 0, source->part_count && !source->is_grouped ? "0123456789.," : "0123456789") ==
+            (int32_t)written.length) {
         offer(d, written);
         return;
     }
@@ -191,13 +192,18 @@ void sl_report_time(sl_comparison *c, const sl_mention *source, const sl_mention
             if (snprintf(text, sizeof text, "%d%.*s", hour, (int)rest.length, rest.bytes) < (int)sizeof text)
                 offer_string(&d, text);
         }
-        if (!minute && hour % NOON == 0 && right->halves != (SL_EARLY | SL_LATE) &&
-            !(target && target->digits))
+        bool is_fixed = right->halves != (SL_EARLY | SL_LATE);
+        if (is_fixed && !minute && hour % NOON == 0 && !(target && target->digits))
             offer_string(&d, c->target.lexicon->twelves[hour == NOON]);
-        if (right->halves != (SL_EARLY | SL_LATE))
+        sl_text word = SL_TEXT(""); /* the " Uhr" of "12.30 Uhr" */
+        if (wrong && wrong->minute >= 0 && !wrong->has_period &&
+            (!wrong->takes_next || sl_char_at(c->target.text, target->span.end) == ':'))
+            word = sl_slice(c->target.text, (sl_span){target[wrong->takes_next].span.end, wrong->span.end});
+        if (is_fixed && !word.length)
             offer_time(&d, hour, minute);
-        snprintf(text, sizeof text, "%d:%02d", hour, minute);
-        offer_string(&d, text);
+        if (snprintf(text, sizeof text, "%d:%02d%.*s", hour, minute, (int)word.length, word.bytes) <
+            (int)sizeof text)
+            offer_string(&d, text);
     }
     finish(&d);
 }
