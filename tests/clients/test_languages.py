@@ -5,8 +5,15 @@ import json
 from command import run
 from harness import CAR, VOITURE
 from searchlight_client import Client
+from searchlight_client.languages import code_of, regional_code
 
 FRENCH = f"{VOITURE} Une vache voit la maison verte."
+
+
+def test_languages_as_people_and_files_name_them():
+    codes = ["pt_BR", "de_DE.UTF-8", "zh_TW", "zh_CN", "sr@latin", "EN-us"]
+    assert list(map(regional_code, codes)) == ["pt-BR", "de-DE", "zh-Hant", "zh-CN", "sr-Latn", "en-US"]
+    assert list(map(code_of, ["french ", "auto", "fra_Latn"])) == ["fr", "auto", "fra_Latn"]
 
 
 def test_listing_detecting_and_pivoting(polyglot):

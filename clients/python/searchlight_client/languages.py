@@ -35,3 +35,9 @@ def served_code(language: str) -> str:
     usual = parse_locale(get_global("likely_subtags").get(locale.language, locale.language))[2]
     script = "Latn" if language.endswith("@latin") else locale.script
     return f"{locale.language}-{script}" if script and script != usual else locale.language
+
+
+def regional_code(language: str) -> str:
+    """With its region too, by which the daemon prefers a model."""
+    code, locale = served_code(language), locale_of(language)
+    return f"{code}-{locale.territory}" if locale and locale.territory and "-" not in code else code

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..client import Client
 from ..files.document import Document
-from ..languages import locale_of, served_code
+from ..languages import locale_of, regional_code
 
 _SAMPLE = 4000  # characters
 
@@ -17,7 +17,7 @@ class Directions:
 
     def options_for(self, document: Document) -> dict[str, Any]:
         declared = {"source_lang": document.source_lang, "target_lang": document.target_lang}
-        usable = {name: served_code(code) for name, code in declared.items() if code and locale_of(code)}
+        usable = {name: regional_code(code) for name, code in declared.items() if code and locale_of(code)}
         return ({} if "prompt" in self._options else usable) | self._options
 
     def source_of(self, options: dict[str, Any], texts: Iterable[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
 
 from ..batching import in_order
@@ -110,5 +110,6 @@ def _written(line: Line, result: Aligned, form: str) -> str:
 
 
 def _doubtful(label: str, text: str, words: list[WordRisk]) -> list[str]:
-    named = [text[slice(*word.span)] for word in words if word.risk >= DOUBTFUL]
-    return [f"{label}: {' '.join(named)}"] if named else []
+    runs = [list(run) for is_named, run in groupby(words, lambda word: word.risk >= DOUBTFUL) if is_named]
+    phrases = [" ".join(text[run[0].span[0] : run[-1].span[1]].split()) for run in runs]
+    return [f"{label}: {' | '.join(phrases)}"] if phrases else []
