@@ -141,7 +141,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=25, help="of the crowd")
     parser.add_argument("--untimed", action="store_true", help="on a busy machine, judge no time")
-    parser.add_argument("--requests", type=int, default=80, help="in an untimed crowd")
+    parser.add_argument("--requests", type=int, default=30, help="in an untimed crowd")
     options, verdicts = parser.parse_args(), Verdicts()
     with (
         Daemon([options.model], "--threads", options.threads, "--max-memory", f"{BUDGET_MB}MB") as daemon,

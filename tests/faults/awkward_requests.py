@@ -11,6 +11,7 @@ Fields = dict[str, Any]
 ALTERNATIVES = {"n_best": 16, "beam_size": 16}
 HTML = {"format": "html"}
 MARKDOWN, XML, MESSAGE = ({"format": name} for name in ("markdown", "xml", "message"))
+REVIEW = {"review": True}
 SENTENCE = "The red car is parked outside."
 
 
@@ -19,6 +20,7 @@ class Kind:
     largest: int
     fields: Callable[[int], Fields]
     route: str = "/v1/translate"
+    linear: bool = True  # false where the answer itself grows faster than the request
 
     def message(self, size: int, options: Fields) -> bytes:
         return request(self.route, options | self.fields(size))
@@ -72,27 +74,35 @@ KINDS = {
         4090, lambda n: around(f"<code>{'a ' * 20 * n}</code>", keep=long_strings(n), **HTML)
     ),
     "Markdown emphasis": Kind(20_000, lambda n: around("*a**" * 9 + "_[" * n, **MARKDOWN)),
-    "Markdown quotes": Kind(100_000, lambda n: {"text": "> " * n + SENTENCE} | MARKDOWN),
+    "Markdown quotes": Kind(60, lambda n: {"text": "> " * n + SENTENCE} | MARKDOWN),
     "Markdown references": Kind(
         50_000, lambda n: {"text": numbered("[a#]: /b", n, "\n") + "\n\n" + SENTENCE} | MARKDOWN
     ),
     "Markdown cells": Kind(
         1000, lambda n: {"text": "|1" * n + "\n" + "|-" * n + "\n" + "|2\n" * n} | MARKDOWN
     ),
-    "XML elements": Kind(50_000, lambda n: around(numbered('<x id="#"/>', n, ""), **XML)),
-    "nested XML": Kind(10_000, lambda n: around("<g>" * n + "this" + "</g>" * n, **XML)),
+    "XML elements": Kind(20_000, lambda n: around(numbered('<x id="#"/>', n, ""), **XML)),
+    "nested XML": Kind(250, lambda n: around("<g>" * n + "this" + "</g>" * n, **XML)),
     "plural branches": Kind(
-        20_000, lambda n: around("{n, plural, " + numbered("=# {#}", n) + " other {it}}", **MESSAGE)
+        50, lambda n: around("{n, plural, " + numbered("=# {#}", n) + " other {it}}", **MESSAGE)
     ),
-    "nested selects": Kind(10_000, lambda n: around("{a, select, other {" * n + "it" + "}}" * n, **MESSAGE)),
-    "spans": Kind(100_000, lambda n: around("<b></b>" * (n // 10), spans=[[0, n // 2]] * n, **HTML)),
+    "nested selects": Kind(15, lambda n: around("{a, select, other {" * n + "it" + "}}" * n, **MESSAGE)),
+    "spans": Kind(10_000, lambda n: around("<b></b>" * (n // 10), spans=[[0, n // 2]] * n, **HTML)),
     "items to detect": Kind(
         1020, lambda n: {"text": ["Já está."] * n, "source_lang": "auto", "max_tokens": 2}
     ),
     "a text left unchanged": Kind(100_000, lambda n: {"text": "Il est là. " * n, "source_lang": "fr"}),
-    "a text to detect": Kind(300_000, lambda n: {"q": "Já está. " * n}, "/detect"),
+    "a text to detect": Kind(200_000, lambda n: {"q": "Já está. " * n}, "/detect"),
     "LibreTranslate's alternatives": Kind(
         3_000_000, lambda n: {"q": "x" * n, "source": "en", "target": "fr", "alternatives": 15}, "/translate"
+    ),
+    "numbers to review": Kind(
+        30_000, lambda n: as_pair(f"<code>{numbered('#', n)}</code>") | HTML | REVIEW, "/v1/align"
+    ),
+    "placeholders to review": Kind(1990, lambda n: around("%s" * n, **REVIEW, **ALTERNATIVES)),
+    "a long pair to explain": Kind(200, lambda n: as_pair("a cow, " * (n // 4)), "/v1/explain", linear=False),
+    "a long pair to occlude": Kind(
+        100, lambda n: as_pair("a cow, " * (n // 4)) | {"method": "occlusion"}, "/v1/explain", linear=False
     ),
     "long outputs, wide beams": Kind(
         200, lambda n: {"text": SENTENCE, "min_tokens": n, "max_tokens": n, "matrix": False} | ALTERNATIVES

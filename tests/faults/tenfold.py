@@ -61,7 +61,9 @@ def main() -> None:
     parser.add_argument("--model", default="google-t5/t5-small")
     parser.add_argument("--threads", type=int, default=1)
     options, verdicts = parser.parse_args(), Verdicts()
-    chosen = [name for name in KINDS if any(part in name for part in options.kinds)]
+    chosen = [
+        name for name, kind in KINDS.items() if kind.linear and any(part in name for part in options.kinds)
+    ]
     if not chosen:
         parser.error(f"no such kind; there are: {'; '.join(KINDS)}")
     for name in chosen:
