@@ -96,6 +96,14 @@ KINDS = {
     "LibreTranslate's alternatives": Kind(
         3_000_000, lambda n: {"q": "x" * n, "source": "en", "target": "fr", "alternatives": 15}, "/translate"
     ),
+    "items with a glossary": Kind(
+        4090,
+        lambda n: {
+            "text": ["a"] * (n // 4),
+            "glossary": dict.fromkeys(numbered("a #", n, ",").split(","), "b"),
+            "max_tokens": 2,
+        },
+    ),
     "numbers to review": Kind(
         30_000, lambda n: as_pair(f"<code>{numbered('#', n)}</code>") | HTML | REVIEW, "/v1/align"
     ),
