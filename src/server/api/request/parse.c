@@ -123,7 +123,7 @@ sl_status sl_parse_texts(const sl_place *body, sl_call *call) {
     SL_TRY(check_names(body, call));
     SL_TRY(sl_count_texts(SL_AT(body, "text"), SL_AT(body, "source_ids"), call, &items));
     SL_TRY(read_fields(body, items, call));
-    for (int i = 0; call->many && i < call->request.item_count; i++)
+    for (int i = 0; items && call->many && i < call->request.item_count; i++)
         if (items[i].source_ids.values)
             items[i].text = (sl_text){0};
     return choose_media(body, call);
