@@ -1,5 +1,5 @@
 # From the project's root: docker build -f docker/Dockerfile -t searchlight .
-# BASE is Debian 12, Ubuntu 24.04 or later, on amd64 or arm64.
+# BASE is Debian 12 or later, on amd64 or arm64.
 ARG BASE=docker.io/library/debian:12-slim
 
 FROM ${BASE} AS build

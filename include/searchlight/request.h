@@ -128,6 +128,7 @@ typedef struct {
     sl_text source, target;
 } sl_glossary_entry;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): related fields stand together
 typedef struct {
     sl_task task;
     const sl_item *items;
