@@ -161,6 +161,7 @@ def test_reported_case(t5_small, case):
             {"text": "a <b>trans</b><i>lation</i> of <b>red</b><i>cars</i>", "format": "html"},
             "a translation of red cars",
         ),
+        ({"text": "<i>un</i>able title<small>cars</small>", "format": "html"}, "unable title cars"),
         ({"text": "Show hi_dden files", "format": "message"}, "Show hidden files"),
     ],
 )

@@ -155,6 +155,7 @@ static const struct {
     {SL_FORMAT_MESSAGE, SL_INVALID, "{n, plural, one a}", 1, "line 1, column 13"},
     {SL_FORMAT_MESSAGE, SL_TOO_LARGE, "{a, select, other {", 100000, "limit of 32 levels"},
     {SL_FORMAT_MESSAGE, SL_TOO_LARGE, "{a, select, x {b} other {c}} ", 9, "256 ways to read it"},
+    {SL_FORMAT_MARKDOWN, SL_TOO_LARGE, "a [b]\n", 70000, "without an empty line"},
     {SL_FORMAT_MARKDOWN, SL_TOO_LARGE, "> - ", 100000, "limit of 64 levels"},
 };
 

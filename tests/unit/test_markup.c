@@ -97,6 +97,8 @@ static const char *const PLACED[][2] = {
     {"<pre>a < b\n<b>c</b> d</pre>e f", "<pre>a < b\n<b>c</b> d</pre>F E"},
     {"<label>a b</label><input><label>c</label>", "<label>B A</label><input><label>C</label>"},
     {"<span>a b</span> <span>C d</span> / <a>e f</a>", "<span>B A</span> <span>D C</span> / <a>F E</a>"},
+    {"<span>a b</span><input><span>c d</span> <input> E f <input> g",
+     "<span>B A</span><input><span>D C</span> <input> G <input> F E"},
     {"<span>A</span> <span>B</span> c", "C <span>B</span> <span>A</span>"},
     {"a <a TITLE='b c | d e' href=f>g</a>", "<a TITLE='C B | E D' href=f>G</a> A"},
     {"<input placeholder=\"a &quot;b\" aria-label=c value=d>",

@@ -6,7 +6,8 @@
 #include "text/unicode.h"
 
 enum {
-    PADDING = 16, /* md4c looks a few bytes past the end of its input */
+    PADDING = 16,      /* md4c looks a few bytes past the end of its input */
+    SHORTEST_WORD = 3, /* bytes; anything shorter may be an ending */
     LONGEST_WORD = 64
 };
 
@@ -210,7 +211,7 @@ void sl_build_inset(sl_builder *builder, sl_span raw, const sl_notation *notatio
         (sl_inset){.raw = raw, .notation = notation, .host = markup->piece_count - 1, .written_at = -1};
 }
 
-bool sl_builder_parts_words(sl_builder *builder, int32_t next) {
+bool sl_builder_parts_words(sl_builder *builder, int32_t next, bool between_elements) {
     sl_text plain = sl_builder_plain(builder), raw = builder->markup->raw;
     int32_t end = sl_builder_end(builder), start = SL_MAX(builder->block_start, end - LONGEST_WORD);
     if (start >= end || !sl_is_in_word(sl_char_before(plain, end)) || !sl_is_in_word(sl_char_at(raw, next)))
@@ -218,12 +219,14 @@ bool sl_builder_parts_words(sl_builder *builder, int32_t next) {
     sl_span left = {end, end}, right = {next, sl_skip(raw, next, sl_is_in_word)};
     while (left.start > start && sl_is_in_word(sl_char_before(plain, left.start)))
         sl_char_previous(plain, &left.start);
-    if (sl_is_lower(sl_char_before(plain, end)) && sl_is_upper(sl_char_at(raw, next)))
+    if (between_elements && sl_is_lower(sl_char_before(plain, end)) && sl_is_upper(sl_char_at(raw, next)))
         return true;
+    if (!between_elements && SL_MIN(left.end - left.start, right.end - right.start) < SHORTEST_WORD)
+        return false;
     sl_join join = sl_join_of(builder->options.vocabulary, sl_slice(plain, left), sl_slice(raw, right),
                               builder->arena->budget);
     builder->failed |= join.failed;
-    return !join.is_one_word && !join.has_lone_letter;
+    return between_elements ? !join.is_one_word && !join.has_lone_letter : join.are_two_words;
 }
 
 static void end_part(sl_builder *builder, int32_t at) {

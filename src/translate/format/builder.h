@@ -57,8 +57,9 @@ void sl_build_kept(sl_builder *builder, sl_span raw, sl_span inner, sl_markup_ro
 /* Prose inside the last piece. */
 void sl_build_inset(sl_builder *builder, sl_span raw, const sl_notation *notation);
 
-/* Whether a new word starts at `next`, though only tags part it from the last. */
-bool sl_builder_parts_words(sl_builder *builder, int32_t next);
+/* Whether a new word starts at `next`, though only tags part it from the last. Between two elements that is
+ * likely, and elsewhere it takes two whole words. */
+bool sl_builder_parts_words(sl_builder *builder, int32_t next, bool between_elements);
 
 static inline bool sl_is_ascii_space(int c) {
     return c == ' ' || c == '\t' || c == '\n' || c == '\f' || c == '\r';

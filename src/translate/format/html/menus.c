@@ -9,10 +9,12 @@ enum {
     MOST_TOKENS = 24
 };
 
+/* It ends between two characters. */
 static sl_html_scanner within_reach(sl_html_scanner scanner) {
-    scanner.html.length = SL_MIN(scanner.html.length, (size_t)scanner.at + NEAR);
-    while (U8_IS_TRAIL(scanner.html.bytes[scanner.html.length - 1]) ||
-           U8_IS_LEAD(scanner.html.bytes[scanner.html.length - 1]))
+    if (scanner.html.length <= (size_t)scanner.at + NEAR)
+        return scanner;
+    scanner.html.length = (size_t)scanner.at + NEAR;
+    while (scanner.html.length > (size_t)scanner.at && scanner.html.bytes[scanner.html.length - 1] & 0x80)
         scanner.html.length--;
     return scanner;
 }
@@ -24,6 +26,14 @@ int32_t sl_html_next_text(sl_html_scanner scanner) {
         if (token.kind != SL_HTML_START || sl_element_traits(token.tag) & SL_ELEMENT_VOID)
             break;
     return token.raw.start;
+}
+
+bool sl_html_label_follows(sl_html_scanner scanner) {
+    int32_t text = sl_html_next_text(scanner);
+    if (sl_is_wordy(sl_char_at(scanner.html, text)))
+        return true;
+    scanner.at = sl_skip(scanner.html, text, sl_is_space);
+    return sl_is_upper(sl_char_at(scanner.html, sl_html_next_text(scanner)));
 }
 
 typedef enum {
@@ -95,8 +105,8 @@ int32_t sl_html_next_item(sl_builder *builder, sl_html_scanner scanner, GumboTag
     bool starts_anew = sl_is_letter(following.first) && !sl_is_lower(following.first);
     bool is_item;
     if (next.raw.start == end) /* they touch */
-        is_item = sl_builder_parts_words(builder, sl_html_next_text(scanner))
-                      ? starts_anew || (following.stands_alone && !styled)
+        is_item = sl_builder_parts_words(builder, sl_html_next_text(scanner), true)
+                      ? starts_anew || (following.stands_alone && (!styled || tag == next.tag))
                       : links;
     else if (between == SEPARATOR)
         is_item = following.stands_alone && !styled;

@@ -40,7 +40,8 @@ typedef struct {
     int element_count, current;
     int open[BUCKETS];  /* the open elements by name, innermost first */
     int added[BUCKETS]; /* those that were closed before their end tags came */
-    int32_t next_item;  /* of a menu; the text before it is no prose */
+    GumboTag last_closed;
+    int32_t next_item; /* of a menu; the text before it is no prose */
 } stripper;
 
 static text_mode mode(const stripper *s) {
@@ -60,7 +61,20 @@ static void write_edge(stripper *s, sl_markup_piece *piece) {
         sl_build_edge(s->builder, piece);
 }
 
+/* As in <b>Name</b><span>Smith</span>: a style sheet sets such elements apart. `at` is the place of a start
+ * tag or of text, and `next` that of the text. */
+static void part_words(stripper *s, int32_t at, int32_t next, bool between_elements) {
+    if (mode(s) == TRANSLATED && sl_builder_parts_words(s->builder, next, between_elements))
+        sl_build_space(s->builder, sl_build_piece(s->builder, SL_PIECE_SPACE, (sl_span){at, at}));
+}
+
+static bool follows_element(const stripper *s) {
+    return s->markup->piece_count && s->markup->pieces[s->markup->piece_count - 1].kind == SL_PIECE_CLOSE;
+}
+
 static void add_text(stripper *s, sl_span raw) {
+    if (follows_element(s) && !(sl_element_traits(s->last_closed) & SL_ELEMENT_STYLE))
+        part_words(s, raw.start, raw.start, false);
     /* In an excerpt, a tag that never ends may go on in the next. */
     if (s->is_excerpt && s->scanner.text_until == raw.end && s->scanner.html.bytes[raw.start] == '<')
         write_edge(s, sl_build_piece(s->builder, SL_PIECE_POINT, raw));
@@ -134,6 +148,7 @@ static void close_current(stripper *s, sl_markup_kind kind, sl_span raw) {
         s->added[bucket] = index;
     }
     enter(s, closed->parent);
+    s->last_closed = closed->tag;
     sl_markup_piece opener = s->markup->pieces[closed->opener];
     if (!opener.frozen && closed->tag == GUMBO_TAG_SUP && mode(s) == TRANSLATED)
         hide_superscript(s, closed->opener);
@@ -154,9 +169,10 @@ static void close_unasked(stripper *s, int32_t at) {
 static void add_point(stripper *s, const sl_html_token *token) {
     unsigned traits = sl_element_traits(token->tag);
     sl_markup_piece *piece = sl_build_piece(s->builder, SL_PIECE_POINT, token->raw);
-    if (traits & SL_ELEMENT_BLOCK)
+    if (traits & SL_ELEMENT_BLOCK || (token->tag == GUMBO_TAG_INPUT && sl_html_label_follows(s->scanner)))
         write_edge(s, piece);
-    else if (traits & SL_ELEMENT_DRAWN && sl_is_wordy(sl_char_at(s->markup->raw, token->raw.end)))
+    else if (traits & SL_ELEMENT_DRAWN &&
+             sl_is_wordy(sl_char_at(s->markup->raw, sl_html_next_text(s->scanner))))
         sl_build_space(s->builder, piece);
 }
 
@@ -203,20 +219,12 @@ static bool push_element(stripper *s, element opened) {
     return true;
 }
 
-/* As in <b>Name</b><span>Smith</span>: a style sheet sets such elements apart. */
-static void part_words(stripper *s, const sl_html_token *token) {
-    const sl_markup *markup = s->markup;
-    sl_span nothing = {token->raw.start, token->raw.start};
-    if (mode(s) == TRANSLATED && !(sl_element_traits(token->tag) & SL_ELEMENT_BLOCK) && markup->piece_count &&
-        markup->pieces[markup->piece_count - 1].kind == SL_PIECE_CLOSE &&
-        sl_builder_parts_words(s->builder, sl_html_next_text(s->scanner)))
-        sl_build_space(s->builder, sl_build_piece(s->builder, SL_PIECE_SPACE, nothing));
-}
-
 static void open_element(stripper *s, const sl_html_token *token) {
     text_mode outer = mode(s), inner = mode_inside(outer, token);
     unsigned traits = sl_element_traits(token->tag);
-    part_words(s, token);
+    bool touches_word = sl_is_wordy(sl_char_before(sl_builder_plain(s->builder), sl_builder_end(s->builder)));
+    if (touches_word && !(traits & SL_ELEMENT_BLOCK) && (follows_element(s) || !(traits & SL_ELEMENT_STYLE)))
+        part_words(s, token->raw.start, sl_html_next_text(s->scanner), follows_element(s));
     int bucket = bucket_of(s, token->name);
     element opened = {token->name,
                       token->tag,

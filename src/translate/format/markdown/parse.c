@@ -78,6 +78,24 @@ static int pass_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE size, void *
     return verdict(p);
 }
 
+/* For each "]", md4c 0.4 goes through the lines of the paragraph before it. Returns the byte at which that
+ * comes to about a second's work, or -1. */
+static int32_t find_crowding(sl_text text) {
+    int64_t steps = 0, lines = 0;
+    bool is_empty = true;
+    for (int32_t at = 0; at < (int32_t)text.length; at++) {
+        char c = text.bytes[at];
+        bool ends_line = c == '\n' || (c == '\r' && sl_char_at(text, at + 1) != '\n');
+        if (ends_line)
+            lines = is_empty ? 0 : lines + 1;
+        is_empty = ends_line || (is_empty && sl_is_ascii_space(c));
+        steps += c == ']' ? lines : 0;
+        if (steps > INT32_MAX)
+            return at;
+    }
+    return -1;
+}
+
 sl_status sl_markdown_parse(sl_builder *builder, int32_t start, sl_markdown_reader reader, void *user,
                             sl_error *error) {
     static const MD_PARSER callbacks = {.flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
@@ -88,6 +106,12 @@ sl_status sl_markdown_parse(sl_builder *builder, int32_t start, sl_markdown_read
                                         .text = pass_text};
     parser p = {builder, reader, user, .at = start};
     sl_text text = sl_slice(builder->scanned, (sl_span){start, (int32_t)builder->scanned.length});
+    int32_t crowded = find_crowding(text);
+    if (crowded >= 0)
+        return sl_fail(error, SL_TOO_LARGE,
+                       "text has too many lines and brackets without an empty line for Markdown, by line %d; "
+                       "the limit is about 65000 lines with a link in each",
+                       sl_line_place_of(builder->markup->raw, start + crowded).line);
     if (md_parse(text.bytes, (MD_SIZE)text.length, &callbacks, &p) == 0 && verdict(&p) == 0)
         return SL_OK;
     int line = sl_line_place_of(builder->markup->raw, p.at).line;

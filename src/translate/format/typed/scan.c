@@ -268,12 +268,13 @@ static int32_t pass_word(scanner *s, int32_t at) {
     return end;
 }
 
-/* __init__ and _private_name are names. */
+/* __init__ and _private_name are names, and __Note__ is none. */
 static bool is_name(sl_text text, int32_t at) {
     int32_t start = sl_skip_set(text, at, "_"), end = sl_skip(text, start, sl_is_in_word);
     if (end == start || sl_char_at(text, end) != '_')
         return false;
-    return start - at > 1 || sl_is_in_word(sl_char_at(text, sl_skip_set(text, end, "_")));
+    bool has_capital = sl_is_upper(sl_char_at(text, start)) && sl_is_lower(sl_char_before(text, end));
+    return (start - at > 1 && !has_capital) || sl_is_in_word(sl_char_at(text, sl_skip_set(text, end, "_")));
 }
 
 static int32_t read_markup(scanner *s, int32_t at) {

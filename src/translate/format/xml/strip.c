@@ -161,7 +161,7 @@ static bool add_code(stripper *s, const sl_xml_token *token) {
         sl_build_kept(s->builder, whole, whole, SL_ROLE_NONE);
         return true;
     }
-    if (sl_builder_parts_words(s->builder, whole.end))
+    if (sl_builder_parts_words(s->builder, whole.end, true))
         sl_build_space(s->builder,
                        sl_build_piece(s->builder, SL_PIECE_SPACE, (sl_span){whole.start, whole.start}));
     if (opens && s->code_count < MOST_CODES)
@@ -188,7 +188,7 @@ static void add_element(stripper *s, const sl_xml_token *token) {
     }
     const sl_markup *markup = s->builder->markup;
     if (!is_block && markup->piece_count && markup->pieces[markup->piece_count - 1].kind == SL_PIECE_CLOSE &&
-        sl_builder_parts_words(s->builder, token->raw.end))
+        sl_builder_parts_words(s->builder, token->raw.end, true))
         sl_build_space(s->builder, sl_build_piece(s->builder, SL_PIECE_SPACE,
                                                   (sl_span){token->raw.start, token->raw.start}));
     if (token->kind == SL_XML_START)
@@ -199,7 +199,7 @@ static void add_element(stripper *s, const sl_xml_token *token) {
         sl_build_piece(s->builder, token->kind == SL_XML_START ? SL_PIECE_OPEN : SL_PIECE_POINT, token->raw);
     if (is_block)
         sl_build_edge(s->builder, piece);
-    else if (token->kind == SL_XML_EMPTY && sl_builder_parts_words(s->builder, token->raw.end))
+    else if (token->kind == SL_XML_EMPTY && sl_builder_parts_words(s->builder, token->raw.end, true))
         sl_build_space(s->builder, piece);
 }
 
