@@ -15,7 +15,8 @@
 enum {
     FEW_WORDS = 5,   /* under this, a served language is preferred */
     MANY_WORDS = 60, /* from here on CLD2 needs no help */
-    TYPICAL_SCORE = 800
+    TYPICAL_SCORE = 800,
+    OPENING_BYTES = 256
 };
 
 #define DOUBT 0.5f /* what a guess is worth when CLD2 does not vouch for it */
@@ -69,6 +70,12 @@ static void put_first(sl_guesses *guesses, sl_guess first) {
 
 static void read_words(detection *state, sl_guesses *guesses) {
     sl_cld2_verdict verdict = ask(state, &state->all, NULL);
+    if (!verdict.languages[0].code && state->all.length > OPENING_BYTES) {
+        /* CLD2 drops what repeats in a long text, which may be all of it. */
+        state->all.length = OPENING_BYTES;
+        U8_SET_CP_START((const uint8_t *)state->all.bytes, 0, state->all.length);
+        verdict = ask(state, &state->all, NULL);
+    }
     if (state->all.words < MANY_WORDS && state->common.words >= 3 && strength(&verdict) < TYPICAL_SCORE) {
         sl_cld2_verdict second = ask(state, &state->common, NULL);
         verdict = strength(&second) > strength(&verdict) ? second : verdict;

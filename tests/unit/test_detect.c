@@ -71,6 +71,10 @@ START_TEST(a_long_text_is_read_throughout) {
     memset(text, '\n', length);
     memcpy(text + 30000, rest, sizeof rest - 1);
     ck_assert_str_eq(detect(text, length).items[0].language, "uk");
+    const char refrain[] = "Já está. ";
+    for (size_t at = 0; at < length; at++)
+        text[at] = refrain[at % strlen(refrain)];
+    ck_assert_str_eq(detect(text, length).items[0].language, "pt");
     free(text);
 }
 END_TEST
