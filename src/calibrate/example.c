@@ -21,8 +21,7 @@ static bool shares_chunk(const sl_axis *axis, int word, int other) {
     return other >= 0 && other < axis->words.count && axis->chunks[other] == axis->chunks[word];
 }
 
-/* Such as the stop of "Mr.": a gold link of the whole says nothing about it. */
-static bool is_attached_mark(const sl_axis *axis, int word) {
+bool sl_is_attached_mark(const sl_axis *axis, int word) {
     return (shares_chunk(axis, word, word - 1) || shares_chunk(axis, word, word + 1)) &&
            !sl_is_wordy(sl_char_at(axis->spelled.text, axis->words.spans[word].start));
 }
@@ -32,7 +31,8 @@ static void label_by_gold(sl_example *example) {
     for (int row = 0, cell = 0; row < grid->target.words.count; row++)
         for (int column = 0; column < grid->source.words.count; column++, cell++) {
             const sl_gold_link *link = find_gold(example, row, column);
-            if (link && (is_attached_mark(&grid->source, column) || is_attached_mark(&grid->target, row)))
+            if (link &&
+                (sl_is_attached_mark(&grid->source, column) || sl_is_attached_mark(&grid->target, row)))
                 example->labels[cell] = SL_UNSURE;
             else if (link)
                 example->labels[cell] = link->sure ? SL_LINKED : SL_POSSIBLE;

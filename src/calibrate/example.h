@@ -43,6 +43,9 @@ typedef struct {
     int sets; /* above every example's `set` */
 } sl_sample;
 
+/* Such as the stop of "Mr.": a label of the run between spaces says nothing about it. */
+bool sl_is_attached_mark(const sl_axis *axis, int word);
+
 /* What the arguments point to is borrowed. */
 sl_status sl_example_create(sl_spelled source, sl_spelled target, sl_observed observed, sl_gold gold,
                             sl_arena *arena, sl_example *example, sl_error *error);

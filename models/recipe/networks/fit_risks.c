@@ -56,7 +56,9 @@ static void mark_words(sl_lesson *lesson, int first_node, const sl_axis *axis, c
     for (int word = 0; word < axis->words.count; word++) {
         const json_t *mark = json_array_get(marks, (size_t)axis->chunks[word]);
         lesson->answers[first_node + word] = (float)json_integer_value(mark);
-        lesson->weights[first_node + word] = json_is_integer(mark);
+        /* The stop after a lost word is not lost with it. */
+        bool is_unsure = json_integer_value(mark) && sl_is_attached_mark(axis, word);
+        lesson->weights[first_node + word] = json_is_integer(mark) && !is_unsure;
     }
 }
 
