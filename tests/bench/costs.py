@@ -49,11 +49,13 @@ def attention_costs(options, model, daemon):
     bare = [translation(model, line) for line in lines]
     weighed = [request(model, line) | {"include": ["weights"]} for line in lines]
     aligned = [fields | {"alignment": True} for fields in bare]
-    without, with_weights, with_alignment = alternate(
+    reviewed = [fields | {"review": True} for fields in aligned]
+    without, with_weights, with_alignment, with_review = alternate(
         2 * options.runs,
         lambda: seconds_of(daemon, "translate", bare),
         lambda: seconds_of(daemon, "attention", weighed),
         lambda: seconds_of(daemon, "translate", aligned),
+        lambda: seconds_of(daemon, "translate", reviewed),
     )
     ours, theirs = alternate(
         options.runs,
@@ -64,6 +66,7 @@ def attention_costs(options, model, daemon):
         "Speed with every head's weights, over transformers with `output_attentions`": theirs / ours,
         "Time with every head's weights as JSON, over time without": with_weights / without,
         "Time with the default alignment, over time without": with_alignment / without,
+        "Time with a review too, over time with the alignment": with_review / with_alignment,
     }
 
 
