@@ -70,6 +70,8 @@ static const char *const faithful[][4] = {
     {"en", "five million new voters", "fr", "cinq millions de nouveaux électeurs"},
     {"en", "some 3.7 million people", "pt", "cerca de 3,7 milhões de pessoas"},
     {"en", "800,000 soldiers", "pt", "mais de 800 mil soldados"},
+    {"en", "sixty-eight people", "ro", "şaizeci şi opt de persoane"},
+    {"en", "the last 16 in the league", "pt", "os últimos 16 da liga"},
     {"en", "3 books", "fr", "3 livres"},
     {"en", "at 11:35 pm", "fr", "à 23 h 35"},
     {"en", "at 12:30 a.m.", "de", "um 12.30 Uhr nachts"},

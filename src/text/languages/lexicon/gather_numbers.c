@@ -80,7 +80,7 @@ static void learn_multiple(speller *s, int times, double power) {
         add(s->builder, whole, SL_CARDINAL, times * power);
 }
 
-/* What follows the hundred or thousand when `value` is added to it; empty if that changes too. */
+/* What follows the spelling of `base` when `value` is added to it; empty if that changes too. */
 static sl_text spell_addend(speller *s, int base, int value) {
     char start[SL_CLDR_LONGEST];
     size_t length = spell(s, base).length;
@@ -112,6 +112,7 @@ static void learn_cardinals(speller *s) {
     for (int power = 2; power <= LARGEST_POWER; power++)
         for (int i = 0; i < (power == 2 ? SL_COUNT(multiples) : 5); i++)
             learn_multiple(s, multiples[i], pow(10, power));
+    learn_connector(s, 30, 7);
     learn_connector(s, 100, 7);
     learn_connector(s, 1000, 1);
     for (int value = 10; value < 20; value++) { /* "十九", but "一百一十九" */

@@ -235,16 +235,25 @@ static bool says_below_zero(const sl_meaning *meaning, const void *context) {
            (meaning->value == 0 && meaning->kind != SL_CONNECTOR && meaning->kind != SL_WEEKDAY);
 }
 
-/* A minus sign that the translation has neither as a sign nor in words. */
+/* The target's figure of this value, if a word, and so no sign, stands before it wherever it occurs. */
+static const sl_mention *find_unsigned(const sl_mentions *side, double value) {
+    const sl_mention *found = NULL;
+    SL_EACH_MENTION(m, side) {
+        if (!m->digits || !has_value(m, value))
+            continue;
+        if (!sl_is_wordy(sl_char_before(side->text, sl_skip_back(side->text, m->span.start, sl_is_space))))
+            return NULL;
+        found = m;
+    }
+    return found;
+}
+
+/* A minus sign that the translation has neither as a sign nor in words. At the very start it is a bullet. */
 static void compare_signs(sl_comparison *c) {
     SL_EACH_MENTION(a, &c->source) {
         const sl_mention *b =
-            a->is_negative && a->span.start > 3 ? find_value(&c->target, a->readings[0]) : NULL;
-        if (!b || !b->digits || !c->target.lexicon->spells_numbers)
-            continue;
-        UChar32 before =
-            sl_char_before(c->target.text, sl_skip_back(c->target.text, b->span.start, sl_is_space));
-        if (sl_is_wordy(before) &&
+            a->is_negative && a->span.start > 3 ? find_unsigned(&c->target, a->readings[0]) : NULL;
+        if (b && c->target.lexicon->spells_numbers &&
             !sl_side_holds(&c->target, &c->target.lexicon->numbers, says_below_zero, NULL))
             sl_report_number(c, a, b);
     }

@@ -211,8 +211,9 @@ static bool units_differ(const sl_comparison *c, const sl_mention *a, const sl_m
                 return true;
         }
     }
-    return a->unit.letters > 1 && b->unit.letters > 1 && is_physical(a->unit) && is_physical(b->unit) &&
-           !mentions_unit(&c->target, &a->unit) && !mentions_unit(&c->source, &b->unit);
+    return !may_be_a_word(&c->source, a->unit) && !may_be_a_word(&c->target, b->unit) &&
+           is_physical(a->unit) && is_physical(b->unit) && !mentions_unit(&c->target, &a->unit) &&
+           !mentions_unit(&c->source, &b->unit);
 }
 
 static bool is_of_family(const sl_meaning *meaning, const void *context) {

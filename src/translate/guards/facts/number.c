@@ -146,7 +146,7 @@ static bool append(sum *s, term t) {
             return false;
         if (t.value != 0 || !s->terms) { /* the zero of "一百零五" only holds a place */
             s->addends[s->count++] = t.value;
-            bool is_round = !t.figure.digits && t.value >= 100;
+            bool is_round = !t.figure.digits && (t.value >= 100 || (t.value >= 20 && fmod(t.value, 10) == 0));
             s->room = is_round ? pow(10, floor(log10(t.value))) : 0;
         }
     }
@@ -295,7 +295,7 @@ bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, in
                             .is_guess = !s.last.is_exact || first.kind == SL_ALLUSION};
     *end = mention->span.end;
     sl_mention_allow(mention, total(&s));
-    sl_mention_allow(mention, unlikely);
+    sl_mention_allow(mention, mention->scale == 12 ? first.value : unlikely); /* few lexicons know a dozen */
     if (first.figure.digits)
         describe_figure(&s, &first.figure, mention);
     else

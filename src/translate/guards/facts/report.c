@@ -215,7 +215,9 @@ static sl_span span_of(sl_lexeme phrase) {
 /* An invented measure goes with the words that tie it to its number. */
 static sl_span with_tie(const sl_comparison *c, sl_lexeme phrase, const sl_mention *mention) {
     sl_span span = span_of(phrase);
-    int32_t end = sl_skip_set(c->target.text, mention->span.end, "."); /* of "Mio." */
+    bool keeps_stop = sl_char_at(c->target.text, mention->span.end) == '.' &&
+                      sl_char_at(c->target.text, span.end) != '.'; /* of "Mio." */
+    int32_t end = mention->span.end + keeps_stop;
     return span.start >= mention->span.end ? (sl_span){end, span.end}
                                            : (sl_span){span.start, mention->span.start};
 }
