@@ -210,14 +210,21 @@ sl_status sl_detect(sl_text text, const char *const *served, int served_count, s
     return state.failed ? sl_no_memory(error) : SL_OK;
 }
 
+/* CLD2 takes for English what it cannot place, and hardly ever takes English for anything else. */
+static double least_score(const char *found, const char *expected) {
+    return strcmp(found, "en") == 0 ? 950 : strcmp(expected, "en") == 0 ? 0 : 700;
+}
+
 sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_out, sl_error *error) {
     detection state = {0};
     if (!sl_language_sample_take(text, false, &state.all))
         return sl_no_memory(error);
     const char *code = strcmp(language, "nb") == 0 ? "no" : strcmp(language, "he") == 0 ? "iw" : language;
     sl_cld2_verdict verdict = ask(&state, &state.all, code);
-    *rules_out =
-        verdict.languages[0].code && (sl_cld2_can_tell(code) || !is_written_in(language, state.all.script));
+    const char *found = verdict.languages[0].code;
+    *rules_out = found && (sl_cld2_can_tell(code) || !is_written_in(language, state.all.script)) &&
+                 verdict.languages[0].score >= least_score(found, code) &&
+                 foreign_letters(&state, guess_of(found, 1).language, &state.all) <= SL_MAX(foreign_letters(&state, language, &state.all), 0);
     for (int i = 0; i < SL_CLD2_LANGUAGES; i++)
         *rules_out &= !verdict.languages[i].code || strcmp(verdict.languages[i].code, code) != 0;
     return state.failed ? sl_no_memory(error) : SL_OK;

@@ -23,7 +23,8 @@ typedef struct {
 sl_status sl_detect(sl_text text, const char *const *served, int served_count, sl_guesses *guesses,
                     sl_error *error);
 
-/* Whether CLD2 finds none of `language`, an ISO code, in the text even when it is told to expect it. */
+/* Whether the text is typical of another language than `language`, an ISO code, even when that one is expected,
+ * and its letters fit the other at least as well. */
 sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_out, sl_error *error);
 
 #endif

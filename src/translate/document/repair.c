@@ -92,10 +92,10 @@ static sl_status wish_facts(planner *p, const sl_rendering *rendering, sl_error 
     return SL_OK;
 }
 
-/* What greedy search wrote before the first change would come again, and is much quicker to force. */
+/* What came before the first change is to stand, and is quick to force. Alternatives may differ anywhere. */
 static sl_status resume(planner *p, sl_error *error) {
     const sl_written *written = &p->attempt->renderings[0].written;
-    int count = p->document->options.beam > 1 ? 0 : p->settled;
+    int count = p->document->options.request->n_best > 1 ? 0 : p->settled;
     if (p->attempt->repair.count)
         count = SL_MIN(count, p->attempt->repair.resumed.count);
     p->repair->resumed = (sl_ints){(const int32_t *)sl_arena_copy(&p->document->arena, written->tokens.ids,

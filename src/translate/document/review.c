@@ -9,13 +9,16 @@
 #include <math.h>
 
 enum {
+    LONGEST_WIDENED = 48, /* tokens; a longer sentence that lost text is halved */
     MOST_READINGS = 4,
     MOST_RUNS = 8 /* and one more to hide terms */
 };
 
-/* See sl_coverage.doubt. A wider search must take away this part of it to be believed. */
-static const float LEAST_DOUBT = 1.3f, DOUBT_PER_TOKEN = 0.2f, LEAST_GAIN = 0.25f, MOST_NEW_DOUBT = 4,
-                   STUMBLE = 0.8f;
+/* These are amounts of sl_coverage.doubt. A wider search costs three or four greedy ones, so a long sentence
+ * needs more doubt for each token to get it: about one in twenty-five of news does. */
+static const float LEAST_DOUBT = 1.3f, DOUBT_PER_TOKEN = 0.38f, SPARED_TOKENS = 2.6f;
+static const float LEAST_GAIN = 0.25f; /* the part of it that a wider search must take away */
+static const float STUMBLE = 0.8f, MOST_NEW_DOUBT = 4; /* added by steering */
 
 static bool is_oddly_cased(sl_text text) {
     return sl_is_lower(sl_char_at(text, 0)) ||
@@ -56,7 +59,7 @@ bool sl_attempt_is_doubtful(const sl_attempt *attempt) {
     const sl_faults *faults = faults_of(attempt);
     return !attempt->repair.count &&
            (faults->overgrown ||
-            faults->coverage.doubt > fmaxf(LEAST_DOUBT, DOUBT_PER_TOKEN * (float)attempt->text_tokens));
+            faults->coverage.doubt > fmaxf(LEAST_DOUBT, DOUBT_PER_TOKEN * ((float)attempt->text_tokens - SPARED_TOKENS)));
 }
 
 /* In nats, as if it had as many tokens as its source. */
@@ -119,7 +122,7 @@ static sl_status try_again(sl_document *document, sl_segment *segment, sl_readin
 /* A search that the caller chose is not widened. */
 static bool may_widen(const sl_document *document, const sl_attempt *attempt) {
     const sl_request *request = document->options.request;
-    return document->options.beam == 1 && !request->beam_size && !request->min_tokens &&
+    return attempt->text_tokens <= LONGEST_WIDENED && document->options.beam == 1 && !request->beam_size && !request->min_tokens &&
            !request->max_tokens && document->options.limits->beam > 1 && document->source.masker.may_adapt &&
            !attempt->renderings->written.forced && !attempt->repair.widened && !attempt->was_widened;
 }

@@ -7,6 +7,7 @@
 #include "translate/document/document.h"
 #include "translate/document/parts.h"
 #include "translate/format/tags.h"
+#include "translate/guards/direction.h"
 #include "translate/review/findings.h"
 #include "translate/review/risks.h"
 
@@ -23,6 +24,11 @@ typedef struct {
     const sl_tagged *tagged; /* with its tags, if the model wrote it */
     sl_ruler ruler;
 } placed;
+
+/* Without the spaces around it, but with the marks of direction that a carried string has brought. */
+static sl_span body_of(sl_text restored) {
+    return sl_with_direction_marks(restored, sl_trim(restored, sl_whole(restored)));
+}
 
 static sl_span raw_span(const placed *side, sl_span span) {
     if (span.start < 0 || !side->input)
@@ -102,7 +108,7 @@ static sl_span *carried_in_target(sl_document *document, const sl_mask *mask, co
     spans[1] = (sl_span){(int32_t)(written.length - mask->tail.length), (int32_t)written.length};
     for (int i = 0; i < mask->count; i++)
         spans[i + EDGES] = restored->places[i];
-    sl_span whole = sl_trim(written, sl_whole(written));
+    sl_span whole = body_of(written);
     for (int i = 0; i < mask->count + EDGES; i++)
         spans[i] = spans[i].start < spans[i].end ? inside(written, whole, spans[i]) : SL_NO_SPAN;
     return spans;
@@ -151,7 +157,7 @@ static sl_status place_written(sl_document *document, const sl_rendering *render
                                sl_error *error) {
     const sl_tokens *tokens = &rendering->written.tokens;
     const sl_rewrite *rewrite = &rendering->restored.rewrite;
-    sl_span whole = sl_trim(rewrite->text, sl_whole(rewrite->text));
+    sl_span whole = body_of(rewrite->text);
     sl_text text = sl_slice(rewrite->text, whole);
     sl_span *spans = SL_NEW(&document->arena, sl_span, tokens->count);
     text.bytes = sl_arena_copy(&document->arena, text.bytes, text.length);
@@ -397,7 +403,7 @@ static sl_status write_terms(sl_document *document, const sl_segment *segment, c
             continue;
         }
         sl_span to = target->input ? to_plain(target->input, document->forced_span, given, places[i])
-                                   : inside(written, sl_trim(written, sl_whole(written)), places[i]);
+                                   : inside(written, body_of(written), places[i]);
         sl_text text = terms.items[i].target; /* the attempt is freed before the result is */
         if (!(text.bytes = sl_arena_copy(&document->arena, text.bytes, text.length)))
             return sl_no_memory(error);

@@ -74,8 +74,8 @@ static void warn_of_reading(warner *w, const sl_attempt *attempt) {
 
 static void warn_of_fact(warner *w, const sl_fact_fault *fact, bool was_mended) {
     const char *remedy = !was_mended              ? ""
-                         : fact->source.start < 0 ? "; it was left out"
-                                                  : "; the source's own words were put in";
+                         : fact->source.start < 0 ? " It was left out."
+                                                  : " The source's own words were put in.";
     warn(w, true,
          was_mended               ? "fact_copied"
          : fact->target.start < 0 ? "number_missing"

@@ -7,6 +7,7 @@
 
 enum {
     FEWEST_OMITTED_WORDS = 4,
+    MOST_WORDS_FOR_GAPS = 10,
     SHORTEST_FULL_WORD = 4 /* bytes; shorter words are often grammar, which a translation may do without */
 };
 
@@ -14,6 +15,7 @@ static const float NEGLECTED = 0.25f; /* of the attention that a source token ge
 /* Models differ in how sharply they attend, so these are parts of the sharpest look in the sentence. */
 static const float LOOKED_AT = 0.5f, LOOKING = 0.45f;
 static const float MOST_SURPRISE = 3; /* nats; a token that the search was steered to has far more */
+static const float GAP = 1.2f, SHARP = 0.5f;
 static const float OMISSION = 1.2f;   /* the neglect of a run of words that is worth a warning */
 
 static float attention_to(const sl_written *written, int column) {
@@ -63,6 +65,7 @@ static float shortfall(float value, float enough) {
 typedef struct {
     sl_span span, columns;
     float peak; /* its greatest share of any written word's attention */
+    bool is_focus;
 } source_word;
 
 static int list_words(sl_text sentence, const sl_written *written, source_word *words) {
@@ -76,9 +79,9 @@ static int list_words(sl_text sentence, const sl_written *written, source_word *
             last && (span.start < last->span.end ||
                      (span.start == last->span.end && sl_is_in_word(sl_char_at(sentence, span.start))));
         if (goes_on)
-            *last = (source_word){{last->span.start, span.end}, {last->columns.start, i + 1}, 0};
+            *last = (source_word){{last->span.start, span.end}, {last->columns.start, i + 1}, 0, false};
         else
-            words[count++] = (source_word){span, {i, i + 1}, 0};
+            words[count++] = (source_word){span, {i, i + 1}, 0, false};
     }
     return count;
 }
@@ -125,25 +128,37 @@ static float measure_guesses(const sl_written *written, const float *logprobs, f
     return total;
 }
 
-/* Whether some written word, taken whole, attends more to the first source word than to any other. */
-static bool has_head(const sl_written *written, const source_word *words, int count, float *sums) {
-    for (int token = 0; token < written->tokens.count; token++) {
-        sl_span span = written->tokens.spans[token];
+/* Marks the source word that each written word, taken whole, attends to most. */
+static void mark_focused(const sl_written *written, source_word *words, int count, float *sums) {
+    for (int token = 0; count && token < written->tokens.count; token++) {
         if (!writes_word(written, token))
             continue;
         for (int i = 0; i < count; i++)
             sums[i] += sl_written_share(written, token, words[i].columns);
-        UChar32 next = sl_char_at(written->text, span.end);
+        UChar32 next = sl_char_at(written->text, written->tokens.spans[token].end);
         if (sl_is_in_word(next) || next == '\'' || next == 0x2019)
             continue;
         int best = 0;
         for (int i = 1; i < count; i++)
             best = sums[i] > sums[best] ? i : best;
-        if (best == 0)
-            return true;
+        words[best].is_focus = true;
         memset(sums, 0, (size_t)count * sizeof *sums);
     }
+}
+
+static bool is_sharp(const source_word *words, int count) {
+    for (int i = 0; i < count; i++)
+        if (words[i].peak > SHARP)
+            return true;
     return false;
+}
+
+/* One written word may serve two of the source, but hardly three. In a long sentence that proves too little. */
+static float measure_gaps(const source_word *words, int count) {
+    float total = 0;
+    for (int i = 1; count <= MOST_WORDS_FOR_GAPS && i < count; i++)
+        total += words[i - 1].is_focus || words[i].is_focus ? 0 : GAP;
+    return total;
 }
 
 bool sl_coverage_measure(sl_text sentence, const sl_written *written, const float *logprobs, sl_arena *arena,
@@ -157,9 +172,10 @@ bool sl_coverage_measure(sl_text sentence, const sl_written *written, const floa
     if (!words || !looks || !sums)
         return false;
     int count = list_words(sentence, written, words);
+    mark_focused(written, words, count, sums);
     coverage->is_headless = count > 1 && words->span.start == 0 && words->span.end >= SHORTEST_FULL_WORD &&
-                            sl_is_lower(sl_char_at(sentence, 0)) && !has_head(written, words, count, sums);
+                            sl_is_lower(sl_char_at(sentence, 0)) && !words->is_focus;
     coverage->doubt = 2 * measure_neglect(written, words, count, &coverage->neglected) +
-                      measure_guesses(written, logprobs, looks);
+                      measure_guesses(written, logprobs, looks) + (is_sharp(words, count) ? measure_gaps(words, count) : 0);
     return true;
 }

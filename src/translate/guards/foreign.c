@@ -6,6 +6,7 @@
 #include "text/unicode.h"
 
 enum {
+    NAMES_APART = 2, /* times as many letters of another script, beside names in its own */
     FEWEST_WORDS = 5,
     FEWEST_COMMON_WORDS = 3, /* that begin with no capital, and so are no names */
     UNSPACED_WORD = 2        /* letters, in a script without spaces */
@@ -15,7 +16,8 @@ static const float SURE = 0.8f;
 
 typedef struct {
     int words, common_words;
-    int own_letters, latin_letters, other_letters; /* by script: the language's own first */
+    int own_letters, own_common_words; /* in the language's own script */
+    int other_letters; /* in neither that nor the Latin */
 } census;
 
 static census take_census(sl_text text, const char *language) {
@@ -29,10 +31,10 @@ static census take_census(sl_text text, const char *language) {
             is_letter && (sl_is_unspaced(c) ? unspaced++ % UNSPACED_WORD == 0 : !sl_is_in_word(before));
         found.words += starts;
         found.common_words += starts && !sl_is_upper(c);
-        if (is_letter)
-            ++*(!own.count || sl_scripts_have(own, c) ? &found.own_letters
-                : uscript_hasScript(c, USCRIPT_LATIN) ? &found.latin_letters
-                                                      : &found.other_letters);
+        bool is_own = is_letter && (!own.count || sl_scripts_have(own, c));
+        found.own_letters += is_own;
+        found.own_common_words += is_own && starts && !sl_is_upper(c);
+        found.other_letters += is_letter && !is_own && !uscript_hasScript(c, USCRIPT_LATIN);
         before = c;
     }
     if (!sl_has_small_letter(text)) /* capitals then mark no name */
@@ -52,12 +54,13 @@ static bool is_among(const sl_guesses *guesses, const char *language) {
 sl_status sl_is_foreign(sl_text sentence, const char *language, bool *is_foreign, sl_error *error) {
     census found = take_census(sentence, language);
     /* Many languages are also written in Latin letters, so those prove nothing. */
-    bool has_other_script = found.other_letters && !found.own_letters;
+    bool has_other_script = found.other_letters > NAMES_APART * found.own_letters && !found.own_common_words;
     *is_foreign = false;
     if (!has_other_script && (found.words < FEWEST_WORDS || found.common_words < FEWEST_COMMON_WORDS))
         return SL_OK;
     sl_guesses guesses;
     SL_TRY(sl_detect(sentence, NULL, 0, &guesses, error));
+    guesses.count = has_other_script && guesses.count ? 1 : guesses.count;
     if (is_among(&guesses, language))
         return SL_OK;
     *is_foreign = has_other_script;
