@@ -224,7 +224,8 @@ sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_ou
     const char *found = verdict.languages[0].code;
     *rules_out = found && (sl_cld2_can_tell(code) || !is_written_in(language, state.all.script)) &&
                  verdict.languages[0].score >= least_score(found, code) &&
-                 foreign_letters(&state, guess_of(found, 1).language, &state.all) <= SL_MAX(foreign_letters(&state, language, &state.all), 0);
+                 foreign_letters(&state, guess_of(found, 1).language, &state.all) <=
+                     SL_MAX(foreign_letters(&state, language, &state.all), 0);
     for (int i = 0; i < SL_CLD2_LANGUAGES; i++)
         *rules_out &= !verdict.languages[i].code || strcmp(verdict.languages[i].code, code) != 0;
     return state.failed ? sl_no_memory(error) : SL_OK;

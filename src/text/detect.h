@@ -23,8 +23,8 @@ typedef struct {
 sl_status sl_detect(sl_text text, const char *const *served, int served_count, sl_guesses *guesses,
                     sl_error *error);
 
-/* Whether the text is typical of another language than `language`, an ISO code, even when that one is expected,
- * and its letters fit the other at least as well. */
+/* Whether the text is typical of another language than `language`, an ISO code, even when that one is
+ * expected, and its letters fit the other at least as well. */
 sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_out, sl_error *error);
 
 #endif

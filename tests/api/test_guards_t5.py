@@ -99,7 +99,7 @@ def test_ordinary_sentences_give_the_models_own_tokens(t5_small):
         "The red car is parked outside.",
         "It costs $5, or 20% more, at 5 p.m.",
         "Is it his and/or hers?",
-        "We paid £3.5 million for it.",
+        "The house costs £3.5 million.",
     ]
     guarded = t5_small.post("translate", text=texts, target_lang="fr")
     assert guarded == t5_small.post("translate", text=texts, target_lang="fr", guards=False)
@@ -154,3 +154,23 @@ def test_a_sentence_that_the_model_breaks_off_is_translated_in_halves(t5_small):
     assert "cut" in codes(reply) and "untranslated" not in codes(reply)
     events = t5_small.events("translate", text=text, target_lang="fr")
     assert [data for name, data in events if name == "sentence"] == reply["sentences"]
+
+
+TERMS = [
+    ("fr", "The car is red.", {"car": "camion"}, "Le camion est rouge."),
+    ("fr", "Open the window.", {"window": "écran"}, "l'écran"),
+    ("fr", "Click the button to save the file.", {"button": "touche", "file": "dossier"}, "la touche"),
+    ("fr", "The car hit the truck.", {"car": "camion"}, "Le camion a"),
+    ("fr", "The dog's heart is strong.", {"heart": "cœur", "dog": "toutou"}, "Le cœur du toutou"),
+    ("de", "I bought a new house last year.", {"house": "Villa"}, "eine neue Villa"),
+    ("de", "They signed a trade agreement.", {"trade": "Handel"}, "Handelsabkommen"),
+]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "glossary", "words"), TERMS, ids=lambda value: ascii(value)[:24]
+)
+def test_the_words_around_a_term_suit_it(t5_small, language, text, glossary, words):
+    reply = t5_small.post("translate", text=text, target_lang=language, glossary=glossary)
+    assert words in reply["translation"]
+    assert len(reply["sentences"][0]["terms"]) == len(glossary)

@@ -43,6 +43,13 @@ def test_a_pivot_is_the_two_translations_and_says_so(daemon):
     assert not first.get("via")
 
 
+def test_a_glossary_holds_through_both_legs(daemon):
+    reply = daemon.post("translate", text=FRENCH, glossary={"voiture": "Wagen"}, **THROUGH)
+    (term,) = [term for sentence in reply["sentences"] for term in sentence["terms"]]
+    assert cut(FRENCH, term["source_span"]) == "voiture"
+    assert cut(reply["translation"], term["target_span"]) == "Wagen"
+
+
 def test_links_and_word_matrices_join_the_first_text_to_the_last(daemon):
     text = "La souris rouge voit une voiture."
     (joined,) = daemon.post("translate", text=text, **THROUGH)["sentences"]

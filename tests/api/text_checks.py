@@ -77,6 +77,8 @@ def check_case(daemon, case):
         assert_in_order(translation, case["keeps"])
         assert set(re.findall(r"\d+", text)) <= set(re.findall(r"\d+", translation))
         assert translation != text
+    assert_in_order(translation, case.get("holds", []))
+    assert not [wrong for wrong in case.get("lacks", []) if wrong in translation], translation
     if "same_as" in case:
         clean = daemon.post("translate", target_lang="fr", text=case["same_as"])["translation"]
         assert translation.replace("\ufeff", "").strip() == clean

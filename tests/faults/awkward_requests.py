@@ -111,6 +111,11 @@ KINDS = {
     "a long pair to explain": Kind(200, lambda n: as_pair("a cow, " * (n // 4)), "/v1/explain", linear=False),
     "a long pair to occlude": Kind(
         100, lambda n: as_pair("a cow, " * (n // 4)) | {"method": "occlusion"}, "/v1/explain", linear=False
+    "a glossary that never matches": Kind(
+        50_000, lambda n: {"text": [SENTENCE] * 8, "glossary": {f"red car {at}": "auto" for at in range(n)}}
+    ),
+    "terms that the model would not write": Kind(
+        200, lambda n: around("red car " * n, glossary={"red": "Zyx", "car": "Qwv"})
     ),
     "long outputs, wide beams": Kind(
         200, lambda n: {"text": SENTENCE, "min_tokens": n, "max_tokens": n, "matrix": False} | ALTERNATIVES

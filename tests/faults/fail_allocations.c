@@ -63,6 +63,9 @@ static const call calls[] = {
      "{\"text\": \"{n} at 8 pm, $5, 9 ft, 72\", \"target\": \"8 h, 5 euros, 9 m, trente\", "
      "\"target_lang\": \"fr\", \"review\": true}",
      NULL},
+    {"toy-marian", "/v1/translate",
+     "{\"text\": \"The cow sees 12 cars.\", \"keep\": [\"sees\"], \"glossary\": {\"cow\": \"souris\"}}",
+     NULL},
     {"toy-t5", "/v1/tokenize", "{" CAR "}", NULL},
     {"toy-t5", "/v1/attend", "{\"query\": [1], \"keys\": [[2], [3]], \"key_projection\": [[2]]}", NULL},
     {"toy-marian", "/translate?source=auto", "q=The+red+car+is+here.%0D%0A&target=fr&alternatives=1", NULL},

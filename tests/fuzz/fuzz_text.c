@@ -1,5 +1,6 @@
 /* Takes any text through a document, with a stand-in for the model that echoes, drops and repeats tokens.
- * The first three bytes choose the request; a 0xff byte parts the text from a target or a string to keep. */
+ * The first three bytes choose the request; a 0xff byte parts the text from a target, a string to keep or a
+ * term. */
 #include "text/unicode.h"
 #include "translate/document/document.h"
 #include "translate/document/shared.h"
@@ -173,6 +174,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                                      : SL_FORMAT_TEXT,
                           .keep = &second,
                           .keep_count = kind > 4 && second.length};
+    sl_glossary_entry entries[] = {{second, SL_TEXT("la vache")}, {SL_TEXT("a"), second}};
+    if (kind == 7 || (kind == SL_ALIGN && data[2] % 2)) {
+        request.keep_count = 0;
+        request.glossary = entries;
+        request.glossary_count = 2;
+    }
     if (kind == SL_ALIGN)
         item.target = second;
     else if (kind == 4)

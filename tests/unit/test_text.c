@@ -8,6 +8,7 @@
 #include "text/unicode.h"
 #include "text/words.h"
 #include "translate/guards/coverage.h"
+#include "translate/guards/foreign.h"
 #include "translate/guards/keep.h"
 #include "translate/guards/length.h"
 #include "translate/guards/restore.h"
@@ -215,6 +216,13 @@ static const char *const patterns[][2] = {
      "C:\\Program Files (x86)\\A\\b.exe|\\\\host\\c"},
     {"Set max_size, __init__, v1.2.3 and 10.0.0.1 for @ann.", "max_size|__init__|v1.2.3|10.0.0.1|@ann"},
     {"50% of $5, 5%-7%, and/or km/h, 1/2, 1.000.000 on 31.12.2020 at 5:30 p.m., e.g. R&D", ""},
+    {"请访问https://example.com了解更多信息。", "https://example.com"},
+    {"请看https://example.com/了解更多。或https://zh.example.org/wiki/北京 吧",
+     "https://example.com/|https://zh.example.org/wiki/北京"},
+    {"https://example.com에서 a한.com 보세요", "https://example.com|한.com"},
+    {"5元/kg的价格很便宜，文件在/etc/app/a里", "/etc/app/a"},
+    {"@张三请明天把报告发给我。请问@欧阳修 在吗", "@张三|@欧阳修"},
+    {"multiple `p' options to `s' command", ""},
     {"a < b and c > d, a <b or c> d, { open, _stress_, #1, it`s Bob`s -- yes: no", ""},
 };
 
@@ -275,6 +283,40 @@ START_TEST(stand_ins_are_restored) {
     ck_assert_int_eq(restored.lost, restorations[_i].lost);
     ck_assert_int_eq(restored.doubled, restorations[_i].doubled);
     ck_assert_int_eq(restored.reordered, restorations[_i].reordered);
+}
+
+/* A stand-in beside a Korean particle or an ideograph is spaced as the translation has it. */
+START_TEST(a_stand_in_joins_only_a_word_of_the_same_script) {
+    sl_stand_in stand_in = {
+        .carried = {.span = {0, 2}}, .original = SL_TEXT("%s"), .text = "X1", .glued = {0, u'을'}};
+    sl_mask mask = {
+        .rewrite = sl_unchanged(text_of("%s을")), .stand_ins = &stand_in, .count = 1, .body = {0, 5}};
+    const char *cases[][2] = {{"Open X1 now", "Open %s now"}, {"X1 를", "%s를"}, {"打开", "%s打开"}};
+    sl_written written = {.text = text_of(cases[_i][0]), .unknown = -1, .complete = true};
+    sl_restored restored;
+    ck_assert(sl_restore(&mask, NULL, &written, &arena, &restored));
+    ck_assert_str_eq(string_of(restored.rewrite.text), cases[_i][1]);
+}
+
+static const struct {
+    const char *language, *text;
+    bool is_foreign;
+} languages[] = {{"en", "Mein Bruder hat den Schlüssel im Garten verloren.", true},
+                 {"en", "Спасибо", true},
+                 {"en", "我们用iPhone拍了很多照片，然后发给了朋友。", true},
+                 {"zh", "The train was late again this morning, so we walked.", true},
+                 {"en", "Merci beaucoup", false},
+                 {"en", "Jean-Pierre de la Fontaine, Marie-Claire Dubois", false},
+                 {"en", "He wrote «Это то самое место, где мы были» there.", false},
+                 {"fr", "La copie manuscrite n'a pas survécu à l'incendie.", false},
+                 {"sr", "Moj brat je izgubio ključ u bašti jutros.", false},
+                 {"lb", "Mäi Brudder huet de Schlëssel am Gaart verluer.", false}};
+
+START_TEST(only_plainly_foreign_text_is_called_so) {
+    bool is_foreign;
+    ck_assert_int_eq(sl_is_foreign(text_of(languages[_i].text), languages[_i].language, &is_foreign, &error),
+                     SL_OK);
+    ck_assert_int_eq(is_foreign, languages[_i].is_foreign);
 }
 
 static const char *const openings[][3] = {
@@ -376,5 +418,7 @@ void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, only_a_made_up_marker_is_left_out, 0, SL_COUNT(openings));
     tcase_add_loop_test(tests, a_missing_letter_is_told_by_its_word, 0, SL_COUNT(gaps));
     tcase_add_test(tests, growth_is_checked);
+    tcase_add_loop_test(tests, a_stand_in_joins_only_a_word_of_the_same_script, 0, 3);
+    tcase_add_loop_test(tests, only_plainly_foreign_text_is_called_so, 0, SL_COUNT(languages));
     tcase_add_test(tests, neglected_words_are_found);
 }

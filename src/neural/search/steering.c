@@ -166,18 +166,23 @@ static bool is_barred(const sl_steer *steer, bool begun, const sl_hypothesis *hy
 }
 
 /* Whether the model is at the wording's place: it is about to write a rival, or the wording's end. */
-static bool is_due(const sl_steer *steer, const sl_answered *row, float share) {
-    if (!row->count || share < (steer->is_exact ? GLANCED / 2 : GLANCED))
-        return false;
-    int32_t id = row->continuations[0].id;
-    return steer->is_exact ? avoids(steer, row->hypothesis, id)
-                           : is_barred(steer, false, row->hypothesis, id);
+static bool is_due(const sl_helm *helm, const sl_steer *steer, const sl_answered *row, float share) {
+    if (!steer->is_exact)
+        return row->count && share >= GLANCED &&
+               is_barred(steer, false, row->hypothesis, row->continuations[0].id);
+    /* A search that was resumed at the place needs no sign of it, and a beam need not take the likeliest
+     * token. */
+    bool is_near = share >= GLANCED / 2 || helm->step == helm->options->forced.count;
+    for (int i = 0; is_near && i < row->count; i++)
+        if (avoids(steer, row->hypothesis, row->continuations[i].id))
+            return true;
+    return false;
 }
 
 static void offer_wordings(sl_helm *helm, int parent, const sl_answered *row, int index, float share) {
     const sl_steer *steer = &helm->options->steering.steers[index];
     const sl_hypothesis *hypothesis = row->hypothesis;
-    bool due = is_due(steer, row, share);
+    bool due = is_due(helm, steer, row, share);
     if (hypothesis->score > helm->leads[index]) {
         helm->leads[index] = hypothesis->score;
         helm->due = (helm->due & ~(1u << index)) | (uint32_t)due << index;
@@ -208,7 +213,7 @@ static void offer_free_tokens(sl_helm *helm, int parent, const sl_answered *row,
         token.score -= tail ? ENDING_COST : 0;
         for (int at = 0; at < steering->count; at++) {
             const sl_steer *steer = &steering->steers[at];
-            barred |= steer->is_exact ? !has_begun(course, at) && is_due(steer, row, shares[at])
+            barred |= steer->is_exact ? !has_begun(course, at) && is_due(helm, steer, row, shares[at])
                                       : shares[at] >= GLANCED && is_barred(steer, has_begun(course, at),
                                                                            row->hypothesis, token.id);
         }

@@ -142,6 +142,10 @@ sl_status sl_document_read_inputs(sl_document *document, sl_error *error) {
         SL_TRY(spell_source_ids(document, error));
     SL_TRY(read_input(document, SL_SOURCE, request->format, &document->source, error));
     document->source.masker.may_adapt = may_adapt(document);
+    /* Only a whole translation can be run again, should the model alter a name. */
+    document->source.masker.reads_kept = document->source.masker.may_adapt && request->task == SL_TRANSLATE &&
+                                         !request->max_tokens && !item->prefix.bytes &&
+                                         !item->prefix_ids.values && !document->options.samples;
     if (!item->target.bytes && !item->prefix.bytes)
         return SL_OK;
     sl_input *forced = &document->forced;

@@ -30,6 +30,7 @@ typedef struct {
     sl_fact_faults facts; /* spans in the sentence, and in the written text */
     sl_term_set terms;    /* that it lacks */
     sl_coverage coverage;
+    sl_spans spelled_out; /* small numbers of the source that a wider search did not write in digits */
     bool overgrown, empty;
     bool echoed; /* it is the source again */
     int weight;  /* of these and of what restoring found; 0: nothing */
@@ -168,7 +169,7 @@ sl_status sl_attempt_render_unread(const sl_document *document, sl_attempt *atte
 sl_status sl_rendering_copy_facts(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
                                   sl_error *error);
 
-/* repair.c. Adds steers against the attempt's faults to its own repair, if any can be made. */
+/* repair.c. Plans steers against the attempt's faults; the repair has none if no new one can be made. */
 sl_status sl_repair_plan(sl_document *document, const sl_attempt *attempt, sl_repair *repair,
                          sl_error *error);
 

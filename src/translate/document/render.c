@@ -117,6 +117,23 @@ static sl_text without_carried(sl_attempt *attempt) {
     return (sl_text){copy, read.length};
 }
 
+/* A number in words is no changed fact, but a repair is not to bring that about. */
+static bool find_spelled_out(sl_attempt *attempt, sl_text read, sl_rendering *rendering) {
+    for (int32_t at = 0; attempt->repair.widened && at < (int32_t)read.length;) {
+        sl_span number = {at, sl_skip_set(read, at, "0123456789")};
+        bool is_small = number.end > at && number.end - at <= 2 && (at == 0 || read.bytes[at - 1] == ' ') &&
+                        sl_char_at(read, number.end) == ' ';
+        if (is_small &&
+            !memmem(rendering->restored.own, rendering->written.text.length, read.bytes + at,
+                    (size_t)(number.end - at)) &&
+            !sl_spans_add(&rendering->faults.spelled_out, &attempt->arena,
+                          sl_rewrite_back(&attempt->mask.rewrite, number)))
+            return false;
+        at = SL_MAX(number.end, at + 1);
+    }
+    return true;
+}
+
 static sl_status compare_facts(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
                                sl_error *error) {
     const sl_frame *frame = &document->options.frame;
@@ -133,7 +150,7 @@ static sl_status compare_facts(const sl_document *document, sl_attempt *attempt,
             facts->items[kept++] = facts->items[i];
     }
     facts->count = kept;
-    return SL_OK;
+    return find_spelled_out(attempt, source.text, rendering) ? SL_OK : sl_no_memory(error);
 }
 
 static sl_status check(const sl_document *document, sl_attempt *attempt, sl_rendering *rendering,
@@ -145,7 +162,8 @@ static sl_status check(const sl_document *document, sl_attempt *attempt, sl_rend
     if (!source.bytes || !sl_coverage_measure(mask->rewrite.origin, written, rendering->decoded.logprobs,
                                               &attempt->arena, &faults->coverage))
         return sl_no_memory(error);
-    faults->empty = mask->has_words && !mask->terms.count && !rendering->restored.spelled &&
+    faults->empty = mask->has_words && !sl_matches_replace_words(mask->terms) &&
+                    !rendering->restored.spelled &&
                     !sl_has_letter((sl_text){rendering->restored.own, written->text.length});
     faults->echoed = mask->has_words && !sl_is_label(read) && sl_text_equal(read, written->text);
     bool may_grow =

@@ -89,14 +89,19 @@ static sl_status wish_facts(planner *p, const sl_rendering *rendering, sl_error 
         sl_wish wish = {fact->source, fact->target, fact->wordings, fact->wording_count, {0}};
         SL_TRY(grant(p, rendering, wish, 0, error));
     }
+    sl_spans numbers = rendering->faults.spelled_out;
+    for (int i = 0; !rendering->faults.facts.count && i < numbers.count; i++) {
+        sl_text digits = sl_slice(p->attempt->mask.rewrite.origin, numbers.spans[i]);
+        SL_TRY(grant(p, rendering, (sl_wish){numbers.spans[i], SL_NO_SPAN, &digits, 1, {0}}, 0, error));
+    }
     return SL_OK;
 }
 
 /* What came before the first change is to stand, and is quick to force. Alternatives may differ anywhere. */
-static sl_status resume(planner *p, sl_error *error) {
+static sl_status resume(planner *p, bool has_earlier, sl_error *error) {
     const sl_written *written = &p->attempt->renderings[0].written;
     int count = p->document->options.request->n_best > 1 ? 0 : p->settled;
-    if (p->attempt->repair.count)
+    if (has_earlier)
         count = SL_MIN(count, p->attempt->repair.resumed.count);
     p->repair->resumed = (sl_ints){(const int32_t *)sl_arena_copy(&p->document->arena, written->tokens.ids,
                                                                   (size_t)count * sizeof(int32_t)),
@@ -110,15 +115,21 @@ sl_status sl_repair_plan(sl_document *document, const sl_attempt *attempt, sl_re
     sl_steer steers[SL_MOST_STEERS];
     planner p = {document, attempt, repair, steers, first->written.tokens.count};
     *repair = attempt->repair;
-    for (int i = 0; i < repair->count; i++)
+    /* What steers for facts and stand-ins wrote is resumed with the rest, or else is found at fault again. */
+    if (!repair->terms && document->options.request->n_best <= 1)
+        *repair = (sl_repair){.widened = repair->widened};
+    int earlier = repair->count;
+    for (int i = 0; i < earlier; i++)
         steers[i] = repair->steers[i];
     for (int i = 0; i < attempt->rendering_count; i++)
         SL_TRY(wish_terms(&p, &attempt->renderings[i], error));
     SL_TRY(wish_facts(&p, first, error));
     SL_TRY(wish_stand_ins(&p, first, error));
-    if (repair->count == attempt->repair.count)
+    if (repair->count == earlier) {
+        repair->count = 0;
         return SL_OK;
+    }
     repair->steers =
         (const sl_steer *)sl_arena_copy(&document->arena, steers, (size_t)repair->count * sizeof *steers);
-    return repair->steers ? resume(&p, error) : sl_no_memory(error);
+    return repair->steers ? resume(&p, earlier, error) : sl_no_memory(error);
 }

@@ -17,7 +17,7 @@ enum {
 /* These are amounts of sl_coverage.doubt. A wider search costs three or four greedy ones, so a long sentence
  * needs more doubt for each token to get it: about one in twenty-five of news does. */
 static const float LEAST_DOUBT = 1.3f, DOUBT_PER_TOKEN = 0.38f, SPARED_TOKENS = 2.6f;
-static const float LEAST_GAIN = 0.25f; /* the part of it that a wider search must take away */
+static const float LEAST_GAIN = 0.25f;                 /* the part of it that a wider search must take away */
 static const float STUMBLE = 0.8f, MOST_NEW_DOUBT = 4; /* added by steering */
 
 static bool is_oddly_cased(sl_text text) {
@@ -59,7 +59,8 @@ bool sl_attempt_is_doubtful(const sl_attempt *attempt) {
     const sl_faults *faults = faults_of(attempt);
     return !attempt->repair.count &&
            (faults->overgrown ||
-            faults->coverage.doubt > fmaxf(LEAST_DOUBT, DOUBT_PER_TOKEN * ((float)attempt->text_tokens - SPARED_TOKENS)));
+            faults->coverage.doubt >
+                fmaxf(LEAST_DOUBT, DOUBT_PER_TOKEN * ((float)attempt->text_tokens - SPARED_TOKENS)));
 }
 
 /* In nats, as if it had as many tokens as its source. */
@@ -68,7 +69,7 @@ static float cost_of(const sl_attempt *attempt, const sl_rendering *rendering) {
     for (int i = 0; i < rendering->decoded.count; i++)
         sum -= rendering->decoded.logprobs[i];
     return sum * (float)(attempt->text_tokens + 1) / (float)SL_MAX(rendering->decoded.count, 1) +
-           rendering->faults.coverage.doubt;
+           rendering->faults.coverage.doubt + (float)rendering->faults.spelled_out.count;
 }
 
 /* Keeps the best hypothesis of a search that was wider than the request asked. */
@@ -100,6 +101,8 @@ static bool improves(const sl_attempt *later, const sl_attempt *best) {
         return false;
     if (faults_of(later)->weight != faults_of(best)->weight)
         return faults_of(later)->weight < faults_of(best)->weight;
+    if (faults_of(later)->spelled_out.count < faults_of(best)->spelled_out.count && later->repair.widened)
+        return true;
     if (later->reading.swapped_terms != best->reading.swapped_terms)
         return faults_of(later)->coverage.doubt < faults_of(best)->coverage.doubt - STUMBLE / 2;
     return later->repair.widened && !best->repair.widened &&
@@ -122,9 +125,10 @@ static sl_status try_again(sl_document *document, sl_segment *segment, sl_readin
 /* A search that the caller chose is not widened. */
 static bool may_widen(const sl_document *document, const sl_attempt *attempt) {
     const sl_request *request = document->options.request;
-    return attempt->text_tokens <= LONGEST_WIDENED && document->options.beam == 1 && !request->beam_size && !request->min_tokens &&
-           !request->max_tokens && document->options.limits->beam > 1 && document->source.masker.may_adapt &&
-           !attempt->renderings->written.forced && !attempt->repair.widened && !attempt->was_widened;
+    return attempt->text_tokens <= LONGEST_WIDENED && document->options.beam == 1 && !request->beam_size &&
+           !request->min_tokens && !request->max_tokens && document->options.limits->beam > 1 &&
+           document->source.masker.may_adapt && !attempt->renderings->written.forced &&
+           !attempt->repair.widened && !attempt->was_widened;
 }
 
 /* Plans the next remedy for the best run, if one is left. */
@@ -145,11 +149,12 @@ static sl_status mend(sl_document *document, sl_segment *segment, sl_error *erro
         best->was_widened = true;
         return try_again(document, segment, best->reading, (sl_repair){.widened = true}, error);
     }
-    if (may_run && !best->was_steered && (faults_of(best)->weight || missing_terms(best))) {
+    if (may_run && !best->was_steered &&
+        (faults_of(best)->weight || faults_of(best)->spelled_out.count || missing_terms(best))) {
         sl_repair repair;
         best->was_steered = true;
         SL_TRY(sl_repair_plan(document, best, &repair, error));
-        if (repair.count > best->repair.count) {
+        if (repair.count) {
             segment->unswapped = repair.terms & ~best->reading.swapped_terms ? repair : (sl_repair){0};
             segment->unsteered_doubt = faults_of(best)->coverage.doubt;
             return try_again(document, segment, best->reading, repair, error);
@@ -207,7 +212,7 @@ sl_span sl_segment_omission(const sl_document *document, const sl_segment *segme
 
 bool sl_segment_is_abandoned(const sl_document *document, const sl_segment *segment) {
     if (!segment->best || document->options.request->task != SL_TRANSLATE ||
-        !document->source.masker.may_adapt || segment->best->mask.terms.count)
+        !document->source.masker.may_adapt || sl_matches_replace_words(segment->best->mask.terms))
         return false;
     const sl_rendering *first = &segment->best->renderings[0];
     return first->faults.empty ||

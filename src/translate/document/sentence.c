@@ -395,6 +395,8 @@ static sl_status write_terms(sl_document *document, const sl_segment *segment, c
     sl_text written = attempt->renderings[0].restored.rewrite.text;
     sl_span given = {target->start, target->start + (int32_t)target->spelled.text.length};
     for (int i = 0; i < terms.count; i++) {
+        if (terms.items[i].is_kept)
+            continue;
         sl_span from = to_plain(&document->source, segment->span, segment->plain, terms.items[i].span);
         if (places[i].start < 0) {
             if (!sl_review_add_term(sentence->review, &document->arena,

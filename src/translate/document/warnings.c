@@ -65,6 +65,11 @@ static void warn_of_reading(warner *w, const sl_attempt *attempt) {
     const sl_mask *mask = &attempt->mask;
     warn(w, mask->count || attempt->forced_mask.count, "carried",
          "Some text was carried across unchanged; the tokens show the stand-ins that the model read for it.");
+    bool reads_names = false;
+    for (int i = 0; i < mask->terms.count; i++)
+        reads_names |= mask->terms.items[i].is_kept;
+    warn(w, reads_names && !mask->count, "carried",
+         "The model read a string to keep, and was held to copying it.");
     warn(w, !mask->as_heading && (mask->lead.length || mask->tail.length), "set_aside",
          "A list marker, emoji, rule or escape at the edge was copied, and the model did not read it.");
     warn(w, mask->casing != SL_CASE_KEPT, "recased",

@@ -19,9 +19,10 @@ typedef enum {
 typedef struct {
     sl_span span;
     sl_carry_kind kind;
-    bool counts;  /* it stands for a number */
-    bool ordered; /* it is filled by its position, as %s is */
-    bool nested;  /* braces within braces */
+    bool counts;   /* it stands for a number */
+    bool ordered;  /* it is filled by its position, as %s is */
+    bool nested;   /* braces within braces */
+    bool is_words; /* a few plain ones to keep, which the model can read as they are */
 } sl_carried;
 
 /* It is no part of the sentence's grammar. */

@@ -16,7 +16,7 @@ static const float NEGLECTED = 0.25f; /* of the attention that a source token ge
 static const float LOOKED_AT = 0.5f, LOOKING = 0.45f;
 static const float MOST_SURPRISE = 3; /* nats; a token that the search was steered to has far more */
 static const float GAP = 1.2f, SHARP = 0.5f;
-static const float OMISSION = 1.2f;   /* the neglect of a run of words that is worth a warning */
+static const float OMISSION = 1.2f; /* the neglect of a run of words that is worth a warning */
 
 static float attention_to(const sl_written *written, int column) {
     float sum = 0;
@@ -153,7 +153,8 @@ static bool is_sharp(const source_word *words, int count) {
     return false;
 }
 
-/* One written word may serve two of the source, but hardly three. In a long sentence that proves too little. */
+/* One written word may serve two of the source, but hardly three. In a long sentence that proves too little.
+ */
 static float measure_gaps(const source_word *words, int count) {
     float total = 0;
     for (int i = 1; count <= MOST_WORDS_FOR_GAPS && i < count; i++)
@@ -176,6 +177,7 @@ bool sl_coverage_measure(sl_text sentence, const sl_written *written, const floa
     coverage->is_headless = count > 1 && words->span.start == 0 && words->span.end >= SHORTEST_FULL_WORD &&
                             sl_is_lower(sl_char_at(sentence, 0)) && !words->is_focus;
     coverage->doubt = 2 * measure_neglect(written, words, count, &coverage->neglected) +
-                      measure_guesses(written, logprobs, looks) + (is_sharp(words, count) ? measure_gaps(words, count) : 0);
+                      measure_guesses(written, logprobs, looks) +
+                      (is_sharp(words, count) ? measure_gaps(words, count) : 0);
     return true;
 }

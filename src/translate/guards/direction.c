@@ -44,7 +44,10 @@ bool sl_carried_add_isolated(sl_carried_list *list, sl_arena *arena, const sl_re
             continue;
         sl_span span = sl_trim(normal->text, sl_rewrite_forward(normal, (sl_span){start, at}));
         if (span.start < span.end &&
-            !sl_carried_add(list, arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME, .counts = sl_is_digit(sl_char_at(normal->text, span.start))}))
+            !sl_carried_add(list, arena,
+                            (sl_carried){.span = span,
+                                         .kind = SL_CARRY_NAME,
+                                         .counts = sl_is_digit(sl_char_at(normal->text, span.start))}))
             return false;
     }
     return true;

@@ -17,7 +17,7 @@ static const float SURE = 0.8f;
 typedef struct {
     int words, common_words;
     int own_letters, own_common_words; /* in the language's own script */
-    int other_letters; /* in neither that nor the Latin */
+    int other_letters;                 /* in neither that nor the Latin */
 } census;
 
 static census take_census(sl_text text, const char *language) {
@@ -33,7 +33,7 @@ static census take_census(sl_text text, const char *language) {
         found.common_words += starts && !sl_is_upper(c);
         bool is_own = is_letter && (!own.count || sl_scripts_have(own, c));
         found.own_letters += is_own;
-        found.own_common_words += is_own && starts && !sl_is_upper(c);
+        found.own_common_words += is_own && starts && !sl_is_upper(c) && !sl_is_upper(sl_char_at(text, at));
         found.other_letters += is_letter && !is_own && !uscript_hasScript(c, USCRIPT_LATIN);
         before = c;
     }

@@ -149,6 +149,13 @@ bool sl_glossary_match(const sl_glossary *glossary, sl_text sentence, sl_carried
     return m.lowered.bytes;
 }
 
+bool sl_matches_replace_words(sl_matches matches) {
+    for (int i = 0; i < matches.count; i++)
+        if (!matches.items[i].is_kept)
+            return true;
+    return false;
+}
+
 static UChar32 plain(UChar32 c) {
     return c == 0x2019 ? '\'' : sl_is_space(c) ? ' ' : c;
 }

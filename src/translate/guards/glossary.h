@@ -24,6 +24,7 @@ typedef struct {
     bool has_capital;    /* which the glossary's source term lacks */
     int stand_in;        /* that the model reads in its place; -1: it reads the term */
     bool is_swapped;     /* it reads the target term */
+    bool is_kept;        /* it is a string to keep: its own target, to the letter */
 } sl_match;
 
 static inline sl_text sl_match_target(const sl_match *match) {
@@ -34,6 +35,9 @@ typedef struct {
     sl_match *items;
     int count;
 } sl_matches;
+
+/* Whether any is of the glossary. */
+bool sl_matches_replace_words(sl_matches matches);
 
 /* The terms outside what is `carried`, in order and apart. False when memory runs out. */
 bool sl_glossary_match(const sl_glossary *glossary, sl_text sentence, sl_carried_list carried,

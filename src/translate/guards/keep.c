@@ -5,7 +5,8 @@
 
 enum {
     MOST_KEPT = 4096,
-    LONGEST_KEPT = 1024
+    LONGEST_KEPT = 1024,
+    LONGEST_PLAIN = 64
 };
 
 sl_status sl_keep_create(const sl_text *strings, int count, sl_normal_form form, sl_arena *arena,
@@ -31,6 +32,15 @@ sl_status sl_keep_create(const sl_text *strings, int count, sl_normal_form form,
     return SL_OK;
 }
 
+static bool is_in_name(UChar32 c) {
+    return sl_is_wordy(c) || c == ' ' || c == '-';
+}
+
+static bool is_plain(sl_text kept) {
+    return kept.length <= LONGEST_PLAIN && sl_is_letter(sl_char_at(kept, 0)) &&
+           sl_skip(kept, 0, is_in_name) == (int32_t)kept.length;
+}
+
 bool sl_keep_find(sl_phrases keep, sl_text text, sl_arena *arena, sl_carried_list *list) {
     for (int32_t at = 0; keep.count && at < (int32_t)text.length;) {
         const sl_phrase *found = sl_phrase_in(keep, text, (sl_span){at, (int32_t)text.length});
@@ -39,7 +49,9 @@ bool sl_keep_find(sl_phrases keep, sl_text text, sl_arena *arena, sl_carried_lis
             continue;
         }
         sl_span span = {at, at + (int32_t)found->text.length};
-        if (!sl_carried_add(list, arena, (sl_carried){.span = span, .kind = SL_CARRY_NAME}))
+        if (!sl_carried_add(
+                list, arena,
+                (sl_carried){.span = span, .kind = SL_CARRY_NAME, .is_words = is_plain(found->text)}))
             return false;
         at = span.end;
     }

@@ -6,8 +6,6 @@
 #include "text/unicode.h"
 #include "translate/guards/direction.h"
 
-#include <unicode/uscript.h>
-
 enum {
     FEWEST_CAPITALS = 5, /* fewer are likely an acronym */
     CROWD = 8,           /* with more stretches than this, neighbours share a stand-in */
@@ -27,58 +25,14 @@ static bool gather_given(const sl_masker *masker, sl_span sentence, sl_arena *ar
     return true;
 }
 
-static bool has_other_words(sl_text text, sl_carried_list carried, sl_matches terms) {
-    const sl_match *term = terms.items, *end = term + terms.count;
-    for (int32_t at = 0; at < (int32_t)text.length;) {
-        sl_carried_list here = sl_carried_within(carried, (sl_span){at, at + 1});
-        if (here.count || (term < end && term->span.start == at))
-            at = here.count ? here.items->span.end : term++->span.end;
-        else if (sl_is_letter(sl_char_next(text, &at)))
-            return true;
-    }
-    return false;
-}
-
-static bool share_a_script(sl_text a, sl_text b) {
-    UErrorCode status = U_ZERO_ERROR;
-    return uscript_getScript(sl_char_at(a, 0), &status) == uscript_getScript(sl_char_at(b, 0), &status);
-}
-
-/* A term that the model cannot read or write goes behind a stand-in. So do terms that stand alone, since
- * there is then nothing to ask of the model. */
-static sl_status hide_terms(const sl_masker *masker, sl_text text, sl_reading reading, sl_matches terms,
-                            sl_arena *arena, sl_carried_list *list, sl_error *error) {
-    sl_vocabulary reader = masker->vocabulary, writer = reader;
-    reader.writer = reader.reader;
-    writer.reader = writer.writer;
-    bool are_alone = !has_other_words(text, *list, terms);
-    for (int i = 0; i < terms.count; i++) {
-        sl_match *term = &terms.items[i];
-        bool is_read = !are_alone && !(reading.hidden_terms & sl_term_bit(i));
-        if (is_read)
-            SL_TRY(sl_spelling_survives(reader, sl_slice(text, term->span), &is_read, error));
-        if (is_read)
-            SL_TRY(sl_spelling_survives(writer, term->target, &is_read, error));
-        if (is_read && reading.swapped_terms & sl_term_bit(i) &&
-            share_a_script(sl_slice(text, term->span), term->target))
-            SL_TRY(sl_spelling_survives(reader, term->target, &term->is_swapped, error));
-        if (!is_read && !sl_carried_add(list, arena, (sl_carried){.span = term->span, .kind = SL_CARRY_TERM}))
-            return sl_no_memory(error);
-    }
-    sl_carried_sort(list);
-    return SL_OK;
-}
-
 /* All that is carried in the sentence, in order, and its terms. */
 static sl_status gather(const sl_masker *masker, sl_span sentence, sl_reading reading, sl_arena *arena,
                         sl_carried_list *list, sl_matches *terms, sl_error *error) {
     sl_text text = sl_slice(masker->normal->text, sentence);
     sl_carried_list given = {0};
-    if (!gather_given(masker, sentence, arena, &given) ||
-        !sl_glossary_match(masker->glossary, text, given, arena, terms))
+    if (!gather_given(masker, sentence, arena, &given))
         return sl_no_memory(error);
-    if (terms->count && masker->may_hide_terms)
-        SL_TRY(hide_terms(masker, text, reading, *terms, arena, &given, error));
+    SL_TRY(sl_mask_find_terms(masker, sentence, reading, arena, &given, terms, error));
     for (int i = 0; i <= given.count; i++) {
         sl_span between = {i ? given.items[i - 1].span.end : 0,
                            i < given.count ? given.items[i].span.start : (int32_t)text.length};
@@ -88,27 +42,6 @@ static sl_status gather(const sl_masker *masker, sl_span sentence, sl_reading re
             return sl_no_memory(error);
     }
     return SL_OK;
-}
-
-/* Ties hidden terms to their stand-ins, and forgets a term that something carried has taken in. */
-static void settle_terms(const sl_masker *masker, sl_mask *mask) {
-    int kept = 0, next = 0;
-    for (int i = 0; i < mask->terms.count; i++) {
-        sl_match term = mask->terms.items[i];
-        while (next < mask->count && mask->stand_ins[next].carried.span.end <= term.span.start)
-            next++;
-        sl_stand_in *over = next < mask->count && mask->stand_ins[next].carried.span.start < term.span.end
-                                ? &mask->stand_ins[next]
-                                : NULL;
-        if (over && over->carried.kind == SL_CARRY_TERM) {
-            term.stand_in = next;
-            over->original = sl_match_target(&term);
-        }
-        if (term.span.start >= mask->body.start && term.span.end <= mask->body.end &&
-            (!over || term.stand_in >= 0 || !masker->may_hide_terms))
-            mask->terms.items[kept++] = term;
-    }
-    mask->terms.count = kept;
 }
 
 static bool is_affix(sl_text text, sl_span word) {
@@ -237,7 +170,8 @@ static void survey_letters(sl_text text, sl_reading reading, bool may_adapt, con
     if (!others &&
         (follows ? capitals > 0 : may_adapt && capitals >= (reading.recased ? 2 : FEWEST_CAPITALS)))
         mask->casing = SL_CASE_FROM_CAPITALS;
-    else if (may_adapt && reading.recased && sl_mask_stretch(mask, 0).end > mask->body.start &&
+    else if (may_adapt && reading.recased && !mask->terms.count &&
+             sl_mask_stretch(mask, 0).end > mask->body.start &&
              sl_is_lower(sl_char_at(text, mask->body.start)))
         mask->casing = SL_CASE_FROM_SMALL;
 }
@@ -361,7 +295,7 @@ sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading r
         return sl_no_memory(error);
     for (int i = 0; i < list.count; i++)
         mask->stand_ins[i] = describe(masker, sentence, list.items[i]);
-    settle_terms(masker, mask);
+    sl_mask_settle_terms(masker, mask);
     survey_letters(text, reading, masker->may_adapt, source, mask);
     SL_TRY(sl_stand_ins_choose(mask, text, masker->vocabulary, reading.style, source, error));
     return write_reading(text, arena, mask) ? SL_OK : sl_no_memory(error);

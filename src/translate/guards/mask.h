@@ -58,6 +58,8 @@ typedef struct {
     bool may_adapt;              /* may leave out the edges and change the case */
     const sl_glossary *glossary; /* or NULL */
     bool may_hide_terms;
+    bool reads_kept; /* a name to keep is treated as a term, since the model writes better around a name than
+                        a stand-in */
 } sl_masker;
 
 /* `sentence` is in the normalised text. `source` is the mask of the other side when this one is a forced
@@ -67,6 +69,12 @@ sl_status sl_mask_create(const sl_masker *masker, sl_span sentence, sl_reading r
 
 /* The stretch of the body before stand-in `index`, or after the last. */
 sl_span sl_mask_stretch(const sl_mask *mask, int index);
+
+/* Finds the terms outside `carried`, and adds to that list those that go behind stand-ins. */
+sl_status sl_mask_find_terms(const sl_masker *masker, sl_span sentence, sl_reading reading, sl_arena *arena,
+                             sl_carried_list *carried, sl_matches *terms, sl_error *error);
+/* Ties hidden terms to their stand-ins, and forgets a term that something carried has taken in. */
+void sl_mask_settle_terms(const sl_masker *masker, sl_mask *mask);
 
 /* Gives each of the mask's stand-ins its text. */
 sl_status sl_stand_ins_choose(sl_mask *mask, sl_text sentence, sl_vocabulary vocabulary, int style,

@@ -144,6 +144,10 @@ static int32_t backticks(sl_text text, int32_t at) {
         return at;
     int32_t last = sl_skip_set(window(text, at, LONGEST_FENCE), at, "`") - 1,
             end = enclosed(text, last, '`', LONGEST_TAG);
+    bool reopens = end > last && sl_char_before(text, end - 1) == ' ' && !sl_is_space(sl_char_at(text, end));
+    if (reopens && last == at &&
+        memchr(text.bytes + at, '\'', (size_t)(end - at))) /* GNU's `this' and `that' */
+        return at;
     return end > last ? sl_skip_set(window(text, end, LONGEST_FENCE - 1), end, "`") : fenced(text, at);
 }
 

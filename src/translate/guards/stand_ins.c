@@ -190,7 +190,8 @@ static bool follow_source(chooser *c) {
 }
 
 static bool is_word(const sl_stand_in *stand_in) {
-    return stand_in->carried.kind == SL_CARRY_WORD || stand_in->carried.kind == SL_CARRY_TERM;
+    return stand_in->carried.kind == SL_CARRY_WORD ||
+           (stand_in->carried.kind == SL_CARRY_TERM && !stand_in->carried.is_words);
 }
 
 /* The word without its accents still tells the model what kind of word it is. */

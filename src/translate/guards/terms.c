@@ -47,9 +47,16 @@ static bool is_other_word(const sl_written *written, sl_span place, sl_span colu
     return true;
 }
 
+static bool is_verbatim(const sl_match *term, sl_text text, sl_span found) {
+    return sl_text_equal(sl_slice(text, found), term->target) &&
+           !sl_is_in_word(sl_char_before(text, found.start)) && !sl_is_in_word(sl_char_at(text, found.end));
+}
+
 static sl_span locate(const sl_match *term, const sl_written *written, sl_text text, float least) {
     sl_span best = SL_NO_SPAN, columns = sl_written_columns(written, term->span);
     for (sl_span found = {0, 0}; (found = sl_term_find(term->target, text, found.end)).start >= 0;) {
+        if (term->is_kept && !is_verbatim(term, text, found))
+            continue;
         float weight = affinity(written, found, columns);
         if (weight > least && (least < 0 || !is_other_word(written, found, columns))) {
             least = weight;

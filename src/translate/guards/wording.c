@@ -75,7 +75,8 @@ static bool avoid_rivals(builder *b, sl_span columns, sl_span *first) {
     return avoid(b, *first = best);
 }
 
-/* The text's tokens after `lead`, which is tokenised with it. None if they cannot be had. */
+/* The text's tokens after `lead`, which is tokenised with it and should not merge with it. None if they
+ * cannot be had. */
 static sl_status add_form(builder *b, const char *lead, sl_text text, int32_t after, sl_error *error) {
     const char *joined = sl_arena_printf(b->arena, "%s%.*s", lead, (int)text.length, text.bytes);
     if (!joined)
@@ -158,7 +159,11 @@ static sl_status replace(builder *b, sl_wish wish, int32_t start, int *place, sl
                             SL_MAX(whole.end - wish.wrong.end, 0), written->text.bytes + wish.wrong.end);
         if (!text)
             return sl_no_memory(error);
-        SL_TRY(add_form(b, is_spaced ? "1 " : "\"", (sl_text){text, strlen(text)}, -1, error));
+        SL_TRY(add_form(b,
+                        is_spaced                                             ? "1 "
+                        : sl_is_wordy(sl_char_at(written->text, whole.start)) ? "\""
+                                                                              : "a",
+                        (sl_text){text, strlen(text)}, -1, error));
     }
     if (wish.source.start < 0 && tokens.end < written->tokens.count && whole.start >= wish.wrong.start &&
         whole.end <= wish.wrong.end) {
