@@ -37,7 +37,7 @@ static void add_outer(float *restrict gradient, const float *restrict values, in
     sl_state *rows = (sl_state *)gradient;
     for (int i = 0; i < count; i++) {
         float value = values[i];
-        SL_EACH_QUAD(quad) {
+        SL_EACH_QUAD {
             rows[i].quads[quad] += value * error.quads[quad];
         }
     }
@@ -50,7 +50,7 @@ static sl_state through_slot(const float *matrix, float *gradient, const sl_stat
     add_outer(gradient, read->at, UNITS, error);
     for (int i = 0; i < UNITS; i++) {
         sl_quad sum = {0};
-        SL_EACH_QUAD(quad) {
+        SL_EACH_QUAD {
             sum += rows[i].quads[quad] * error.quads[quad];
         }
         back.at[i] = (sum[0] + sum[2]) + (sum[1] + sum[3]);

@@ -53,6 +53,11 @@ def test_spans_and_tags_take_the_same_words(toy_marian):
     assert f"<b>{bold}</b>" in translation and f"<i>{italic}</i>" in translation
 
 
+def test_words_that_branches_share_are_found_in_the_first(toy_marian):
+    text = "The mouse sees {n, plural, one {a car} other {a house}}."
+    assert found(toy_marian, "translate", text, "mouse", "house", format="message") == ["souris", "maison"]
+
+
 def test_spans_change_nothing_else_and_go_with_each_text(toy_marian):
     replies = toy_marian.post("translate", text=[TEXT] * 3, spans=[[[4, 7]], None, []])
     assert [reply.pop("projected", "absent") for reply in replies] == [[[10, 15]], "absent", []]

@@ -99,7 +99,7 @@ def damage(pair: Pair, donor: Pair, kind: str, align: Aligner, chance: random.Ra
         target = donor["target"].split()
         lost, made_up = [1] * len(source), [1] * len(target)
     elif kind != "none":
-        target = pair.get(kind, pair["text"]).split()
+        target = pair[kind if kind in pair else "text"].split()
         lost, made_up = [], [1] * len(target)
     faults = {
         "omitted": kind in ("cut_target", "add_to_source", "replace_phrase", "unrelated"),

@@ -59,13 +59,14 @@ typedef union {
     sl_quad quads[SL_NETWORK_WIDTH / 4];
 } sl_state;
 
-#define SL_EACH_QUAD(quad) _Pragma("GCC unroll 8") for (int quad = 0; (quad) < SL_NETWORK_WIDTH / 4; (quad)++)
+/* A loop with the variable `quad`, unrolled so that a state stays in registers. */
+#define SL_EACH_QUAD _Pragma("GCC unroll 8") for (int quad = 0; quad < SL_NETWORK_WIDTH / 4; quad++)
 
 /* sum += values * matrix, which is [count][width]. */
 static inline sl_state sl_add_product(sl_state sum, const float *values, int count, const float *matrix) {
     const sl_state *rows = (const sl_state *)matrix;
     for (int i = 0; i < count; i++) {
-        SL_EACH_QUAD(quad) {
+        SL_EACH_QUAD {
             sum.quads[quad] += values[i] * rows[i].quads[quad];
         }
     }

@@ -60,6 +60,7 @@ typedef struct sl_sought {
     sl_span span;
     int32_t reach; /* the furthest end of this one and of all before it */
     int index;
+    sl_span found; /* the source words that have been projected so far */
 } sought;
 
 static int compare_starts(const void *left, const void *right) {
@@ -73,7 +74,7 @@ bool sl_projection_create(sl_span_list spans, sl_arena *arena, sl_projection *pr
     if (!all || !projection->projected)
         return false;
     for (int i = 0; i < spans.count; i++) {
-        all[i] = (sought){.span = spans.values[i], .index = i};
+        all[i] = (sought){.span = spans.values[i], .index = i, .found = SL_NO_SPAN};
         projection->projected[i] = SL_NO_SPAN;
     }
     qsort(all, (size_t)spans.count, sizeof *all, compare_starts);
@@ -103,11 +104,9 @@ static bool has_source(const sl_affinity *affinity, sl_span sources, sl_span run
     return false;
 }
 
-static sl_span project(const sl_affinity *affinity, sl_span span) {
+static sl_span project(const sl_affinity *affinity, sl_span span, sl_span sources) {
     const sl_alignment *alignment = affinity->alignment;
-    sl_span sources = sl_words_touched(affinity->source, span), all = {0, affinity->target.count};
-    if (span.start == span.end || sources.start >= sources.end)
-        return SL_NO_SPAN;
+    sl_span all = {0, affinity->target.count};
     sl_span run = sources.end - sources.start == affinity->source.count
                       ? all
                       : sl_affinity_run(affinity, sources, all, NULL);
@@ -130,13 +129,25 @@ static sl_span hull(sl_span a, sl_span b) {
     return is_none(a) ? b : is_none(b) ? a : (sl_span){SL_MIN(a.start, b.start), SL_MAX(a.end, b.end)};
 }
 
+/* The branches of a plural share words, and the first branch then stands for all. */
+static void widen(const sl_affinity *affinity, sought *one, sl_span *projected) {
+    sl_span sources = sl_words_touched(affinity->source, one->span);
+    if (one->span.start == one->span.end || sources.start >= sources.end)
+        return;
+    sl_span words = {affinity->source.spans[sources.start].start, affinity->source.spans[sources.end - 1].end};
+    if (!is_none(*projected) && words.start >= one->found.start && words.end <= one->found.end)
+        return;
+    one->found = hull(one->found, words);
+    *projected = hull(*projected, project(affinity, one->span, sources));
+}
+
 sl_status sl_projection_add(const sl_projection *projection, const sl_alignment *alignment, sl_budget *budget,
                             sl_error *error) {
     if (!alignment || !alignment->source_word_count || !alignment->target_word_count)
         return SL_OK;
     int32_t start = alignment->source_words[0].span.start,
             end = alignment->source_words[alignment->source_word_count - 1].span.end;
-    const sought *one = projection->sought + first_reaching(projection, start),
+    sought *one = projection->sought + first_reaching(projection, start),
                  *past = projection->sought + projection->count;
     if (one == past || one->span.start >= end)
         return SL_OK;
@@ -147,8 +158,7 @@ sl_status sl_projection_add(const sl_projection *projection, const sl_alignment 
     sl_status status = sl_affinity_create((sl_text){0}, (sl_text){0}, &by_links, &scratch, &affinity, error);
     for (; status == SL_OK && one < past && one->span.start < end; one++)
         if (one->span.end > start)
-            projection->projected[one->index] =
-                hull(projection->projected[one->index], project(&affinity, one->span));
+            widen(&affinity, one, &projection->projected[one->index]);
     sl_arena_free(&scratch);
     return status;
 }

@@ -258,7 +258,7 @@ static sl_status write_risks(sl_document *document, const sl_rendering *renderin
     const sl_profile *own = document->options.own_profile;
     sl_profile reviewing = own ? *own : (sl_profile){0};
     sl_linking linking;
-    if (!shown || shown->profile != own || !own->network.weights) {
+    if (!shown || shown->profile != own || !reviewing.network.weights) {
         reviewing.network = reviewing.network.weights ? reviewing.network : sl_default_link_network();
         SL_TRY(link_words(document, &reviewing, rendering, source, target, scratch, &linking, error));
         shown = &linking;
