@@ -80,6 +80,12 @@ def test_a_finding_raises_the_sentence_and_its_words(toy_marian):
     assert "52" in doubtful(target, found["target_words"], HIGH)
 
 
+def test_a_branch_of_a_plural_does_not_lack_the_others(toy_marian):
+    text = "The mouse sees {n, plural, one {# car} other {# cars}}."
+    sentences = toy_marian.post("translate", text=text, format="message", review=True)["sentences"]
+    assert [sentence["review"]["findings"] for sentence in sentences] == [[], []]
+
+
 def test_without_attention_only_rules_give_a_risk(bundled):
     assert review(bundled, TEXT, TARGET, model="lstm-en-fr-fixed")["risk"] is None
     assert review(bundled, TEXT, TEXT, model="lstm-en-fr-fixed")["risk"] > HIGH

@@ -134,7 +134,8 @@ static void widen(const sl_affinity *affinity, sought *one, sl_span *projected) 
     sl_span sources = sl_words_touched(affinity->source, one->span);
     if (one->span.start == one->span.end || sources.start >= sources.end)
         return;
-    sl_span words = {affinity->source.spans[sources.start].start, affinity->source.spans[sources.end - 1].end};
+    sl_span words = {affinity->source.spans[sources.start].start,
+                     affinity->source.spans[sources.end - 1].end};
     if (!is_none(*projected) && words.start >= one->found.start && words.end <= one->found.end)
         return;
     one->found = hull(one->found, words);
@@ -148,7 +149,7 @@ sl_status sl_projection_add(const sl_projection *projection, const sl_alignment 
     int32_t start = alignment->source_words[0].span.start,
             end = alignment->source_words[alignment->source_word_count - 1].span.end;
     sought *one = projection->sought + first_reaching(projection, start),
-                 *past = projection->sought + projection->count;
+           *past = projection->sought + projection->count;
     if (one == past || one->span.start >= end)
         return SL_OK;
     sl_alignment by_links = *alignment;

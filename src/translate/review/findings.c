@@ -184,8 +184,13 @@ sl_status sl_review_create(const sl_reviewer *reviewer, sl_sentence *sentence, s
         status =
             read_side(&r, reviewer->request, &sentence->best.target, reviewer->target_lang, &r.target, error);
     bool is_copy = sl_text_equal(sentence->source.text, sentence->best.target.text);
-    if (status == SL_OK && !(check_carried(&r, true) && check_carried(&r, false) &&
-                             (is_copy || check_facts(&r)) && (!reviewer->translates || check_length(&r))))
+    /* A plural's branch has the whole message for its source, and languages differ in their branches. */
+    bool is_uneven = reviewer->request->format == SL_FORMAT_MESSAGE &&
+                     r.source.markup.block_count != r.target.markup.block_count &&
+                     r.target.markup.block_count;
+    if (status == SL_OK && !is_uneven &&
+        !(check_carried(&r, true) && check_carried(&r, false) && (is_copy || check_facts(&r)) &&
+          (!reviewer->translates || check_length(&r))))
         status = sl_no_memory(error);
     if (status == SL_OK && reviewer->translates)
         status = check_languages(&r, error);
