@@ -151,8 +151,8 @@ void sl_risks_add_findings(sl_review *review) {
         review->risk = isnan(review->risk) ? FOUND_BY_RULE : sl_either_risk(review->risk, FOUND_BY_RULE);
     for (int i = 0; i < review->finding_count; i++) {
         const sl_finding *finding = &review->findings[i];
-        if (strcmp(finding->code, "length") == 0) /* which is about no word in particular */
-            continue;
+        if (!strcmp(finding->code, "length") || !strcmp(finding->code, "language"))
+            continue; /* they are about no word in particular */
         raise_words(review->source_words, review->source_word_count, finding->source);
         raise_words(review->target_words, review->target_word_count, finding->target);
     }
