@@ -174,6 +174,13 @@ def test_the_vocabulary_tells_one_word_from_two(t5_small, fields, read):
     assert ids(**fields) == ids(text=read)
 
 
+def test_emphasis_does_not_part_an_elided_word_from_the_next(t5_small):
+    reply = t5_small.post(
+        "translate", text="For _the_ time being, wait.", format="markdown", target_lang="fr"
+    )
+    assert "_l'instant_" in reply["translation"]
+
+
 @pytest.mark.parametrize("name", ["user_id", "file_name", "App\\Network", "__init__"])
 def test_a_name_is_no_markup(t5_small, name):
     reply = t5_small.post("translate", text=f"Invalid {name} value", format="message", target_lang="fr")

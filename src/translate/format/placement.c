@@ -318,6 +318,22 @@ static sl_span room_for(const planner *p, const node *element) {
     return room;
 }
 
+/* Emphasis cannot end between a mark and a letter, as in "l'eau", or start there. It gives up the mark's word
+ * if it has another, and else takes the next as well. */
+static sl_span fit_emphasis(const planner *p, sl_span run, sl_span room) {
+    sl_text text = p->affinity.target_text;
+    sl_span bytes = bytes_of(p, run);
+    if (!sl_is_wordy(sl_char_before(text, bytes.end)) && sl_is_wordy(sl_char_at(text, bytes.end))) {
+        if (run.end - run.start > 1)
+            run.end--;
+        else if (run.end < room.end && !p->taken[run.end])
+            run.end++;
+    }
+    bool starts_badly =
+        !sl_is_wordy(sl_char_at(text, bytes.start)) && sl_is_wordy(sl_char_before(text, bytes.start));
+    return (sl_span){run.start + (starts_badly && run.end - run.start > 1), run.end};
+}
+
 static bool take_words(planner *p, node *element) {
     if (element->reserved >= 0)
         p->taken[element->reserved] = false;
@@ -327,6 +343,8 @@ static bool take_words(planner *p, node *element) {
         run = (sl_span){element->reserved, element->reserved + 1};
     else if (!will_do(p, element, run))
         return false;
+    if (element->reach == WHOLE && p->markup->pieces[element->closer].role == SL_ROLE_EMPHASIS)
+        run = fit_emphasis(p, run, room);
     run.start = element->reach == OPENED_EARLIER ? room.start : run.start;
     run.end = element->reach == CLOSED_LATER ? room.end : run.end;
     memset(p->taken + run.start, true, (size_t)(run.end - run.start));
