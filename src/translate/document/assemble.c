@@ -3,7 +3,7 @@
 #include "text/spacing.h"
 #include "text/unicode.h"
 #include "translate/document/parts.h"
-#include "translate/format/placement.h"
+#include "translate/format/extent.h"
 #include "translate/format/tags.h"
 #include "translate/review/findings.h"
 
@@ -97,7 +97,7 @@ static sl_status compare_next(sl_document *document, bool *more, sl_error *error
 static sl_status add_gap(sl_document *document, const sl_segment *segment, bool *more, sl_error *error) {
     const sl_markup *markup = &document->source.markup;
     sl_assembly *draft = &document->draft, before = *draft;
-    int last = segment ? sl_placement_extent(markup, segment->plain).first - 1 : markup->body.last;
+    int last = segment ? sl_extent_of(markup, segment->plain).first - 1 : markup->body.last;
     SL_TRY(sl_insets_join(document, last, &document->has_gap, more, error));
     if (!document->has_gap)
         return SL_OK;
@@ -110,8 +110,7 @@ static sl_status add_sentence(sl_document *document, sl_segment *segment, bool *
     sl_assembly *draft = &document->draft, before = *draft;
     bool joined = true;
     if (markup->inset_count)
-        SL_TRY(
-            sl_insets_join(document, sl_placement_extent(markup, segment->plain).last, &joined, more, error));
+        SL_TRY(sl_insets_join(document, sl_extent_of(markup, segment->plain).last, &joined, more, error));
     if (!joined)
         return SL_OK;
     document->publishing.segment = segment->rest;

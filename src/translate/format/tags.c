@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "text/unicode.h"
+#include "translate/format/extent.h"
 #include "translate/format/pieces.h"
 #include "translate/format/placement.h"
 
@@ -33,8 +34,8 @@ typedef struct {
 
 void sl_tags_gap(const sl_markup *markup, sl_piece_range part, sl_span before, sl_span after,
                  sl_buffer *out) {
-    int last = before.start < 0 ? part.first - 1 : sl_placement_extent(markup, before).last;
-    int first = after.start < 0 ? part.last + 1 : sl_placement_extent(markup, after).first;
+    int last = before.start < 0 ? part.first - 1 : sl_extent_of(markup, before).last;
+    int first = after.start < 0 ? part.last + 1 : sl_extent_of(markup, after).first;
     sl_span gap = {SL_MAX(before.end, 0), after.start < 0 ? (int32_t)markup->text.length : after.start};
     for (int i = SL_MAX(last, part.first); i <= SL_MIN(first, part.last); i++) {
         if (markup->pieces[i].kind == SL_PIECE_TEXT)
@@ -191,7 +192,7 @@ static void learn_spellings(writer *w, sl_piece_range extent) {
 bool sl_tags_within(const sl_markup *markup, sl_span sentence) {
     if (!sl_markup_has_tags(markup))
         return false;
-    sl_piece_range extent = sl_placement_extent(markup, sentence);
+    sl_piece_range extent = sl_extent_of(markup, sentence);
     for (int i = extent.first; i <= extent.last; i++) {
         const sl_markup_piece *piece = &markup->pieces[i];
         bool is_text =
@@ -214,7 +215,7 @@ static void find_neighbours(writer *w, sl_span sentence, sl_piece_range extent) 
 
 static sl_status write_sentence(writer *w, sl_span sentence, const sl_alignment *alignment, sl_arena *scratch,
                                 sl_error *error) {
-    sl_piece_range extent = sl_placement_extent(w->markup, sentence);
+    sl_piece_range extent = sl_extent_of(w->markup, sentence);
     if (sl_text_equal(w->target, w->source)) {
         write_copy(w, extent, sentence);
         return SL_OK;

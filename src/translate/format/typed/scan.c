@@ -211,7 +211,7 @@ static int32_t tex_command(scanner *s, int32_t at) {
                            "section subsection subsubsection paragraph caption "))
         return add_opener(s, (sl_span){at, end + 1}, SL_TEXT("{"), SL_TYPED_POINT);
     int32_t arguments = end;
-    for (int32_t next = end; sl_is_one_of(sl_char_at(text, end), "{["); end = next) {
+    for (int32_t next; sl_is_one_of(sl_char_at(text, end), "{["); end = next) {
         next = text.bytes[end] == '[' ? enclosed(text, end, ']') : sl_placeholder_at(text, end).span.end;
         if (next == end)
             break;
