@@ -2,6 +2,8 @@
 export type Span = [number, number];
 export type Finish = "end" | "length" | "copied";
 export type AttentionKind = "cross" | "encoder" | "decoder";
+export type Method = "alti" | "occlusion" | "rollout";
+export type Format = "text" | "html" | "markdown" | "xml" | "message";
 
 export interface Problem {
   status: number;
@@ -14,26 +16,41 @@ export interface Warning {
   detail: string;
 }
 
+/** What only the weights can tell is null until the model has been loaded. */
 export interface Model {
   id: string;
-  revision: string;
+  revision: string | null;
+  loaded: boolean;
   architecture: "transformer" | "recurrent";
+  family: string;
   precision: string;
   /** "*" stands for any of `languages`. */
   directions: { source: string; target: string }[];
   languages?: string[];
   translates: boolean;
   has_attention: boolean;
-  layers: number;
-  heads: number;
-  head_size: number;
-  encoder_layers: number;
-  encoder_heads: number;
-  encoder_head_size: number;
-  limits: Record<string, number>;
-  defaults: Record<string, number | null>;
-  /** null where scores are not dot products. */
+  has_decoder_self_attention: boolean | null;
+  captures: Capture[] | null;
+  methods: Method[] | null;
+  layers: number | null;
+  heads: number | null;
+  head_size: number | null;
+  encoder_layers: number | null;
+  encoder_heads: number | null;
+  encoder_head_size: number | null;
+  width: number | null;
+  vocabulary: number | null;
+  limits: Record<string, number | null>;
+  defaults: Record<string, number | boolean | null> | null;
+  /** Also null where scores are not dot products. */
   score_scale: number | null;
+}
+
+export interface Language {
+  code: string;
+  name: string;
+  /** Those through English included. */
+  targets: string[];
 }
 
 export interface Side {
@@ -87,21 +104,60 @@ export interface Output {
   alignment?: Alignment | null;
 }
 
+export interface Finding {
+  code: "number" | "unit" | "currency" | "time" | "length" | "placeholder" | "term" | "language";
+  detail: string;
+  source_span: Span | null;
+  target_span: Span | null;
+}
+
+/** Risks are probabilities; null for a model without attention. */
+export interface Review {
+  risk: number | null;
+  omitted: number | null;
+  invented: number | null;
+  source_words: { span: Span; risk: number | null }[];
+  target_words: { span: Span; risk: number | null }[];
+  findings: Finding[];
+}
+
 export interface Sentence extends Output {
   source: Side;
   warnings: Warning[];
   alternatives: Output[];
+  /** With a glossary. */
+  terms?: { source_span: Span; target_span: Span }[];
+  review?: Review;
+}
+
+export interface Sample {
+  temperature?: number;
+  top_k?: number;
+  top_p?: number;
+  seed?: number;
 }
 
 export interface Provenance {
-  model: string;
-  revision: string;
-  precision: string;
+  /** These three are null for a text that was in the target language already. */
+  model: string | null;
+  revision: string | null;
+  precision: string | null;
+  /** As used, also where the source was detected. */
+  source_lang?: string | null;
+  target_lang?: string | null;
+  /** The languages that a translation went through. */
+  via?: string[];
+  via_models?: string[];
+  /** With sampling. */
+  seed?: number;
+  sample?: Sample;
 }
 
 export interface Translation extends Provenance {
   translation: string;
   sentences: Sentence[];
+  /** For each of the request's `spans`. */
+  projected?: (Span | null)[];
 }
 
 export interface Candidate {
@@ -120,10 +176,15 @@ export interface StepCaptures {
   context: number[][][];
   contributions: number[][][];
   decoder_weights: number[][][];
+  decoder_position_bias: number[][][];
+  /** [layers + 1][width] */
+  decoder_hidden: number[][];
+  /** [layer] */
+  lens: (Candidate & { written_logprob: number })[];
   candidates: Candidate[];
 }
 
-/** What `include` may name on the sequence. All but `encoder_states` start with [layer][head][source]. */
+/** What `include` may name on the sequence. All but the last two start with [layer][head][source]. */
 export interface SequenceCaptures {
   keys: number[][][][];
   values: number[][][][];
@@ -131,7 +192,10 @@ export interface SequenceCaptures {
   encoder_queries: number[][][][];
   encoder_keys: number[][][][];
   encoder_values: number[][][][];
+  encoder_position_bias: number[][][][];
   encoder_states: number[][];
+  /** [encoder layers + 1][source][width] */
+  encoder_hidden: number[][][];
 }
 
 export type Capture = keyof StepCaptures | keyof SequenceCaptures;
@@ -164,7 +228,50 @@ export interface Edit {
   weights?: number[];
   ablate?: boolean;
   attention?: AttentionKind;
+  occlude?: number[];
+  state?: "encoder" | "decoder";
+  positions?: number[];
+  set?: number[] | number[][];
+  add?: number[] | number[][];
+  scale?: number;
+  from?: { text?: string; target?: string; source_ids?: number[]; target_ids?: number[] };
 }
+
+export interface Explanation extends Provenance {
+  method: Method;
+  source: Side;
+  target: Side;
+  score: number;
+  finish: Finish;
+  warnings: Warning[];
+  /** [target token][source token] */
+  source_attribution: number[][];
+  source_words: Word[];
+  target_words: Word[];
+  /** [target word][source word] */
+  word_attribution: number[][];
+  /** Of ALTI: [target token][decoder input], and [target token]. */
+  prefix_attribution?: number[][];
+  source_share?: number[];
+  /** With `contrast`: [source token]. */
+  contrast_attribution?: number[];
+  contrast?: Candidate & { step: number };
+}
+
+/** Each is [layer][head]. */
+export interface HeadTables {
+  importance: number[][];
+  entropy: number[][];
+  max_weight: number[][];
+}
+
+export type HeadReport = Provenance &
+  Partial<Record<AttentionKind, HeadTables>> & {
+    texts: number;
+    source_tokens: number;
+    target_tokens: number;
+    warnings: Warning[];
+  };
 
 export type Text = string | string[];
 
@@ -186,12 +293,19 @@ export interface SearchOptions {
   length_penalty?: number;
   min_tokens?: number;
   max_tokens?: number;
+  sample?: Sample | boolean;
 }
 
 export interface AlignmentOptions {
   alignment?: boolean;
   matrix?: boolean;
   alignment_heads?: AlignmentHead[];
+  format?: Format;
+  /** From a source term to its translation. */
+  glossary?: Record<string, string>;
+  review?: boolean;
+  /** In `text`; beside an array of texts, a list or null for each. */
+  spans?: Span[] | (Span[] | null)[];
 }
 
 export interface TranslateRequest<T extends Text = string>
@@ -200,7 +314,6 @@ export interface TranslateRequest<T extends Text = string>
     AlignmentOptions {
   n_best?: number;
   split?: "sentences" | "paragraphs" | "none";
-  format?: "text" | "html";
 }
 
 export interface AlignRequest<T extends Text = string> extends TextRequest<T>, AlignmentOptions {
@@ -208,15 +321,37 @@ export interface AlignRequest<T extends Text = string> extends TextRequest<T>, A
   target_ids?: number[] | number[][];
 }
 
-export interface InspectRequest<C extends Capture = Capture, T extends Text = string>
-  extends TextRequest<T>,
-    SearchOptions {
+/** The step routes take either `text` or `source_ids`. */
+export interface SequenceRequest<T extends Text = string> extends Partial<TextRequest<T>> {
+  source_ids?: number[] | number[][];
+}
+
+export interface TargetOptions {
   target?: Text;
   target_ids?: number[] | number[][];
+  decimals?: number;
+}
+
+export interface ExplainRequest<T extends Text = string>
+  extends SequenceRequest<T>,
+    SearchOptions,
+    TargetOptions {
+  method?: Method;
+  contrast?: Text;
+  edits?: Edit[];
+}
+
+export interface HeadsRequest extends SequenceRequest<Text>, Omit<SearchOptions, "sample">, TargetOptions {
+  attention?: AttentionKind[];
+}
+
+export interface InspectRequest<C extends Capture = Capture, T extends Text = string>
+  extends SequenceRequest<T>,
+    SearchOptions,
+    TargetOptions {
   layers?: number[];
   heads?: number[];
   include?: C[];
-  decimals?: number;
   /** How many `candidates` lists. */
   candidates?: number;
   edits?: Edit[];
@@ -245,10 +380,14 @@ export interface Attended {
 /** An array of texts gives an array of replies, with a problem in place of each that failed. */
 export type Reply<T extends Text, R> = T extends string ? R : (R | { error: Problem })[];
 
+/** The last event of a stream. `translation` comes from /v1/translate. */
+export type Ending = Provenance & { translation?: string } & Record<string, unknown>;
+
 export type StreamEvent<C extends Capture = never> =
   | { event: "sentence"; data: Sentence }
   | { event: "step"; data: Step<C> }
-  | { event: "source" | "done"; data: Record<string, unknown> };
+  | { event: "source"; data: Record<string, unknown> }
+  | { event: "done"; data: Ending };
 
 export interface CallOptions {
   /** Aborting closes the connection, and the daemon drops the job. */
@@ -269,6 +408,7 @@ export class Searchlight {
   constructor(url?: string | URL, options?: { apiKey?: string });
   apiKey?: string;
   models(options?: CallOptions): Promise<Model[]>;
+  languages(options?: CallOptions): Promise<Language[]>;
   translate<T extends Text>(
     request: TranslateRequest<T>,
     options?: CallOptions,
@@ -276,17 +416,22 @@ export class Searchlight {
   align<T extends Text>(
     request: AlignRequest<T>,
     options?: CallOptions,
-  ): Promise<Reply<T, Provenance & Sentence>>;
-  attention<T extends Text, C extends Capture = "weights" | "entropy">(
+  ): Promise<Reply<T, Provenance & Sentence & Pick<Translation, "projected">>>;
+  attention<T extends Text = string, C extends Capture = "weights" | "entropy">(
     request: InspectRequest<C, T>,
     options?: CallOptions,
   ): Promise<Reply<T, Inspection<C>>>;
-  context<T extends Text, C extends Capture = "weights" | "context">(
+  context<T extends Text = string, C extends Capture = "weights" | "context">(
     request: InspectRequest<C, T>,
     options?: CallOptions,
   ): Promise<Reply<T, Inspection<C>>>;
-  tokenize<T extends Text>(
-    request: TextRequest<T>,
+  explain<T extends Text = string>(
+    request: ExplainRequest<T>,
+    options?: CallOptions,
+  ): Promise<Reply<T, Explanation>>;
+  heads(request: HeadsRequest, options?: CallOptions): Promise<HeadReport>;
+  tokenize<T extends Text = string>(
+    request: SequenceRequest<T>,
     options?: CallOptions,
   ): Promise<Reply<T, Provenance & { source: Side }>>;
   attend(request: AttendRequest, options?: CallOptions): Promise<Attended>;

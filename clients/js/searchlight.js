@@ -26,6 +26,9 @@ export class Searchlight {
   /** @type {api.Searchlight["models"]} */
   models = async (options) => (await (await this.#send("models", undefined, options)).json()).models;
 
+  /** @type {api.Searchlight["languages"]} */
+  languages = async (options) => (await this.#send("../languages", undefined, options)).json();
+
   /** @type {api.Searchlight["translate"]} */
   translate = (request, options) => this.#post("translate", inUtf16(request), options);
 
@@ -37,6 +40,12 @@ export class Searchlight {
 
   /** @type {api.Searchlight["context"]} */
   context = (request, options) => this.#post("context", inUtf16(request), options);
+
+  /** @type {api.Searchlight["explain"]} */
+  explain = (request, options) => this.#post("explain", inUtf16(request), options);
+
+  /** @type {api.Searchlight["heads"]} */
+  heads = (request, options) => this.#post("heads", inUtf16(request), options);
 
   /** @type {api.Searchlight["tokenize"]} */
   tokenize = (request, options) => this.#post("tokenize", inUtf16(request), options);

@@ -1,10 +1,11 @@
 // The searchlight: beams from the word being written to the source words, as bright as their shares.
 
-import { pressable, roving, svg } from "./dom.js";
+import { svg } from "./dom.js";
 import { label, picture } from "./drawing.js";
 import { percent } from "./numbers.js";
-import { flow, typeSize, wordShape } from "./wordflow.js";
+import { flow, typeSize, wordButtons, wordShape } from "./wordflow.js";
 
+/** @import { Pair } from "./languages.js" */
 /** @import { Word } from "./words.js" */
 /** @import { Place } from "./wordflow.js" */
 
@@ -47,19 +48,14 @@ function sourceWord(word, place, share) {
 
 /**
  * @param {{source: Word[], target: Word[], shares: number[], picked: number, width: number,
- *   onPick: (word: Word) => void}} options
+ *   pair: Pair, onPick: (word: Word) => void}} options
  */
-export function beams({ source, target, shares, picked, width, onPick }) {
-  const [written, read] = [target, source].map((words) => words.map(({ text }) => text));
-  const size = typeSize([written, read], width, 30);
-  const above = flow(written, { width, top: 4, size });
-  const below = flow(read, { width, top: above.bottom + Math.max(64, size * 3), size, leading: 22 });
-  const buttons = target.map((word, i) => {
-    const look = `word target${word.added ? " added" : ""}${i === picked ? " picked" : ""}${i > picked ? " later" : ""}`;
-    const state = { "aria-pressed": i === picked, "data-key": `word${i}` };
-    return wordShape(above.places[i], { class: look, ...state, ...pressable(() => onPick(word)) });
-  });
-  roving(buttons, picked);
+export function beams({ source, target, shares, picked, width, pair, onPick }) {
+  const size = typeSize([target, source], width, 30);
+  const above = flow(target, { width, top: 4, size, language: pair.to });
+  const top = above.bottom + Math.max(64, size * 3);
+  const below = flow(source, { width, top, size, language: pair.from, leading: 22 });
+  const buttons = wordButtons(target, above.places, picked, onPick);
   const light = shares.map((share, i) => beam(above.places[picked], below.places[i], share));
   const words = source.flatMap((word, i) => sourceWord(word, below.places[i], shares[i]));
   return picture(width, below.bottom, "Where the light falls", glow(), light, buttons, words);

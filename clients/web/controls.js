@@ -12,16 +12,37 @@ export function heading(title, lede) {
 }
 
 /**
- * @param {string} label @param {string[][]} options Pairs of value and caption.
+ * @param {string} label @param {string[][]} options Each a value, a caption and perhaps the name of its group.
  * @param {string} value @param {(value: string) => void} choose
  */
 export function select(label, options, value, choose) {
-  const menu = html(
-    "select",
-    { "aria-label": label, "data-key": label, onchange: () => choose(menu.value) },
-    options.map(([own, caption]) => html("option", { value: own, selected: own === value }, caption)),
-  );
+  const groups = [...new Set(options.map(([, , group]) => group || ""))].flatMap((name) => {
+    const members = options
+      .filter(([, , group]) => (group || "") === name)
+      .map(([own, caption]) => html("option", { value: own, selected: own === value }, caption));
+    return name ? [html("optgroup", { label: name }, members)] : /** @type {HTMLElement[]} */ (members);
+  });
+  const attributes = { "aria-label": label, "data-key": label, onchange: () => choose(menu.value) };
+  const menu = html("select", attributes, groups);
   return html("label", { class: "field" }, label, menu);
+}
+
+/** It is made once, so that typing keeps its caret.
+ * @param {string} label @param {string} value @param {(value: string) => void} type @param {string} [placeholder] */
+export function textField(label, value, type, placeholder) {
+  const area = html("textarea", { rows: 1, spellcheck: "false", "aria-label": label, placeholder }, value);
+  area.addEventListener("input", () => type(area.value));
+  return { area, element: html("label", { class: "field text" }, label, area) };
+}
+
+/** A choice among a few, all in sight.
+ * @param {string} label @param {string[][]} options @param {string} value @param {(value: string) => void} choose */
+export function segments(label, options, value, choose) {
+  const buttons = options.map(([own, caption]) =>
+    button(caption, () => choose(own), { "aria-pressed": own === value }),
+  );
+  const group = html("div", { class: "segments", role: "group", "aria-label": label }, buttons);
+  return html("div", { class: "field" }, label, group);
 }
 
 /** @param {string} label @param {boolean} checked @param {(checked: boolean) => void} set */
@@ -53,6 +74,15 @@ export function emptyNote(text) {
   return html("p", { class: "empty" }, text);
 }
 
+/** For a view that has no steps or links to draw. @param {string} text */
+export function nothingToTranslate(text) {
+  return emptyNote(
+    text.trim()
+      ? "There is nothing to translate here. Numbers, addresses, code and emoji are copied as they are, and the model never runs."
+      : "Type a sentence for the model to translate.",
+  );
+}
+
 /** A card that holds one picture, which can be saved. */
 export class Figure {
   /** @param {string} name Of its saved files, and its class. @param {string} title */
@@ -66,6 +96,19 @@ export class Figure {
 
   get width() {
     return this.body.clientWidth;
+  }
+
+  /** Takes a whole row of the page if its usual place is narrower than this. @param {number} width */
+  makeRoom(width) {
+    this.element.classList.remove("wide");
+    this.element.classList.toggle("wide", width > this.width);
+  }
+
+  /** Keeps the card in sight while the page scrolls, unless it would cover too much. Says whether it does. */
+  pin() {
+    const fits = this.element.offsetHeight < 0.45 * innerHeight;
+    this.element.classList.toggle("pinned", fits);
+    return fits;
   }
 
   /** @param {Child} picture @param {(Child | Child[])[]} caption */

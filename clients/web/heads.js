@@ -1,17 +1,30 @@
 // The Heads view: every layer and head at once, one of them open, and any of them switched off.
 
-import { readState, writeState } from "./address.js";
+import { writeState } from "./address.js";
 import { Calls, daemon } from "./calls.js";
-import { button, emptyNote, Figure, heading, suggestions, warningList } from "./controls.js";
+import { withChanges } from "./changes.js";
+import {
+  button,
+  emptyNote,
+  Figure,
+  heading,
+  nothingToTranslate,
+  segments,
+  suggestions,
+  toggle,
+  warningList,
+} from "./controls.js";
+import { directionOf } from "./direction.js";
 import { html, show } from "./dom.js";
 import { headGrid } from "./headgrid.js";
-import { heatmap } from "./heatmap.js";
-import { bestAlignedHead, checkLength, inspection, NO_MODEL } from "./inspect.js";
+import { heatmap, leastWidth } from "./heatmap.js";
+import { bestAlignedHead, inspection, NO_MODEL, prepare, replay, transformersFirst } from "./inspect.js";
 import { decimal, entropy, mean, range } from "./numbers.js";
-import { example, isLoaded, settle, subjectForm } from "./subject.js";
-import { pieceTexts } from "./words.js";
+import { modelOf, openSubject } from "./subject.js";
+import { SubjectForm } from "./subjectform.js";
+import { pieceNames } from "./words.js";
 
-/** @import { AttentionKind, Edit, Inspection, InspectRequest, Model } from "../js/searchlight.js" */
+/** @import { AttentionKind, Edit, Inspection, InspectRequest, Model, Side } from "../js/searchlight.js" */
 /** @import { Tile } from "./headgrid.js" */
 /** @import { Head } from "./inspect.js" */
 
@@ -23,6 +36,7 @@ import { pieceTexts } from "./words.js";
  * @property {string[]} columns
  * @property {number[][][][]} matrices [layer][head][row][column]
  * @property {number[][]} entropies [layer][head]
+ * @property {number[][]} [importance] [layer][head], when the heads are sorted by it
  */
 
 /** @type {Record<AttentionKind, string>} */
@@ -48,17 +62,18 @@ function entropiesOf(matrices) {
 async function fetchMaps(kind, request, signal) {
   if (kind === "cross") {
     const reply = await daemon.attention({ ...request, include: ["weights", "entropy"] }, { signal });
+    const [rows, columns] = [reply.target.tokens, reply.source.tokens].map(pieceNames);
     const matrices = byHead(reply.steps.map((step) => step.weights));
     const entropies = byHead(reply.steps.map((step) => step.entropy)).map((heads) => heads.map(mean));
-    return { kind, reply, rows: reply.target.tokens, columns: reply.source.tokens, matrices, entropies };
+    return { kind, reply, rows, columns, matrices, entropies };
   }
   if (kind === "encoder") {
     const reply = await daemon.attention({ ...request, include: ["encoder_weights"] }, { signal });
-    const [tokens, matrices] = [reply.source.tokens, reply.encoder_weights];
+    const [tokens, matrices] = [pieceNames(reply.source.tokens), reply.encoder_weights];
     return { kind, reply, rows: tokens, columns: tokens, matrices, entropies: entropiesOf(matrices) };
   }
   const reply = await daemon.attention({ ...request, include: ["decoder_weights"] }, { signal });
-  const inputs = reply.steps.map((step) => step.input);
+  const inputs = pieceNames(reply.steps.map((step) => step.input));
   const matrices = byHead(reply.steps.map((step) => step.decoder_weights));
   return { kind, reply, rows: inputs, columns: inputs, matrices, entropies: entropiesOf(matrices) };
 }
@@ -79,88 +94,94 @@ function ablations(off) {
   return edits.size > 0 ? [...edits.values()] : undefined;
 }
 
-/** The text, with the words that `other` lacks marked. @param {string} text @param {string} other */
-function withChanges(text, other) {
-  const known = new Set(other.split(/\s+/));
-  return text.split(/(\s+)/).map((part) => (!part.trim() || known.has(part) ? part : html("mark", {}, part)));
+/** @param {Model} model @returns {AttentionKind[]} */
+function kindsOf(model) {
+  if (model.architecture === "recurrent") return ["cross"];
+  return model.has_decoder_self_attention ? ["cross", "encoder", "decoder"] : ["cross", "encoder"];
 }
 
 class Heads {
   /** @type {Maps | undefined} */
   maps;
-  /** What the model writes with every head on; undefined until it is known for this text. @type {string | undefined} */
+  /** What the model writes with every head on; undefined until it is known for this text. @type {Side | undefined} */
   untouched;
+  /** Of that run. Each kind costs a pass for every head. @type {Partial<Record<AttentionKind, number[][]>>} */
+  importance = {};
   grid = new Figure("heads", "Every head");
   detail = new Figure("head", "");
   ideas = html("div");
-  switches = html("div", { class: "chips" });
-  outcome = html("div", { class: "card outcome", "aria-live": "polite" });
+  switches = html("div", { class: "switches" });
+  versions = html("div", { class: "versions", "aria-live": "polite" });
+  outcome = html("div", { class: "card outcome" }, this.switches, this.versions);
   results = html("div", { class: "head-results" }, this.outcome, this.grid.element, this.detail.element);
 
-  /** @param {Model[]} models @param {AbortSignal} closed */
-  constructor(models, closed) {
+  /** @param {Model[]} models @param {import("./main.js").Page} page */
+  constructor(models, { models: served, closed }) {
     this.models = models;
     this.calls = new Calls(closed);
-    this.state = readState({
-      ...example(models),
-      kind: "cross",
-      layer: -1,
-      head: -1,
-      off: /** @type {string[]} */ ([]),
-    });
-    const fresh = { off: [], layer: -1, head: -1 };
-    if (!isLoaded(this.state, models)) Object.assign(this.state, fresh);
-    let model = settle(this.state, models).id;
-    this.form = subjectForm(this.state, models, (delayMs) => {
-      const changes = model === this.state.model ? {} : fresh;
-      model = this.state.model;
+    const fresh = { off: /** @type {string[]} */ ([]), layer: -1, head: -1 };
+    const { state, remark } = openSubject(models, served, { kind: "cross", sorted: false, ...fresh }, [
+      "off",
+      "layer",
+      "head",
+    ]);
+    this.state = state;
+    const changed = (/** @type {number} */ delayMs) => {
+      const changes = model === state.model ? {} : fresh;
+      model = state.model;
       this.untouched = undefined;
+      this.importance = {};
       this.load(changes, delayMs);
-    });
-    this.detail.body.before(this.switches);
+    };
+    this.form = new SubjectForm({ subject: state, models, closed, remark, changed });
+    let { model } = state;
     this.detail.caption.ariaLive = "polite";
   }
 
   /** @param {Partial<Heads["state"]>} changes */
   load(changes, delayMs = 0) {
     const state = Object.assign(this.state, changes);
-    const model = settle(state, this.models);
-    const kinds = /** @type {AttentionKind[]} */ (
-      model.architecture === "recurrent" ? ["cross"] : Object.keys(KINDS)
-    );
-    const kind = kinds.find((own) => own === state.kind) ?? "cross";
-    state.kind = kind;
-    this.drawKinds(kinds);
-    this.drawIdeas(model);
+    this.drawOptions();
     writeState("heads", state);
     this.calls.replace(async (signal) => {
       let maps;
       try {
-        if (state.text.trim()) maps = await this.fetch(kind, model, signal);
+        if (state.text.trim()) maps = await this.fetch(signal);
       } finally {
         if (!signal.aborted) {
           this.maps = maps;
           this.draw();
+          if (changes.off?.length) this.outcome.scrollIntoView({ block: "nearest" });
         }
       }
     }, delayMs);
   }
 
-  /** @param {AttentionKind} kind @param {Model} model @param {AbortSignal} signal */
-  async fetch(kind, model, signal) {
+  get kind() {
+    return kindsOf(modelOf(this.state, this.models)).find((kind) => kind === this.state.kind) ?? "cross";
+  }
+
+  /** @param {AbortSignal} signal */
+  async fetch(signal) {
     const request = inspection(this.state);
-    if (this.untouched === undefined) await checkLength(this.state, signal);
+    const model = await prepare(this.state, this.models, signal);
+    this.drawOptions();
     if (this.state.layer < 0) Object.assign(this.state, await bestAlignedHead(this.state, model, signal));
     const edits = ablations(this.state.off);
-    const maps = await fetchMaps(kind, { ...request, decimals: 4, edits }, signal);
+    const maps = await fetchMaps(this.kind, { ...request, decimals: 4, edits }, signal);
     this.untouched ??= (
       edits ? await daemon.attention({ ...request, include: [] }, { signal }) : maps.reply
-    ).target.text;
-    return maps;
+    ).target;
+    if (!this.state.sorted || maps.reply.steps.length === 0) return maps;
+    const ranking = { ...replay(this.state, this.untouched), attention: [maps.kind] };
+    this.importance[maps.kind] ??= (await daemon.heads(ranking, { signal }))[maps.kind]?.importance;
+    return { ...maps, importance: this.importance[maps.kind] };
   }
 
   /** One head alone is seldom missed, so these switch off more. @param {Model} model */
   drawIdeas({ architecture, layers, heads, encoder_heads }) {
+    this.ideas.hidden = architecture === "recurrent";
+    if (layers === null || heads === null || encoder_heads === null) return show(this.ideas);
     /** @type {(kind: AttentionKind, chosen: number[], count: number) => () => void} */
     const without = (kind, chosen, count) => () => {
       const off = chosen.flatMap((layer) => range(count).map((head) => switchName(kind, { layer, head })));
@@ -171,59 +192,68 @@ class Heads {
       ["Without the encoder's first layer", without("encoder", [0], encoder_heads)],
       ["Without the later half of cross-attention", without("cross", range(layers).slice(layers / 2), heads)],
     ];
-    this.ideas.hidden = architecture === "recurrent";
     show(this.ideas, suggestions(ideas));
   }
 
-  /** @param {AttentionKind[]} kinds */
-  drawKinds(kinds) {
-    const buttons = kinds.map((kind) =>
-      button(kind[0].toUpperCase() + kind.slice(1), () => this.load({ kind }), {
-        "aria-pressed": kind === this.state.kind,
-      }),
+  drawOptions() {
+    const model = modelOf(this.state, this.models);
+    const kinds = kindsOf(model).map((kind) => [kind, kind[0].toUpperCase() + kind.slice(1)]);
+    show(
+      this.form.extras,
+      kinds.length > 1 && segments("Attention", kinds, this.kind, (kind) => this.load({ kind })),
+      kinds.length > 1 && toggle("Sort by importance", this.state.sorted, (sorted) => this.load({ sorted })),
     );
-    const group = html("div", { class: "segments", role: "group", "aria-label": "Attention" }, buttons);
-    show(this.form.extras, kinds.length > 1 && html("div", { class: "field" }, "Attention", group));
+    this.drawIdeas(model);
   }
 
   draw() {
     const { maps, state } = this;
     writeState("heads", state);
     this.outcome.hidden = this.detail.element.hidden = !maps?.reply.steps.length;
-    if (!maps?.reply.steps.length)
-      return this.grid.show(emptyNote("Type a sentence for the model to translate."));
+    if (!maps?.reply.steps.length) return this.grid.show(nothingToTranslate(maps ? state.text : ""));
     const tiles = maps.matrices.map((heads, layer) =>
       heads.map((matrix, head) => {
         const off = state.off.includes(switchName(maps.kind, { layer, head }));
-        return { layer, head, matrix, off, entropy: maps.entropies[layer][head] };
+        return {
+          layer,
+          head,
+          matrix,
+          off,
+          entropy: maps.entropies[layer][head],
+          importance: maps.importance?.[layer][head],
+        };
       }),
     );
     const open = tiles[state.layer]?.[state.head] ?? tiles[0][0];
     const onOpen = (/** @type {Head} */ { layer, head }) => {
       Object.assign(state, { layer, head });
       this.draw();
-      this.detail.element.scrollIntoView({ block: "nearest" });
+      for (const card of [this.detail.element, this.outcome]) card.scrollIntoView({ block: "nearest" });
     };
+    this.drawDetail(maps, open);
     const grid = headGrid({ tiles, columns: maps.columns.length, open, width: this.grid.width, onOpen });
     const single = tiles.flat().length === 1 && " This model has one head; a transformer has dozens.";
     this.grid.show(
       grid,
-      "Under each head, its mean entropy in bits: low is a sharp gaze, high a diffuse one.",
+      maps.importance
+        ? "Under each head, the log-probability that a written token loses without it, and its layer and number."
+        : "Under each head, its mean entropy in bits: low is a sharp gaze, high a diffuse one.",
       single,
     );
-    this.drawDetail(maps, open);
     this.drawSwitches(maps.kind, open, tiles[open.layer]);
     this.drawOutcome(maps.reply);
+    this.results.style.setProperty("--outcome-height", `${this.outcome.offsetHeight}px`);
   }
 
   /** @param {Maps} maps @param {Tile} open */
   drawDetail({ kind, rows, columns }, open) {
     const name = `Layer ${open.layer}, head ${open.head}`;
     this.detail.title.textContent = `${name} · ${open.off ? "off" : `${decimal(open.entropy, 2)} bits`}`;
+    this.detail.makeRoom(leastWidth(rows, columns));
     const map = heatmap({
       name,
-      rows: pieceTexts(rows),
-      columns: pieceTexts(columns),
+      rows,
+      columns,
       matrix: open.matrix,
       width: this.detail.width,
       onPoint: (_row, _column, reading) => show(this.detail.caption, reading),
@@ -247,41 +277,40 @@ class Heads {
       this.switches,
       flip("this head", [open], "primary"),
       layer.length > 1 && flip("its layer", layer, "plain"),
+      this.state.off.length > 0 && button("Switch all on", () => this.load({ off: [] }), { class: "plain" }),
     );
   }
 
   /** @param {Inspection} reply */
   drawOutcome({ target, warnings }) {
     const { length } = this.state.off;
-    const before = this.untouched ?? target.text;
+    const untouched = (this.untouched ?? target).text;
+    const dir = directionOf(untouched, this.state.to);
     /** @type {(name: string, text: import("./dom.js").Child[]) => HTMLElement[]} */
-    const entry = (name, text) => [html("h2", {}, name), html("p", { class: "output", dir: "auto" }, text)];
-    const changed = target.text !== before;
-    const after = changed
-      ? withChanges(target.text, before)
-      : [html("span", { class: "hint" }, "No change. Switch off more.")];
-    const restore = button("Switch all on", () => this.load({ off: [] }), { class: "chip" });
+    const entry = (name, text) => [html("h2", {}, name), html("p", { class: "output", dir }, text)];
+    const [before, after] = withChanges(untouched, target.text);
+    const same = target.text === untouched && html("bdi", { class: "hint" }, "No change. Switch off more.");
     show(
-      this.outcome,
-      entry("All heads on", [before]),
-      length > 0 && [...entry(`${length} ${length === 1 ? "head" : "heads"} off`, after), restore],
+      this.versions,
+      entry("All heads on", before),
+      length > 0 && entry(`${length} ${length === 1 ? "head" : "heads"} off`, same ? [same] : after),
       warningList(warnings),
     );
   }
 }
 
 /** @param {import("./main.js").Page} page */
-export function mountHeads({ root, models, closed }) {
+export function mountHeads(page) {
+  const { root, models } = page;
   const lede =
     "Each head has its own way of looking. Open one, then switch it off and see what the translation loses.";
   const title = heading("A transformer aims many lights at once", lede);
-  const usable = models.filter((model) => model.has_attention);
-  usable.sort((a, b) => Number(b.heads > 1) - Number(a.heads > 1));
+  const usable = transformersFirst(models);
   if (usable.length === 0) {
     show(root, title, emptyNote(NO_MODEL));
     return () => {};
   }
-  const view = new Heads(usable, closed);
+  const view = new Heads(usable, page);
   show(root, title, view.form.element, view.ideas, view.results);
   view.load({});
   return () => view.draw();

@@ -1,14 +1,16 @@
 // A labelled heat map of weights. A row may be shorter than the others, as in a decoder's self-attention.
 
 import { arrows, clamp, html, svg } from "./dom.js";
-import { box, colour, contextOf, fitted, label, picture, shade, widest } from "./drawing.js";
+import { box, colour, contextOf, fitted, label, picture, shade, textWidth, widest } from "./drawing.js";
 import { percent, range } from "./numbers.js";
 
 const MOST_SHAPES = 2500; // Past this many cells, one image is drawn instead.
-const SMALLEST_LABELLED_CELL = 11;
+const SMALLEST_CELL = 11; // A smaller one has no room for a label.
 const LONGEST_LABEL = 104;
 const TALLEST = 440;
 const LEGEND_HEIGHT = 34;
+const LEGEND_WIDTH = 170;
+const MARGIN = 4;
 
 /** One pixel for each cell. @param {number[][]} matrix @param {number} columns @param {import("./dom.js").Attributes} place */
 export function heatImage(matrix, columns, place) {
@@ -49,17 +51,48 @@ function legend(y) {
   return [label("0%", 0, y, small), ...swatches, label("100%", 132, y, small)];
 }
 
-/** @param {string[]} rows @param {string[]} columns @param {number} width */
-function layOut(rows, columns, width) {
-  const room = (/** @type {number} */ size) => Math.min(LONGEST_LABEL, widest(rows, size)) + 10;
-  const right = columns.length > 20 ? 4 : 26;
-  const least = columns.length <= 150 ? SMALLEST_LABELLED_CELL : 1;
-  const most = clamp(TALLEST / rows.length, 16, 42);
-  const cell = Math.floor(clamp((width - room(14) - right) / columns.length, least, most));
-  const size = cell < SMALLEST_LABELLED_CELL ? 0 : Math.min(14, cell - 1);
+/** @param {string[]} rows @param {number} size */
+const rowLabelRoom = (rows, size) => Math.min(LONGEST_LABEL, widest(rows, size)) + 10;
+
+/** The width below which the map has to scroll. @param {string[]} rows @param {string[]} columns */
+export function leastWidth(rows, columns) {
+  return rowLabelRoom(rows, SMALLEST_CELL - 1) + columns.length * SMALLEST_CELL + MARGIN;
+}
+
+/** @param {string[]} rows @param {string[]} columns @param {number} cell */
+function layOutWith(rows, columns, cell) {
+  const size = Math.min(14, cell - 1);
   const slant = cell < 20 ? 90 : 55;
-  const top = Math.min(LONGEST_LABEL, widest(columns, size)) * Math.sin((slant * Math.PI) / 180) + 16;
-  return { cell, size, slant, top, left: room(size), right };
+  const [cos, sin] = [Math.cos, Math.sin].map((part) => part((slant * Math.PI) / 180));
+  const lengths = columns.map((text) => Math.min(LONGEST_LABEL, textWidth(text, size)));
+  const reach = Math.max(
+    columns.length * cell,
+    ...lengths.map((length, x) => (x + 0.7) * cell + length * cos),
+  );
+  const [left, top] = [rowLabelRoom(rows, size), Math.max(...lengths) * sin + 16];
+  return { cell, size, slant, top, left, whole: Math.ceil(left + Math.max(reach + MARGIN, LEGEND_WIDTH)) };
+}
+
+/** With the largest cells that fit. @param {string[]} rows @param {string[]} columns @param {number} width */
+function layOut(rows, columns, width) {
+  let cell = Math.floor(Math.min(clamp(TALLEST / rows.length, 14, 42), width / columns.length));
+  for (; cell > SMALLEST_CELL; cell--) {
+    const layout = layOutWith(rows, columns, cell);
+    if (layout.whole <= width) return layout;
+  }
+  return layOutWith(rows, columns, SMALLEST_CELL);
+}
+
+/** A window on a map that is too wide. The style sheet holds the labels at its edges.
+ * @param {SVGSVGElement} map @param {number} left @param {number} top */
+function scroller(map, left, top) {
+  const frame = html("div", { class: "scroller", tabindex: -1 }, map);
+  frame.style.scrollPadding = `${top}px 0 0 ${left}px`;
+  frame.addEventListener("scroll", () => {
+    frame.style.setProperty("--across", `${frame.scrollLeft}px`);
+    frame.style.setProperty("--down", `${frame.scrollTop}px`);
+  });
+  return html("div", {}, frame, html("p", { class: "hint" }, "Scroll the map to see the rest of it."));
 }
 
 /**
@@ -67,12 +100,12 @@ function layOut(rows, columns, width) {
  *   onPoint: (row: number, column: number, reading: string) => void}} options
  */
 export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
-  const { cell, size, slant, top, left, right } = layOut(rows, columns, width);
+  const { cell, size, slant, top, left, whole } = layOut(rows, columns, width);
   const [across, down] = [columns.length * cell, rows.length * cell];
-  const rowLabels = (size ? rows : []).map((text, y) =>
+  const rowLabels = rows.map((text, y) =>
     label(fitted(text, size, LONGEST_LABEL), -8, (y + 0.5) * cell, { class: "end", "font-size": size }),
   );
-  const columnLabels = (size ? columns : []).map((text, x) => {
+  const columnLabels = columns.map((text, x) => {
     const transform = `translate(${(x + 0.5) * cell} -9) rotate(${-slant})`;
     return label(fitted(text, size, LONGEST_LABEL), 0, 0, { transform, "font-size": size });
   });
@@ -82,12 +115,13 @@ export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
     "g",
     { transform },
     cells(matrix, columns.length, cell),
-    rowLabels,
-    columnLabels,
     marks,
     legend(down + 22),
+    svg("g", { class: "row-labels" }, box(-left - 1, 0, left, down, { class: "backing" }), rowLabels),
+    svg("g", { class: "column-labels" }, box(0, -top - 1, whole, top, { class: "backing" }), columnLabels),
+    box(-left - 1, -top - 1, left, top, { class: "backing corner" }),
   );
-  const element = picture(left + Math.max(across + right, 170), top + down + LEGEND_HEIGHT, name, map);
+  const element = picture(whole, top + down + LEGEND_HEIGHT, name, map);
   let at = [0, 0];
 
   /** Outlines a row, a column or, given both, their cell. -1 stands for none. @param {number} row @param {number} column */
@@ -108,7 +142,8 @@ export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
   }
 
   /** @param {PointerEvent} event */
-  function pointAt({ clientX, clientY }) {
+  function pointAt({ clientX, clientY, target }) {
+    if (/** @type {Element} */ (target).closest(".row-labels, .column-labels, .corner")) return;
     const { x, y } = element.getBoundingClientRect();
     point(Math.floor((clientY - y - top) / cell), Math.floor((clientX - x - left) / cell));
   }
@@ -125,5 +160,5 @@ export function heatmap({ name, rows, columns, matrix, width, onPoint }) {
   element.addEventListener("pointerdown", pointAt);
   element.addEventListener("keydown", arrows(walk));
   element.addEventListener("keyup", ({ key }) => key === "Tab" && walk(0, 0));
-  return { element, mark };
+  return { element: whole > width ? scroller(element, left, top) : element, mark };
 }

@@ -1,25 +1,37 @@
 // The Highlighter view: one step of the decoder, in three stages, with the scores in the user's hands.
 
-import { readState, writeState } from "./address.js";
+import { writeState } from "./address.js";
 import { beams } from "./beams.js";
 import { Calls, daemon } from "./calls.js";
-import { button, emptyNote, Figure, heading, suggestions, toggle, warningList } from "./controls.js";
+import {
+  button,
+  emptyNote,
+  Figure,
+  heading,
+  nothingToTranslate,
+  suggestions,
+  toggle,
+  warningList,
+} from "./controls.js";
+import { directionOf } from "./direction.js";
 import { clamp, html, show } from "./dom.js";
 import {
   bestAlignedHead,
-  checkLength,
   chosenHead,
   headMenu,
   headName,
   inspection,
   NO_MODEL,
   openingStep,
+  prepare,
   simplestFirst,
 } from "./inspect.js";
+import { sourcesOf } from "./languages.js";
 import { dot, jointScore, percent, round, sum } from "./numbers.js";
 import { StagesPicture } from "./stages.js";
-import { example, isLoaded, settle, subjectForm } from "./subject.js";
-import { pick, piecesOf, pieceText, wordsOf } from "./words.js";
+import { EXAMPLES, modelOf, openSubject } from "./subject.js";
+import { SubjectForm } from "./subjectform.js";
+import { bothSides, candidateName, pick, pieceNames, wordsOf } from "./words.js";
 
 /** @import { Inspection, Model } from "../js/searchlight.js" */
 /** @import { Word } from "./words.js" */
@@ -60,25 +72,23 @@ class Highlighter {
   stage = new Figure("light", "Pick a written word");
   table = new Figure("stages", "How the light is shared out");
   stages = new StagesPicture((row, score) => this.slide(row, score));
+  /** Stays in sight beside the sliders. */
+  foot = html("div", { class: "foot" });
   candidates = html("div", { class: "card candidates" });
   results = html("div", { class: "highlighter" }, this.stage.element, this.table.element, this.candidates);
 
-  /** @param {Model[]} models @param {AbortSignal} closed */
-  constructor(models, closed) {
+  /** @param {Model[]} models @param {import("./main.js").Page} page */
+  constructor(models, { models: served, closed }) {
     this.models = models;
     this.calls = new Calls(closed);
     const steering = { prefix: /** @type {number[]} */ ([]), steers: /** @type {Steer[]} */ ([]) };
-    this.state = readState({
-      ...example(models),
-      step: -1,
-      head: "",
-      all: false,
-      pieces: false,
-      ...steering,
-    });
-    if (!isLoaded(this.state, models)) Object.assign(this.state, { step: -1, head: "" }, steering);
-    this.form = subjectForm(this.state, models, (delayMs) => this.restart({ step: -1 }, delayMs));
+    const defaults = { step: -1, head: "", all: false, pieces: false, ...steering };
+    const { state, remark } = openSubject(models, served, defaults, ["step", "head", "prefix", "steers"]);
+    this.state = state;
+    const changed = (/** @type {number} */ delayMs) => this.restart({ step: -1 }, delayMs);
+    this.form = new SubjectForm({ subject: state, models, closed, remark, changed });
     this.table.show(this.stages.element);
+    this.table.element.append(this.foot);
   }
 
   /** @param {Partial<Highlighter["state"]>} changes */
@@ -89,14 +99,14 @@ class Highlighter {
   }
 
   load(delayMs = 0) {
-    const model = settle(this.state, this.models);
     this.current = false;
-    this.drawOptions(model);
+    this.drawOptions();
     writeState("highlighter", this.state);
     this.calls.replace(async (signal) => {
       try {
         if (!this.state.text.trim()) return;
-        await checkLength(this.state, signal);
+        const model = await prepare(this.state, this.models, signal);
+        this.drawOptions();
         this.head = chosenHead(this.state.head, model) ?? (await bestAlignedHead(this.state, model, signal));
         let reply = await this.fetch({ prefix: [], steers: [] }, signal);
         this.untouched = reply.target.text;
@@ -149,8 +159,7 @@ class Highlighter {
   /** The words, and the step that starts the picked one. @param {Reply} reply */
   read(reply) {
     const { pieces, steers } = this.state;
-    const source = pieces ? piecesOf(reply.source) : wordsOf(reply.source, this.text);
-    const target = pieces ? piecesOf(reply.target) : wordsOf(reply.target, reply.target.text);
+    const { source, target } = bothSides(reply, this.text, pieces);
     const step = reply.steps[clamp(Math.floor(this.state.step), 0, reply.steps.length - 1)];
     const picked = target.findIndex((word) => word.tokens.includes(step.step));
     const own = step.scores[0][0].map(Number);
@@ -190,20 +199,18 @@ class Highlighter {
     this.draw();
   }
 
-  /** @param {boolean} all */
+  /** The words held since the first steered step were written the other way, so they are let go.
+   * @param {boolean} all */
   steerAll(all) {
+    const { prefix, steers } = this.state;
     this.state.all = all;
-    this.steer({});
+    this.steer({ prefix: prefix.slice(0, Math.min(...steers.map(({ step }) => step))) });
   }
 
-  /** @param {Model} model */
-  drawOptions(model) {
-    const menu = headMenu(model, this.state.head, (head) => this.restart({ head }));
-    const all = menu && toggle("Steer all heads", this.state.all, (on) => this.steerAll(on));
+  drawOptions() {
     show(
       this.form.extras,
-      menu,
-      all,
+      headMenu(modelOf(this.state, this.models), this.state.head, (head) => this.restart({ head })),
       toggle("Word pieces", this.state.pieces, (pieces) => this.look({ pieces })),
     );
   }
@@ -212,8 +219,10 @@ class Highlighter {
     const { reply } = this;
     writeState("highlighter", this.state);
     this.table.element.hidden = this.candidates.hidden = !reply?.steps.length;
-    if (!reply?.steps.length)
-      return this.stage.show(emptyNote("Type a sentence for the model to translate."));
+    if (!reply?.steps.length) {
+      this.stage.title.textContent = "Pick a written word";
+      return this.stage.show(nothingToTranslate(reply ? this.text : ""));
+    }
     const { source, target, picked, step, steer } = this.read(reply);
     const weights = step.weights[0][0];
     const rows = source.map((word) => ({
@@ -224,23 +233,46 @@ class Highlighter {
     }));
     const shares = rows.map(({ share }) => share);
     const onPick = (/** @type {Word} */ word) => this.look({ step: word.tokens[0] });
-    const model = settle(this.state, this.models);
-    const head = model.layers * model.heads > 1 ? ` · ${headName(this.head)}` : "";
-    this.stage.title.textContent = `Writing “${target[picked].text}”${head}`;
-    const light = beams({ source, target, shares, picked, width: this.stage.width, onPick });
+    const manyHeads = modelOf(this.state, this.models).architecture !== "recurrent";
+    const head = manyHeads && ` · ${headName(this.head)}`;
+    show(this.stage.title, "Writing “", html("bdi", {}, target[picked].name), "”", head);
+    const light = beams({
+      source,
+      target,
+      shares,
+      picked,
+      width: this.stage.width,
+      pair: this.state,
+      onPick,
+    });
     // The sliders below must not jump about while a drag rewrites the sentence.
     this.stage.element.style.minHeight = this.steered ? `${this.stage.element.offsetHeight}px` : "";
     this.stage.show(light, this.caption(), warningList(reply.warnings));
-    this.stage.element.classList.toggle("pinned", this.stage.element.offsetHeight < 0.45 * innerHeight);
+    show(
+      this.foot,
+      !this.stage.pin() && this.excerpt(reply, step.step),
+      manyHeads && toggle("Steer all heads", this.state.all, (on) => this.steerAll(on)),
+    );
     this.stages.draw({ ...steer, rows, blend: step.context[0][0] }, this.table.width);
     this.drawCandidates(reply, step);
+  }
+
+  /** What is written around a step, for when the picture has scrolled away. @param {Reply} reply @param {number} step */
+  excerpt({ target }, step) {
+    const word = wordsOf(target, target.text).find(({ tokens }) => tokens.includes(step));
+    const spans = (word ? pick(word, target.spans) : []).filter((span) => span !== null);
+    const [start, end] = [spans[0]?.[0] ?? target.text.length, spans.at(-1)?.[1] ?? target.text.length];
+    const before = target.text.slice(0, start).replace(/^.+?(.{20})$/su, "…$1");
+    const parts = [before, html("mark", {}, target.text.slice(start, end)), target.text.slice(end)];
+    return html("p", { class: "excerpt", dir: directionOf(target.text, this.state.to) }, parts);
   }
 
   caption() {
     if (!this.steered)
       return html("span", {}, "Above, what the model writes: pick any word. Below, what it looks at.");
+    const dir = directionOf(this.untouched, this.state.to);
     const undo = button("Undo my changes", () => this.steer({ prefix: [], steers: [] }), { class: "chip" });
-    return html("span", {}, "Left alone, it writes: ", html("bdi", {}, this.untouched), " ", undo);
+    return html("span", {}, "Left alone, it writes: ", html("bdi", { dir }, this.untouched), " ", undo);
   }
 
   /** @param {Reply} reply @param {Reply["steps"][number]} step */
@@ -260,7 +292,7 @@ class Highlighter {
         "button",
         attributes,
         fill,
-        html("bdi", {}, pieceText(token)),
+        html("bdi", {}, id === step.id ? pieceNames(reply.target.tokens)[step.step] : candidateName(token)),
         html("span", {}, percent(chance)),
       );
     });
@@ -275,7 +307,8 @@ class Highlighter {
 }
 
 /** @param {import("./main.js").Page} page */
-export function mountHighlighter({ root, models, closed }) {
+export function mountHighlighter(page) {
+  const { root, models } = page;
   const lede =
     "It scores every source word, turns the scores into shares, and reads a blend. Drag a score and the real model writes the rest again.";
   const title = heading("Before each word, the model aims a light", lede);
@@ -284,14 +317,22 @@ export function mountHighlighter({ root, models, closed }) {
     show(root, title, emptyNote(NO_MODEL));
     return () => {};
   }
-  const view = new Highlighter(usable, closed);
-  const opening = example(usable);
+  const view = new Highlighter(usable, page);
   /** @type {[string, () => void][]} */
   const examples = [
-    ["The red car", () => view.restart({ text: opening.text, step: -1 })],
-    ["Two colours: move the light from red to blue", () => view.restart({ text: TWO_COLOURS, step: -1 })],
+    ["The red car", () => view.restart({ text: EXAMPLES.en, from: "en", step: -1 })],
+    [
+      "Two colours: move the light from red to blue",
+      () => view.restart({ text: TWO_COLOURS, from: "en", step: -1 }),
+    ],
   ];
-  show(root, title, view.form.element, suggestions(opening.from === "en" ? examples : []), view.results);
+  show(
+    root,
+    title,
+    view.form.element,
+    suggestions(sourcesOf(usable).includes("en") ? examples : []),
+    view.results,
+  );
   view.load();
   return () => view.draw();
 }

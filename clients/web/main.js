@@ -7,8 +7,10 @@ import { byId, html, show } from "./dom.js";
 import { mountHeads } from "./heads.js";
 import { mountHighlighter } from "./highlighter.js";
 import { mountPlane } from "./plane.js";
+import { mountReview } from "./review.js";
 import { recall, remember } from "./storage.js";
 import { mountTranslate } from "./translate.js";
+import { mountWhy } from "./why.js";
 
 /** @import { Model } from "../js/searchlight.js" */
 
@@ -21,7 +23,9 @@ import { mountTranslate } from "./translate.js";
 
 const VIEWS = [
   { name: "translate", title: "Translate", mount: mountTranslate },
+  { name: "review", title: "Review", mount: mountReview },
   { name: "highlighter", title: "Highlighter", mount: mountHighlighter },
+  { name: "why", title: "Why", mount: mountWhy },
   { name: "heads", title: "Heads", mount: mountHeads },
   { name: "query", title: "Query and keys", mount: mountPlane },
 ];

@@ -1,8 +1,8 @@
 // The Query and keys view: attention in two dimensions, computed by /v1/attend as the query is dragged.
 
-import { readState, writeState } from "./address.js";
+import { writeState } from "./address.js";
 import { Calls, daemon } from "./calls.js";
-import { button, Figure, heading, select, toggle } from "./controls.js";
+import { button, Figure, heading, nothingToTranslate, select, toggle } from "./controls.js";
 import { dial } from "./dial.js";
 import { html, show, svg } from "./dom.js";
 import { bar, fitted, label, line, picture } from "./drawing.js";
@@ -10,7 +10,8 @@ import { headMenu, simplestFirst } from "./inspect.js";
 import { argmax, decimal, percent } from "./numbers.js";
 import { legend, PlanePicture } from "./planepicture.js";
 import { PRESETS, realHead, TOY } from "./scenes.js";
-import { example, settle, subjectForm } from "./subject.js";
+import { modelOf, openSubject } from "./subject.js";
+import { SubjectForm } from "./subjectform.js";
 import { widthDemo } from "./widths.js";
 
 /** @import { Model } from "../js/searchlight.js" */
@@ -18,6 +19,8 @@ import { widthDemo } from "./widths.js";
 
 const FREE_PLAY =
   "Lengthen the query to sharpen the gaze, shorten it to flatten it, and turn it to choose another word.";
+const NO_REAL_HEAD =
+  "This link is for a real head, but no served model scores by dot products. The toy sentence is shown.";
 const PROJECTED =
   "A projection: the plane holds the real query and the keys' widest spread, so the shares are the model's own. Scores are centred, and the ring mixes these keys, not the head's values.";
 
@@ -78,18 +81,23 @@ class Plane {
   dial = dial("Key projection", (degrees) => this.aim({ dial: degrees }));
   presets = html("div", { class: "chips" });
   divide = html("div");
+  note = html("div", { hidden: true });
   sources = html("div", { class: "segments", role: "group", "aria-label": "Keys from" });
 
-  /** @param {Model[]} models Those whose scores are dot products. @param {AbortSignal} closed */
-  constructor(models, closed) {
+  /** @param {Model[]} models Those whose scores are dot products. @param {import("./main.js").Page} page */
+  constructor(models, { models: served, closed }) {
     this.models = models;
     this.loads = new Calls(closed);
     this.aims = new Calls(closed);
     const own = { query: /** @type {number[]} */ ([]), dial: 0, divide: true, width: 64, seed: 1 };
-    this.state = readState({ ...own, real: false, ...example(models), head: "", step: -1 });
+    const defaults = { ...own, real: false, head: "", step: -1 };
+    const { state, remark } = openSubject(models, served, defaults, ["head", "step"]);
+    this.state = state;
+    this.excuse = state.real && models.length === 0 && html("p", { class: "remark" }, NO_REAL_HEAD);
     this.state.real &&= models.length > 0;
     const changed = (/** @type {number} */ delayMs) => this.load({ step: -1, query: [], dial: 0 }, delayMs);
-    this.form = models.length > 0 ? subjectForm(this.state, models, changed) : undefined;
+    this.form =
+      models.length > 0 ? new SubjectForm({ subject: state, models, closed, remark, changed }) : undefined;
     this.widths = widthDemo(this.state, () => this.save(), closed);
     this.figure.show(this.picture.element);
     const knobs = html("div", { class: "card knobs" }, this.dial.element, this.divide);
@@ -113,14 +121,17 @@ class Plane {
     const state = Object.assign(this.state, changes);
     this.aims.cancel();
     this.scene = this.head = undefined;
+    show(this.note);
     this.drawSources();
     this.save();
     this.loads.replace(async (signal) => {
       try {
-        if (state.real) this.head = await realHead(state, settle(state, this.models), signal);
-        this.showStep({});
+        if (state.real) this.head = await realHead(state, this.models, signal);
+        if (state.real && !this.head) show(this.note, nothingToTranslate(state.text));
+        else this.showStep({});
       } finally {
         if (!signal.aborted) this.results.hidden = !this.scene;
+        this.note.hidden = !this.note.hasChildNodes();
       }
     }, delayMs);
   }
@@ -165,10 +176,10 @@ class Plane {
     show(this.sources, source("A toy sentence", false), source("A real head", true));
     if (!form) return;
     form.element.hidden = !state.real;
-    const steps = head?.written.map((token, step) => [String(step), token]);
+    const steps = head?.written.map((token, step) => [String(step), `${step}: ${token}`]);
     show(
       form.extras,
-      headMenu(settle(state, this.models), state.head, (choice) => this.load({ head: choice, query: [] })),
+      headMenu(modelOf(state, this.models), state.head, (choice) => this.load({ head: choice, query: [] })),
       steps &&
         select("Writing", steps, String(state.step), (step) =>
           this.showStep({ step: Number(step), query: [] }),
@@ -206,19 +217,21 @@ class Plane {
 }
 
 /** @param {import("./main.js").Page} page */
-export function mountPlane({ root, models, closed }) {
+export function mountPlane(page) {
   const view = new Plane(
-    simplestFirst(models).filter((model) => model.score_scale),
-    closed,
+    simplestFirst(page.models).filter((model) => model.score_scale || model.layers === null),
+    page,
   );
   const lede =
     "Every word offers a key. The more a key reaches along the query, the higher its score and the larger its share of the mix.";
   const choices = html("div", { class: "plane-choices" }, view.sources, view.presets);
   show(
-    root,
+    page.root,
     heading("A score is a dot product", lede),
     choices,
     view.form?.element,
+    view.excuse,
+    view.note,
     view.results,
     view.widths.element,
   );

@@ -1,9 +1,9 @@
 // What the plane can show: a toy sentence, or a real head projected onto it.
 
 import { daemon } from "./calls.js";
-import { bestAlignedHead, checkLength, chosenHead, headName, inspection, openingStep } from "./inspect.js";
+import { bestAlignedHead, chosenHead, headName, inspection, openingStep, prepare } from "./inspect.js";
 import { dot, mean } from "./numbers.js";
-import { pieceTexts } from "./words.js";
+import { pieceNames } from "./words.js";
 
 /** @import { Model } from "../js/searchlight.js" */
 
@@ -113,10 +113,12 @@ function project(query, keys, scoreScale) {
   };
 }
 
-/** A scene for each step of a real head, and the step to open on.
- * @param {import("./subject.js").Subject & {head: string}} subject @param {Model} model @param {AbortSignal} signal */
-export async function realHead(subject, model, signal) {
-  await checkLength(subject, signal);
+/** A scene for each step of a real head, and the step to open on. Undefined if there are no steps.
+ * @param {import("./subject.js").Subject & {head: string}} subject @param {Model[]} models @param {AbortSignal} signal */
+export async function realHead(subject, models, signal) {
+  const model = await prepare(subject, models, signal);
+  const scale = model.score_scale;
+  if (scale === null) throw new Error(`The scores of ${model.id} are not dot products.`);
   const head = chosenHead(subject.head, model) ?? (await bestAlignedHead(subject, model, signal));
   const reply = await daemon.attention(
     {
@@ -127,15 +129,15 @@ export async function realHead(subject, model, signal) {
     },
     { signal },
   );
-  if (reply.steps.length === 0) throw new Error("There is nothing to translate in this text.");
-  const written = pieceTexts(reply.target.tokens);
+  if (reply.steps.length === 0) return undefined;
+  const written = pieceNames(reply.target.tokens);
   const which = model.layers * model.heads > 1 ? `${model.id}, ${headName(head)}` : model.id;
   /** @type {(step: number) => Scene} */
   const sceneAt = (step) => ({
     title: `${which}: ${model.head_size} dimensions projected onto 2`,
     asker: written[step],
-    words: pieceTexts(reply.source.tokens),
-    ...project(reply.steps[step].query[0][0], reply.keys[0][0], model.score_scale ?? 1),
+    words: pieceNames(reply.source.tokens),
+    ...project(reply.steps[step].query[0][0], reply.keys[0][0], scale),
   });
   return { sceneAt, written, opening: openingStep(reply, subject.text) };
 }

@@ -4,7 +4,7 @@ import { clamp, html, show, svg } from "./dom.js";
 import { bar, box, circle, colour, fitted, label, line, picture, widest } from "./drawing.js";
 import { decimal, percent, sum } from "./numbers.js";
 
-/** @typedef {{text: string, added: boolean, score: number, share: number, note: number[]}} Row */
+/** @typedef {{name: string, added: boolean, score: number, share: number, note: number[]}} Row */
 /** @typedef {{rows: Row[], blend: number[], low: number, high: number}} Stages */
 
 const TOP = 52;
@@ -19,7 +19,7 @@ function layOut(rows, width) {
     narrow ? 54 : 130,
     2 +
       widest(
-        rows.map(({ text }) => text),
+        rows.map(({ name }) => name),
         narrow ? 13 : 16,
       ),
   );
@@ -70,7 +70,7 @@ function drawRow(row, y, { narrow, words, score, share, note }, { low, high }, l
   return svg(
     "g",
     { class: "row" },
-    label(fitted(row.text, size, words), words, y, {
+    label(fitted(row.name, size, words), words, y, {
       class: row.added ? "end added" : "end",
       "font-size": size,
     }),
@@ -128,10 +128,10 @@ export class StagesPicture {
       );
     }
     this.#sliders.querySelectorAll("input").forEach((slider, i) => {
-      const { text, score, share } = stages.rows[i];
+      const { name, score, share } = stages.rows[i];
       Object.assign(slider, { min: stages.low, max: stages.high, step: (stages.high - stages.low) / 100 });
       slider.valueAsNumber = score;
-      slider.ariaLabel = `Score of ${text}`;
+      slider.ariaLabel = `Score of ${name}`;
       slider.ariaValueText = `${decimal(score)}, a share of ${percent(share)}`;
       const place = { left: layout.score.x, top: TOP + i * ROW, width: layout.score.track, height: ROW };
       for (const [name, pixels] of Object.entries(place)) slider.style.setProperty(name, `${pixels}px`);

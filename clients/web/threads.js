@@ -5,6 +5,7 @@ import { box, label, picture } from "./drawing.js";
 import { flow, typeSize, wordShape } from "./wordflow.js";
 
 /** @import { Alignment, Link } from "../js/searchlight.js" */
+/** @import { Pair } from "./languages.js" */
 /** @import { Place } from "./wordflow.js" */
 /** @typedef {"source" | "target"} SideName */
 
@@ -17,12 +18,14 @@ function thread(from, to, weight) {
 }
 
 /** The picture for a model without attention: the whole sentence passes through one vector.
- * @param {string} sourceText @param {string} targetText @param {number} width */
-export function bottleneck(sourceText, targetText, width) {
-  const [above, below] = [sourceText, targetText].map((text) => text.split(/\s+/));
+ * @param {string} sourceText @param {string} targetText @param {Pair} pair @param {number} width */
+export function bottleneck(sourceText, targetText, { from, to }, width) {
+  const [above, below] = [sourceText, targetText].map((whole) =>
+    whole.split(/\s+/).map((text) => ({ text })),
+  );
   const size = typeSize([above, below], width, 28);
-  const source = flow(above, { width, top: 4, size });
-  const target = flow(below, { width, top: source.bottom + 110, size });
+  const source = flow(above, { width, top: 4, size, language: from });
+  const target = flow(below, { width, top: source.bottom + 110, size, language: to });
   const [x, y, wide, neck] = [width / 2, source.bottom + 54, width * 0.42, 74];
   const funnels = [-1, 1].map((up) => {
     const d = `M${x - wide} ${y + up * 50}H${x + wide}L${x + neck} ${y + up * 16}H${x - neck}z`;
@@ -43,12 +46,15 @@ export function bottleneck(sourceText, targetText, width) {
   );
 }
 
-/** @param {Alignment} alignment @param {number} width @param {(side: SideName, index: number) => void} onPoint */
-export function threads({ source_words, target_words, links }, width, onPoint) {
-  const [above, below] = [source_words, target_words].map((words) => words.map(({ text }) => text));
-  const size = typeSize([above, below], width, 28);
-  const source = flow(above, { width, top: 4, size });
-  const target = flow(below, { width, top: source.bottom + (source.wraps ? 44 : size * 6), size });
+/**
+ * @param {Alignment} alignment @param {Pair} pair @param {number} width
+ * @param {(side: SideName, index: number) => void} onPoint
+ */
+export function threads({ source_words, target_words, links }, { from, to }, width, onPoint) {
+  const size = typeSize([source_words, target_words], width, 28);
+  const source = flow(source_words, { width, top: 4, size, language: from });
+  const top = source.bottom + (source.wraps ? 44 : size * 6);
+  const target = flow(target_words, { width, top, size, language: to });
   const paths = links.map((link) =>
     thread(source.places[link.source_index], target.places[link.target_index], link.weight),
   );

@@ -1,13 +1,15 @@
 // One model's translation: its text as it streams in, and one sentence's word links and heat map.
 
 import { Calls, copy, daemon } from "./calls.js";
-import { button, emptyNote, Figure, warningList } from "./controls.js";
+import { button, emptyNote, Figure, nothingToTranslate, warningList } from "./controls.js";
 import { html, show } from "./dom.js";
-import { heatmap } from "./heatmap.js";
+import { heatmap, leastWidth } from "./heatmap.js";
+import { DETECT, languageName } from "./languages.js";
 import { decimal } from "./numbers.js";
+import { Output } from "./output.js";
 import { bottleneck, threads } from "./threads.js";
 
-/** @import { Alignment, Link, Sentence, TextRequest } from "../js/searchlight.js" */
+/** @import { Alignment, Ending, Link, Sentence, TranslateRequest } from "../js/searchlight.js" */
 
 const NO_ATTENTION =
   "This model has no attention: it never looks back, so the longer the sentence, the more it forgets.";
@@ -20,6 +22,26 @@ function telling(links) {
   return sure.find(crosses) ?? links[0];
 }
 
+/** @param {Link} link */
+function linkReading({ source, target, weight }) {
+  return html(
+    "bdi",
+    { dir: "ltr" },
+    html("bdi", {}, source),
+    " → ",
+    html("bdi", {}, target),
+    ` (link weight ${decimal(weight, 2)})`,
+  );
+}
+
+/** The model, and what the daemon chose of the way. @param {TranslateRequest} request @param {Ending} ending */
+function routeName(request, { model, source_lang, target_lang, via }) {
+  const detected = request.source_lang === DETECT;
+  if (!source_lang || !target_lang || (model && !detected && !via?.length)) return model;
+  const [from, ...rest] = [source_lang, ...(via ?? []), target_lang].map(languageName);
+  return [detected ? `${from} (detected)` : from, ...rest].join(" → ");
+}
+
 export class TranslationPanel {
   /** @type {Sentence[]} */
   #sentences = [];
@@ -27,7 +49,11 @@ export class TranslationPanel {
   #calls;
   #choose;
   #name = html("h2");
-  #text = html("p", { class: "output", dir: "auto" });
+  #output;
+  /** @type {TranslateRequest} */
+  #request = { text: "" };
+  /** Undefined until the whole translation has come. @type {Ending | undefined} */
+  #ending;
   #stepper = html("span", { class: "stepper" });
   #links = new Figure("links", "Which word became which");
   #map = new Figure("alignment", "Alignment matrix");
@@ -36,13 +62,21 @@ export class TranslationPanel {
   constructor(closed, choose) {
     this.#calls = new Calls(closed);
     this.#choose = choose;
-    const copyText = button("Copy", () => copy(this.#text.textContent ?? "", "Translation"), {
-      class: "quiet",
-    });
+    this.#output = new Output(choose);
+    const copyText = button("Copy", () => copy(this.text, "Translation"), { class: "quiet" });
     const top = html("div", { class: "card-top" }, this.#name, this.#stepper, copyText);
-    const output = html("div", { class: "card" }, top, this.#text);
+    const output = html("div", { class: "card" }, top, this.#output.element);
     this.element = html("section", { class: "translation" }, output, this.#links.element, this.#map.element);
     this.#map.caption.ariaLive = "polite";
+  }
+
+  get text() {
+    return this.#output.element.textContent ?? "";
+  }
+
+  get #pair() {
+    const { source_lang, target_lang } = { ...this.#request, ...this.#ending };
+    return { from: source_lang ?? "", to: target_lang ?? "" };
   }
 
   hide() {
@@ -50,19 +84,21 @@ export class TranslationPanel {
     this.element.hidden = true;
   }
 
-  /** @param {TextRequest} request @param {number} delayMs */
-  load(request, delayMs) {
+  /** @param {() => TranslateRequest} makeRequest It may throw, for a form that is filled in wrongly. @param {number} delayMs */
+  load(makeRequest, delayMs) {
     this.element.hidden = false;
     this.#calls.replace(async (signal) => {
+      const request = makeRequest();
       this.#name.textContent = request.model ?? "";
-      this.#sentences = [];
-      this.#text.replaceChildren();
+      [this.#request, this.#ending, this.#sentences] = [request, undefined, []];
+      this.#output.reset(this.#pair.to, (request.format ?? "text") !== "text");
       try {
         for await (const message of daemon.stream("translate", request, { signal })) {
-          if (message.event === "sentence") this.#append(message.data, request.text);
+          if (message.event === "sentence") this.#append(message.data);
+          if (message.event === "done") this.#complete(message.data);
         }
       } finally {
-        if (!signal.aborted && this.#shown >= this.#sentences.length) this.draw();
+        if (!signal.aborted) this.draw();
       }
     }, delayMs);
   }
@@ -73,17 +109,21 @@ export class TranslationPanel {
     this.draw();
   }
 
-  /** @param {Sentence} sentence @param {string} source */
-  #append(sentence, source) {
+  /** @param {Ending} ending */
+  #complete(ending) {
+    this.#ending = ending;
+    this.#name.textContent = routeName(this.#request, ending);
+    this.#output.complete(ending.translation ?? "", this.#sentences);
+  }
+
+  /** @param {Sentence} sentence */
+  #append(sentence) {
+    const source = this.#request.text;
     const previous = this.#sentences.at(-1);
     const index = this.#sentences.push(sentence) - 1;
     const spaced = previous && sentence.target.span[0] > previous.target.span[1];
     const gap = spaced ? source.slice(previous.source.span[1], sentence.source.span[0]) || " " : "";
-    const look = sentence.warnings.length > 0 ? "warned" : undefined;
-    this.#text.append(
-      gap,
-      html("span", { class: look, onclick: () => this.#choose(index) }, sentence.target.text),
-    );
+    this.#output.append(gap, sentence, index);
     if (index === this.#shown) this.draw();
     else this.#drawStepper();
   }
@@ -113,37 +153,53 @@ export class TranslationPanel {
     const sentence = this.#sentences[this.#index];
     const alignment = sentence?.alignment;
     this.#drawStepper();
-    this.#text.querySelector(".current")?.classList.remove("current");
-    this.#text.children[this.#index]?.classList.add("current");
+    this.#output.point(this.#index);
     const drawable = alignment?.source_words.length && alignment.target_words.length;
     this.#map.element.hidden = !drawable;
     if (drawable) this.#drawAlignment(alignment);
-    else if (!sentence) this.#links.show(emptyNote("Type a sentence to see its translation."));
-    else if (alignment || sentence.finish === "copied") this.#links.show(emptyNote("No words to align."));
+    else this.#drawWithoutLinks(sentence);
+    show(this.#links.caption, ...this.#links.caption.childNodes, warningList(sentence?.warnings ?? []));
+  }
+
+  /** @param {Sentence | undefined} sentence */
+  #drawWithoutLinks(sentence) {
+    const { to } = this.#pair;
+    if (sentence?.warnings.some(({ code }) => code === "same_language"))
+      this.#links.show(emptyNote(`This is already in ${languageName(to)}, so it comes back unchanged.`));
+    else if (!sentence) this.#links.show(nothingToTranslate(this.#ending ? this.#request.text : ""));
+    else if (sentence.finish === "copied") this.#links.show(nothingToTranslate(sentence.source.text));
+    else if (sentence.alignment) this.#links.show(emptyNote("No words to align."));
     else
       this.#links.show(
-        bottleneck(sentence.source.text, sentence.target.text, this.#links.width),
+        bottleneck(sentence.source.text, sentence.target.text, this.#pair, this.#links.width),
         NO_ATTENTION,
       );
-    show(this.#links.caption, ...this.#links.caption.childNodes, warningList(sentence?.warnings ?? []));
   }
 
   /** @param {Alignment} alignment */
   #drawAlignment(alignment) {
+    const [rows, columns] = [alignment.target_words, alignment.source_words].map((words) =>
+      words.map(({ text }) => text),
+    );
+    this.#map.makeRoom(leastWidth(rows, columns));
     const reading = html("span", { "aria-live": "polite" });
     /** @type {(side: "source" | "target", index: number) => void} */
     const point = (side, index) => {
-      const partners = pair
-        .light(side, index)
-        .map((link) => `${link.source} → ${link.target} (link weight ${decimal(link.weight, 2)})`);
-      reading.textContent = partners.join(" · ") || "This word has no partner.";
+      const links = pair.light(side, index);
+      const readings = links.flatMap((link, i) => [i > 0 && " · ", linkReading(link)]);
+      show(reading, links.length > 0 ? readings : "This word has no partner.");
+      const written = side === "target" ? [index] : links.map((link) => link.target_index);
+      this.#output.point(
+        this.#index,
+        written.map((word) => alignment.target_words[word].span),
+      );
       map.mark(side === "target" ? index : -1, side === "source" ? index : -1);
     };
-    const pair = threads(alignment, this.#links.width, point);
+    const pair = threads(alignment, this.#pair, this.#links.width, point);
     const map = heatmap({
       name: "Alignment matrix",
-      rows: alignment.target_words.map(({ text }) => text),
-      columns: alignment.source_words.map(({ text }) => text),
+      rows,
+      columns,
       matrix: alignment.word_matrix ?? [],
       width: this.#map.width,
       onPoint: (row, _, cell) => {

@@ -5,16 +5,18 @@
 /**
  * @typedef {object} Word
  * @property {string} text
+ * @property {string} name What to call it away from its neighbours.
  * @property {number[]} tokens Their positions.
  * @property {boolean} added By the server: a task prefix, a language token or the end mark.
  */
 
+const SPACE = "␣";
 const WORD_START = /^[▁Ġ]/;
 const SPACED_LETTER = /^(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}'’-]$/u;
 
 /** A token without its word-start mark, or a visible space if that is all it is. @param {string} token */
 function tokenText(token) {
-  return token.replace(WORD_START, "") || "␣";
+  return token.replace(WORD_START, "") || SPACE;
 }
 
 /** A token out of context, where one that goes on with a word must look so. @param {string} token */
@@ -25,13 +27,34 @@ export function pieceText(token) {
 /** The same for a run of tokens, where one that follows a lone space starts a word. @param {string[]} tokens */
 export function pieceTexts(tokens) {
   return tokens.map((token, i) =>
-    i > 0 && tokenText(tokens[i - 1]) === "␣" ? tokenText(token) : pieceText(token),
+    i > 0 && tokenText(tokens[i - 1]) === SPACE ? tokenText(token) : pieceText(token),
   );
 }
 
+/** The same again, but a lone space is named after the word that it starts. @param {string[]} tokens */
+export function pieceNames(tokens) {
+  return pieceTexts(tokens).map((text, i) => {
+    if (text !== SPACE || i + 1 === tokens.length) return text;
+    const rest = tokens.slice(i + 2);
+    const end = rest.findIndex((token) => WORD_START.test(token) || !SPACED_LETTER.test([...token][0]));
+    return `${SPACE} before ${tokenText(tokens[i + 1])}${(end < 0 ? rest : rest.slice(0, end)).join("")}`;
+  });
+}
+
+/** A token that was not written, so that nothing follows it. @param {string} token */
+export function candidateName(token) {
+  return pieceText(token) === SPACE ? `${SPACE} (a space)` : pieceText(token);
+}
+
 /** @param {Side} side @returns {Word[]} */
-export function piecesOf(side) {
-  return pieceTexts(side.tokens).map((text, i) => ({ text, tokens: [i], added: !side.spans[i] }));
+function piecesOf(side) {
+  const names = pieceNames(side.tokens);
+  return pieceTexts(side.tokens).map((text, i) => ({
+    text,
+    name: names[i],
+    tokens: [i],
+    added: !side.spans[i],
+  }));
 }
 
 /** @param {string} word @param {string} token @param {string} text The token's share of the sentence. */
@@ -54,11 +77,11 @@ export function wordsOf(side, whole) {
       last.text += text;
       last.tokens.push(i);
     } else {
-      words.push({ text, tokens: [i], added: !span });
+      words.push({ text, name: "", tokens: [i], added: !span });
     }
     end = Math.max(end, span?.[1] ?? 0);
   });
-  for (const word of words) word.text = captionOf(word, side);
+  for (const word of words) word.name = word.text = captionOf(word, side);
   return words;
 }
 
@@ -67,6 +90,13 @@ function captionOf({ text, tokens, added }, side) {
   if (added && tokens[0] === 0 && tokens.length > 2) return "prefix";
   if (added && text === "</s>") return "end";
   return text.trim() || tokenText(side.tokens[tokens[0]]);
+}
+
+/** Both sides of a reply to `text`, as words or as their pieces.
+ * @param {{source: Side, target: Side}} reply @param {string} text @param {boolean} pieces */
+export function bothSides({ source, target }, text, pieces) {
+  if (pieces) return { source: piecesOf(source), target: piecesOf(target) };
+  return { source: wordsOf(source, text), target: wordsOf(target, target.text) };
 }
 
 /** The values that belong to a word's tokens. @template T @param {Word} word @param {T[]} values */

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from viewer import FIXED, LSTM, SENTENCE, TOY_MARIAN
 
-TABS = ["Translate", "Highlighter", "Heads", "Query and keys"]
+TABS = ["Translate", "Review", "Highlighter", "Why", "Heads", "Query and keys"]
 
 
 def each_tab(viewer):

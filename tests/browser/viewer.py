@@ -6,9 +6,21 @@ from urllib.parse import urlencode
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "api"))
 
-from daemon import ROOT, TOY_MARIAN, Daemon  # noqa: E402
+from daemon import ROOT, TOY_FIREFOX, TOY_FIREFOX_GZIPPED, TOY_MARIAN, Daemon  # noqa: E402
 
-__all__ = ["FIXED", "LSTM", "ROOT", "SENTENCE", "T5", "TOY_MARIAN", "Daemon", "Viewer", "number"]
+__all__ = [
+    "FIXED",
+    "LSTM",
+    "ROOT",
+    "SENTENCE",
+    "T5",
+    "TOY_FIREFOX",
+    "TOY_FIREFOX_GZIPPED",
+    "TOY_MARIAN",
+    "Daemon",
+    "Viewer",
+    "number",
+]
 
 T5, LSTM, FIXED = "google-t5/t5-small", "lstm-en-fr", "lstm-en-fr-fixed"
 SENTENCE = "The red car is parked outside."
