@@ -15,7 +15,9 @@ const CAPTION = 22;
 /** @param {Tile} tile @param {number} columns @param {number} side */
 function face({ layer, head, matrix, entropy, off, importance }, columns, side) {
   const measure =
-    importance === undefined ? `${decimal(entropy)}${side > 52 ? " bits" : ""}` : decimal(importance, 2);
+    importance === undefined
+      ? `${decimal(entropy)}${side > 52 ? " bits" : ""}`
+      : decimal(importance, side > 44 ? 3 : 2);
   const reading = off ? "off" : measure;
   return [
     heatImage(matrix, columns, { width: side, height: side, opacity: off ? 0.25 : 1 }),

@@ -154,7 +154,8 @@ export class TranslationPanel {
     const alignment = sentence?.alignment;
     this.#drawStepper();
     this.#output.point(this.#index);
-    const drawable = alignment?.source_words.length && alignment.target_words.length;
+    const drawable =
+      sentence?.finish !== "copied" && alignment?.source_words.length && alignment.target_words.length;
     this.#map.element.hidden = !drawable;
     if (drawable) this.#drawAlignment(alignment);
     else this.#drawWithoutLinks(sentence);
@@ -167,6 +168,8 @@ export class TranslationPanel {
     if (sentence?.warnings.some(({ code }) => code === "same_language"))
       this.#links.show(emptyNote(`This is already in ${languageName(to)}, so it comes back unchanged.`));
     else if (!sentence) this.#links.show(nothingToTranslate(this.#ending ? this.#request.text : ""));
+    else if (sentence.warnings.some(({ code }) => code === "wrong_language"))
+      this.#links.show(emptyNote("This was copied, not translated."));
     else if (sentence.finish === "copied") this.#links.show(nothingToTranslate(sentence.source.text));
     else if (sentence.alignment) this.#links.show(emptyNote("No words to align."));
     else

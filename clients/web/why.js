@@ -72,7 +72,7 @@ class Why {
   evidence;
   words = new Figure("written", "Pick a written word");
   methods = new Figure("methods", "");
-  share = new Figure("share", "The source, or the words so far?");
+  share = new Figure("share", "Source or words so far?");
   layers = new Figure("layers", "");
   results = html(
     "div",

@@ -29,8 +29,8 @@ def test_it_opens_with_whatever_is_loaded(new_viewer, new_daemon, models):
     daemon = new_daemon(models)
     viewer = new_viewer(daemon.url).open()
     for tab in each_tab(viewer):
-        explains = models == [FIXED] and tab in ("Highlighter", "Heads")
-        assert viewer.page.locator(".empty" if explains else ".picture svg").first.is_visible(), tab
+        explains = models == [FIXED] and tab in ("Review", "Highlighter", "Why", "Heads")
+        assert viewer.page.locator(".empty" if explains else ".picture svg, .verdict").first.is_visible(), tab
 
 
 def test_it_asks_for_the_key_and_shows_a_refusals_detail(new_viewer, new_daemon):

@@ -68,6 +68,7 @@ def test_the_query_the_switch_and_the_dial_move_the_numbers(viewer, daemon):
 
 def test_the_query_moves_by_touch_and_keyboard(phone, daemon):
     phone.open("query")
+    phone.page.locator(".plane .picture").scroll_into_view_if_needed()
     phone.swipe(phone.centre(".grip"), phone.centre(".plane .key >> nth=6"))
     assert winner(phone) == "chased"
     x, y = last_aim(phone)["query"]
