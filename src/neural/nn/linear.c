@@ -22,13 +22,26 @@ static size_t list_length(const sl_matrix *weights) {
     return (size_t)most_nonzeros(weights) + LISTED_TOGETHER + SL_NONZEROS_AHEAD;
 }
 
+/* A bit for each of up to 64 values. Compilers make vectors of the first loop. */
+static uint64_t nonzero_bits(const float *in, int count) {
+    uint8_t flags[LISTED_TOGETHER] = {0};
+    for (int i = 0; i < count; i++)
+        flags[i] = sl_float_bits(in[i]) != 0;
+    uint64_t bits = 0;
+    for (int i = 0; i < LISTED_TOGETHER; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, flags + i, sizeof eight);
+        bits |= (eight * 0x0102040810204080 >> 56) << i; /* gathers the lowest bit of each byte */
+    }
+    return bits;
+}
+
 static sl_sparse_row list_nonzeros(const float *in, int inputs, int most, sl_nonzero *list) {
     int count = 0;
     for (int first = 0; first < inputs; first += LISTED_TOGETHER) {
-        for (int i = first, end = SL_MIN(first + LISTED_TOGETHER, inputs); i < end; i++) {
-            list[count].input = i;
-            count += sl_float_bits(in[i]) != 0;
-        }
+        for (uint64_t left = nonzero_bits(in + first, SL_MIN(LISTED_TOGETHER, inputs - first)); left;
+             left &= left - 1)
+            list[count++].input = first + __builtin_ctzll(left);
         if (count > most)
             return (sl_sparse_row){0};
     }

@@ -4,16 +4,21 @@
 
 #include "neural/kernels/vector/simd.h"
 
-/* Nearly every published model has heads of this size; knowing it keeps a query in registers. */
+/* Nearly every published model has heads of one of these sizes; knowing it keeps a query in registers. */
 enum {
     USUAL_WIDTH = 64,
+    SMALL_WIDTH = 48,
+    TINY_WIDTH = 32,
     BLEND_VECTORS = USUAL_WIDTH / LANES
 };
 
-INLINE void fetch_later_vector(const sl_vectors *vectors, const float *vector) {
+INLINE void fetch_later_vector(const sl_vectors *vectors, const float *vector, int width) {
+    if (!vectors->ahead)
+        return;
     UNROLLED
     for (int at = 0; at < USUAL_WIDTH; at += 16)
-        __builtin_prefetch(vector + vectors->ahead + at, 0, 2);
+        if (at < width)
+            __builtin_prefetch(vector + vectors->ahead + at, 0, 2);
 }
 
 INLINE void score_four(const float *query, const sl_vectors *keys, const int *indices, int width, float scale,
@@ -22,7 +27,7 @@ INLINE void score_four(const float *query, const sl_vectors *keys, const int *in
     UNROLLED
     for (int i = 0; i < 4; i++) {
         const float *key = sl_vector_at(keys, indices[i]);
-        fetch_later_vector(keys, key);
+        fetch_later_vector(keys, key, width);
         sums[i] = v_all(0);
         _Pragma("GCC unroll 8") for (int at = 0; at < width; at += LANES) sums[i] =
             v_fma(v_load_some(query + at, width - at, 0), v_load_some(key + at, width - at, 0), sums[i]);
@@ -47,6 +52,10 @@ INLINE void score_width(const float *restrict query, const sl_vectors keys, int 
 static void score(const float *query, const sl_vectors *keys, int count, float scale, float *scores) {
     if (keys->width == USUAL_WIDTH)
         score_width(query, *keys, count, USUAL_WIDTH, scale, scores);
+    else if (keys->width == SMALL_WIDTH)
+        score_width(query, *keys, count, SMALL_WIDTH, scale, scores);
+    else if (keys->width == TINY_WIDTH)
+        score_width(query, *keys, count, TINY_WIDTH, scale, scores);
     else
         score_width(query, *keys, count, keys->width, scale, scores);
 }
@@ -59,7 +68,7 @@ INLINE void blend_part(const float *weights, const sl_vectors values, int count,
         sums[v] = v_all(0);
     for (int i = 0; i < count; i++) {
         const float *value = sl_vector_at(&values, i) + at;
-        fetch_later_vector(&values, value);
+        fetch_later_vector(&values, value, vectors * LANES);
         UNROLLED
         for (int v = 0; v < vectors; v++)
             sums[v] = v_fma(v_all(weights[i]), v_load_some(value + v * LANES, left, 0), sums[v]);
@@ -73,8 +82,13 @@ static void blend(const float *weights, const sl_vectors *values, int count, flo
     int at = 0;
     for (; at + USUAL_WIDTH <= values->width; at += USUAL_WIDTH)
         blend_part(weights, *values, count, at, BLEND_VECTORS, LANES, context);
-    for (; at < values->width; at += LANES)
-        blend_part(weights, *values, count, at, 1, values->width - at, context);
+    if (values->width - at == SMALL_WIDTH)
+        blend_part(weights, *values, count, at, SMALL_WIDTH / LANES, LANES, context);
+    else if (values->width - at == TINY_WIDTH)
+        blend_part(weights, *values, count, at, TINY_WIDTH / LANES, LANES, context);
+    else
+        for (; at < values->width; at += LANES)
+            blend_part(weights, *values, count, at, 1, values->width - at, context);
 }
 
 #endif

@@ -126,17 +126,33 @@ static void quantise(const float *in, int count, sl_quantised_group *out) {
 }
 
 INLINE float largest_of(const float *values, int count) {
-    vec largest = v_all(-INFINITY);
-    for (int i = 0; i < count; i += LANES)
-        largest = v_max(largest, v_load_some(values + i, count - i, -INFINITY));
+    int whole = count / LANES * LANES;
+    vec largest = v_load_first(values + whole, count - whole, -INFINITY);
+    _Pragma("GCC unroll 4") for (int i = 0; i < whole; i += LANES) largest =
+        v_max(largest, v_load(values + i));
     return v_largest(largest);
+}
+
+/* sums + exp(x) for x <= 0, in half the time of v_exp: a minimax fit within 1e-7, in a short chain. It is
+ * only for sums that hold a 1, in which the larger errors of very small terms vanish. NaN stays NaN. */
+INLINE vec add_exp(vec sums, vec x) {
+    const float rounder = 0x1.8p23F + 127;
+    vec power = v_max(v_all(-100), x * 1.44269504F), shifted = power + rounder;
+    vec r = power - (shifted - rounder), squared = r * r;
+    vec low = v_fma(r, v_all(0.693146978F), v_all(1));
+    vec middle = v_fma(r, v_all(0.0555073375F), v_all(0.240222421F));
+    vec high = v_fma(r, v_all(0.00132647273F), v_all(0.00967151305F));
+    return v_fma(v_fma(v_fma(high, squared, middle), squared, low), (vec)((uvec)shifted << 23), sums);
 }
 
 static float sum_exp(const float *values, int count, float *largest) {
     float top = *largest = largest_of(values, count);
+    int whole = count / LANES * LANES;
     vec sums = v_all(0);
-    for (int i = 0; i < count; i += LANES)
-        sums += v_exp(v_load_some(values + i, count - i, -INFINITY) - top);
+    for (int i = 0; i < whole; i += LANES)
+        sums = add_exp(sums, v_load(values + i) - top);
+    if (whole < count)
+        sums = add_exp(sums, v_load_first(values + whole, count - whole, -INFINITY) - top);
     return v_sum(sums);
 }
 

@@ -45,7 +45,8 @@ static void start_rows(void *context, int first, int end, int member) {
     const stepping *work = context;
     for (int i = first; i < end; i++) {
         const sl_position *position = work->rows[i].position;
-        sl_position_path(position, work->paths[i]);
+        if (!work->pass.stack->recurrent)
+            sl_position_path(position, work->paths[i]);
         sl_pass_embed(&work->pass, i, position->input, position->step);
     }
 }
