@@ -65,6 +65,24 @@ START_TEST(every_kind_of_float_reads_back_the_same) {
 }
 END_TEST
 
+START_TEST(many_numbers_are_printed_as_each_is_alone) {
+    enum {
+        COUNT = 201
+    };
+    float values[COUNT] = {0, -0.0f, NAN, INFINITY};
+    unsigned short seed[3] = {1, 2, 3};
+    for (int i = 4; i < COUNT; i++)
+        values[i] = (float)((erand48(seed) - 0.5) * pow(10, i % 23 - 11));
+    for (int decimals = SL_EXACT; decimals <= 12; decimals++) {
+        char together[COUNT * SL_NUMBER_ROOM], alone[COUNT * SL_NUMBER_ROOM], *end = alone;
+        *sl_print_numbers(together, values, COUNT, decimals) = '\0';
+        for (int i = 0; i < COUNT; i++)
+            end = stpcpy(stpcpy(end, printed(values[i], decimals)), ",");
+        ck_assert_str_eq(together, alone);
+    }
+}
+END_TEST
+
 START_TEST(rounding_agrees_with_printf) {
     for (uint32_t bits = sl_float_bits(1e-13f); bits < sl_float_bits(1e10f); bits += 99991)
         for (int decimals = 0; decimals <= SL_MAX_DECIMALS; decimals++) {
@@ -142,6 +160,7 @@ END_TEST
 void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, numbers_look_as_people_write_them);
     tcase_add_test(tests, every_kind_of_float_reads_back_the_same);
+    tcase_add_test(tests, many_numbers_are_printed_as_each_is_alone);
     tcase_add_test(tests, rounding_agrees_with_printf);
     tcase_add_test(tests, tensors_are_the_same_in_chunks_of_any_size);
     tcase_add_test(tests, a_long_text_survives_every_cut);

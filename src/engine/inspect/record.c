@@ -63,7 +63,7 @@ sl_status sl_record_start(sl_record *record, const sl_policy *policy, sl_sentenc
 typedef struct {
     sl_record *record;
     sl_capture_site site; /* what all fills share */
-    float *weights;       /* [member][longest] */
+    float *weights;       /* [member][weights, scores][longest] */
     size_t longest;
     /* The heads in hand. */
     sl_capture_origin origin;
@@ -126,7 +126,8 @@ static void fill_step_layer(void *context, int task, int member) {
     int layers = work->selection.layers.count, heads = work->selection.heads.count;
     sl_capture_site site = work->site;
     site.step = work->record->sentence->steps[work->record->steps + task / layers];
-    site.attended.weights = work->weights + (size_t)member * work->longest;
+    site.attended.weights = work->weights + (size_t)member * 2 * work->longest;
+    site.attended.scores = site.attended.weights + work->longest;
     for (site.head = task % layers * heads; site.head < (task % layers + 1) * heads; site.head++)
         fill_head(work, &site, site.step->tensors);
 }
@@ -209,7 +210,7 @@ sl_status sl_record_extend(sl_record *record, sl_workspace *workspace, const sl_
                                 .path = path,
                                 .cache = &record->cache,
                                 .workspace = workspace},
-                       .weights = malloc((size_t)sl_team_size(workspace->team) * longest * sizeof(float)),
+                       .weights = malloc((size_t)sl_team_size(workspace->team) * 2 * longest * sizeof(float)),
                        .longest = longest};
     if (path)
         sl_position_path(hypothesis->last, path);

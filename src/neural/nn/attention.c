@@ -102,10 +102,15 @@ void sl_attention_run(const sl_attention *attention, sl_attended *out) {
         replace_weights(edit->values, out);
 
     out->ablated = next_edit(attention, SL_EDIT_ABLATE, &at) != NULL;
-    if (out->context && out->ablated)
-        memset(out->context, 0, (size_t)attention->values.width * sizeof(float));
-    else if (out->context)
-        kernels->blend(out->weights, &attention->values, attention->count, out->context);
+    if (out->context)
+        sl_attention_blend(attention, out, out->context);
+}
+
+void sl_attention_blend(const sl_attention *attention, const sl_attended *attended, float *context) {
+    if (attended->ablated)
+        memset(context, 0, (size_t)attention->values.width * sizeof(float));
+    else
+        sl_kernels_get()->blend(attended->weights, &attention->values, attention->count, context);
 }
 
 float sl_entropy(const float *weights, int count) {

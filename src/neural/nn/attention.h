@@ -27,6 +27,8 @@ typedef struct {
 
 /* Scores that overflow give weights that are not finite; whoever reports them checks. */
 void sl_attention_run(const sl_attention *attention, sl_attended *out);
+/* The last stage alone, for a head that ran without a `context`. */
+void sl_attention_blend(const sl_attention *attention, const sl_attended *attended, float *context);
 
 /* In bits. */
 float sl_entropy(const float *weights, int count);

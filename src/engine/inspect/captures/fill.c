@@ -36,8 +36,7 @@ sl_status sl_fill_weights(const sl_capture_site *site, void *out) {
 }
 
 sl_status sl_fill_scores(const sl_capture_site *site, void *out) {
-    float *scores = out;
-    sl_attention_run(&site->attention, &(sl_attended){.weights = site->attended.weights, .scores = scores});
+    const float *scores = memcpy(out, site->attended.scores, (size_t)site->attention.count * sizeof(float));
     for (int at = 0; at < site->attention.count; at++)
         if (!isfinite(scores[at]) && scores[at] != -INFINITY)
             return SL_BAD_MODEL;
@@ -54,7 +53,7 @@ sl_status sl_fill_query(const sl_capture_site *site, void *out) {
 }
 
 sl_status sl_fill_context(const sl_capture_site *site, void *out) {
-    sl_attention_run(&site->attention, &(sl_attended){.weights = site->attended.weights, .context = out});
+    sl_attention_blend(&site->attention, &site->attended, out);
     return sl_check_finite(out, (size_t)site->attention.values.width);
 }
 

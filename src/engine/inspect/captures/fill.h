@@ -37,7 +37,7 @@ typedef struct {
 
     int head;               /* among those reported, layer by layer */
     sl_attention attention; /* with which it ran; for the sentence, at the first position */
-    sl_attended attended;   /* in a step: its weights, and the query that it used */
+    sl_attended attended;   /* in a step: its scores and weights, and the query that it used */
 } sl_capture_site;
 
 /* Writes one head's share of a tensor, a whole tensor that has no heads, or a list's entries.

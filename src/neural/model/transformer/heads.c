@@ -105,27 +105,20 @@ static sl_cost cost(const sl_model *model, int length, int steps) {
                      steps * (writing + (double)net->width * model->info.vocabulary)};
 }
 
-/* Each value goes through the projection alone, with the other heads at zero. */
+/* Each value goes through its own head's part of the projection. */
 static bool value_lengths(const sl_model *model, sl_workspace *workspace, const sl_source *source, int layer,
                           int head, float *lengths) {
     const sl_transformer *net = model->network;
-    size_t length = (size_t)source->length, inner = (size_t)net->decoder.inner, width = (size_t)net->width;
-    float *alone = sl_scratch_get(&workspace->activations, length * (inner + width) * sizeof(float));
-    if (!alone)
-        return false;
-    float *projected = alone + length * inner;
+    size_t length = (size_t)source->length, width = (size_t)net->width;
+    float *projected = sl_scratch_get(&workspace->activations, length * width * sizeof(float));
     sl_vectors values = sl_cross_head(net, source, NULL, (sl_site){.layer = layer, .head = head}).values;
-    memset(alone, 0, length * inner * sizeof(float));
-    for (size_t i = 0; i < length; i++)
-        memcpy(alone + i * inner + head * values.width, sl_vector_at(&values, (int)i),
-               (size_t)values.width * sizeof(float));
-    sl_linear projection = {.weights = net->decoder.layers[layer].cross_out.weights};
-    if (!sl_linear_apply(workspace, &projection,
-                         (sl_product){.in = alone,
-                                      .out = projected,
-                                      .rows = source->length,
-                                      .in_stride = (int)inner,
-                                      .out_stride = net->width}))
+    sl_product product = {.in = values.base,
+                          .in_stride = (int)values.stride,
+                          .rows = source->length,
+                          .out = projected,
+                          .out_stride = net->width};
+    if (!projected || !sl_linear_apply_slice(workspace, net->decoder.layers[layer].cross_out.weights,
+                                             head * values.width, values.width, product))
         return false;
     for (size_t i = 0; i < length; i++) {
         const float *vector = projected + i * width;

@@ -180,10 +180,10 @@ static bool print_row(sl_buffer *buffer, const sl_tensor *tensor, int decimals, 
         return true;
     out = repeat(out, '[', lists_starting(tensor->shape, rank, *at));
     bool hollow = rank < tensor->rank || !tensor->values;
-    for (size_t index = *at; index < end; index++) {
-        out = hollow ? stpcpy(out, "[]") : sl_print_number(out, tensor->values[index], decimals);
-        *out++ = ',';
-    }
+    for (size_t index = 0; hollow && index < count; index++)
+        out = stpcpy(out, "[],");
+    if (!hollow)
+        out = sl_print_numbers(out, tensor->values + *at, count, decimals);
     out = repeat(out - 1, ']', lists_starting(tensor->shape, rank, end));
     if (end < total)
         *out++ = ',';

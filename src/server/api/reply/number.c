@@ -4,6 +4,7 @@
 #include "server/api/reply/number.h"
 
 #include "base/elements.h"
+#include "base/numbers.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -11,7 +12,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "eight digits are stored as one word");
 
 enum {
-    LOWEST_POWER = -39
+    LOWEST_POWER = -39,
+    BLOCK = 64
 };
 
 static const double powers[] = {
@@ -27,16 +29,20 @@ static inline double ten_to(int exponent) {
     return powers[exponent - LOWEST_POWER];
 }
 
-/* d.dddddddd times ten to the `exponent`. `digits` is from 10^8 to 10^9, both included. */
+typedef double pair __attribute__((vector_size(16)));
+typedef int64_t pair_bits __attribute__((vector_size(16)));
+
+/* Numbers go through each stage together: one alone is a long chain, on which the processor would wait.
+ * Each is d.dddddddd times ten to the `exponent`. */
 typedef struct {
-    uint32_t digits;
-    int exponent;
-} decimal;
+    double digits[BLOCK]; /* 0, or from 10^8 to 10^9, both included */
+    double slack[BLOCK];  /* by which the digits may be moved */
+    int exponent[BLOCK];
+    bool negative[BLOCK];
+} block;
 
 /* For magnitudes under 2^51; a tie goes to the even neighbour. */
-static inline double nearest(double value) {
-    return (value + 0x1p52) - 0x1p52;
-}
+#define NEAREST(value) ((value) + 0x1p52 - 0x1p52)
 
 /* floor(log10(value)) or one less, from the binary exponent. */
 static inline int exponent_at_least(double value) {
@@ -45,30 +51,51 @@ static inline int exponent_at_least(double value) {
     return (((int)(bits >> 52) - 1023) * 78913) >> 18;
 }
 
-static inline uint32_t fewer_digits(uint32_t digits, double scaled, double slack, double unit) {
-    double rounded = nearest(scaled * (1 / unit)) * unit;
-    uint32_t close = -(uint32_t)(fabs(rounded - scaled) < slack); /* a branch here would be a coin toss */
-    return ((uint32_t)rounded & close) | (digits & ~close);
+static inline void scale_exactly(block *numbers, int at, float size) {
+    int exponent = exponent_at_least(size);
+    exponent += size * ten_to(8 - exponent) >= 1e9;
+    double scale = ten_to(8 - exponent);
+    numbers->digits[at] = size * scale;
+    /* The gap below is never wider than the gap above. */
+    numbers->slack[at] = ((double)size - sl_float_from_bits(sl_float_bits(size) - 1)) * scale * 0.49999;
+    numbers->exponent[at] = exponent;
 }
 
-static inline decimal exact_decimal(float value) {
-    int exponent = exponent_at_least(value);
-    exponent += value * ten_to(8 - exponent) >= 1e9;
-    double scale = ten_to(8 - exponent), scaled = value * scale;
-    /* The gap below is never wider than the gap above. */
-    double slack = ((double)value - sl_float_from_bits(sl_float_bits(value) - 1)) * scale * 0.49999;
-    uint32_t digits = (uint32_t)nearest(scaled);
-    digits = fewer_digits(digits, scaled, slack, 10);
+/* `whole` is an integer below 10^9. */
+static inline void scale_rounded(block *numbers, int at, double whole, int decimals) {
+    int exponent = whole ? exponent_at_least(whole) : decimals;
+    exponent += whole >= ten_to(exponent + 1);
+    numbers->digits[at] = whole * ten_to(8 - exponent);
+    numbers->slack[at] = 0;
+    numbers->exponent[at] = exponent - decimals;
+}
+
+static inline void scale(block *numbers, int at, float value, int decimals) {
+    float size = isfinite(value) ? fabsf(value) : 0;
+    double whole = decimals == SL_EXACT ? INFINITY : NEAREST(size * ten_to(decimals));
+    numbers->negative[at] = (whole != 0) & sl_float_bits(value) >> 31;
+    if (size == 0)
+        scale_rounded(numbers, at, 0, 0);
+    else if (whole < 1e9)
+        scale_rounded(numbers, at, whole, decimals);
+    else
+        scale_exactly(numbers, at, size);
+}
+
+static inline pair fewer_digits(pair digits, pair scaled, pair slack, double unit) {
+    pair rounded = NEAREST(scaled * (1 / unit)) * unit;
+    pair_bits close = (pair)((pair_bits)(rounded - scaled) & INT64_MAX) < slack;
+    return (pair)(((pair_bits)rounded & close) | ((pair_bits)digits & ~close));
+}
+
+static inline void round_pair(block *numbers, int at) {
+    pair scaled, slack;
+    memcpy(&scaled, numbers->digits + at, sizeof scaled);
+    memcpy(&slack, numbers->slack + at, sizeof slack);
+    pair digits = fewer_digits(NEAREST(scaled), scaled, slack, 10);
     digits = fewer_digits(digits, scaled, slack, 100);
     digits = fewer_digits(digits, scaled, slack, 1000);
-    return (decimal){digits, exponent};
-}
-
-/* `whole` is an integer from 1 to 10^9 - 1. */
-static inline decimal rounded_decimal(double whole, int decimals) {
-    int exponent = exponent_at_least(whole);
-    exponent += whole >= ten_to(exponent + 1);
-    return (decimal){(uint32_t)(whole * ten_to(8 - exponent)), exponent - decimals};
+    memcpy(numbers->digits + at, &digits, sizeof digits);
 }
 
 /* One digit in each byte, the first in the lowest. */
@@ -91,49 +118,61 @@ static inline char *print_exponent(char *out, int exponent) {
     return out + 1;
 }
 
-static inline char *print_decimal(char *out, decimal number) {
-    if (number.digits == 1000000000)
-        number = (decimal){100000000, number.exponent + 1};
+/* With no exponent. Whether the number is below 1 is a coin toss, so it decides no branch. */
+static inline char *print_plain(char *out, char first, uint64_t rest, int count, int exponent) {
+    const uint64_t point_and_zeros = 0x3030303030302e30;
+    int small = -(exponent < 0), lead = small & (1 - exponent), whole = ~small & exponent;
+    int point = (small & 20) + 1 + whole; /* a small number has its point; this one falls past its end */
+    uint64_t fraction = rest >> 8 * whole;
+    memcpy(out, &point_and_zeros, 8);
+    out[lead] = first;
+    memcpy(out + lead + 1, &rest, 8);
+    out[point] = '.';
+    memcpy(out + point + 1, &fraction, 8);
+    return out + lead + 2 + small + SL_MAX(count, exponent + 1);
+}
+
+static inline char *print_decimal(char *out, uint32_t digits, int exponent) {
+    if (digits == 1000000000) {
+        digits = 100000000;
+        exponent++;
+    }
     const uint64_t zeros = 0x3030303030303030;
-    char first = (char)('0' + number.digits / 100000000);
-    uint64_t spread = spread_digits(number.digits % 100000000), rest = spread | zeros;
-    int count = spread ? 8 - __builtin_clzll(spread) / 8 : 0, exponent = number.exponent;
-    if (exponent < 0 && exponent >= -6) {
-        const uint64_t point_and_zeros = 0x3030303030302e30;
-        memcpy(out, &point_and_zeros, 8);
-        out += 1 - exponent;
-        *out = first;
-        memcpy(out + 1, &rest, 8);
-        return out + 1 + count;
-    }
-    *out = first;
-    if (exponent >= 0 && exponent < 8) {
-        uint64_t fraction = rest >> 8 * exponent;
-        memcpy(out + 1, &rest, 8);
-        out[1 + exponent] = '.';
-        memcpy(out + 2 + exponent, &fraction, 8);
-        return out + 2 + (count > exponent ? count : exponent + 1);
-    }
+    char first = (char)('0' + digits / 100000000);
+    uint64_t spread = spread_digits(digits % 100000000), rest = spread | zeros;
+    int count = spread ? 8 - __builtin_clzll(spread) / 8 : 0;
+    if (exponent >= -6 && exponent < 8)
+        return print_plain(out, first, rest, count, exponent);
+    out[0] = first;
     out[1] = '.';
     memcpy(out + 2, &rest, 8);
     return print_exponent(out + (count ? 2 + count : 1), exponent);
 }
 
-static inline char *print_word(char *out, const char *word, size_t length) {
-    memcpy(out, word, length);
-    return out + length;
+static char *print_block(char *out, const float *values, int count, int decimals) {
+    block numbers;
+    for (int at = 0; at < count; at++)
+        scale(&numbers, at, values[at], decimals);
+    if (count % 2)
+        scale_rounded(&numbers, count, 0, 0);
+    for (int at = 0; at < count; at += 2)
+        round_pair(&numbers, at);
+    for (int at = 0; at < count; at++) {
+        *out = '-';
+        out = isfinite(values[at]) ? print_decimal(out + numbers.negative[at], (uint32_t)numbers.digits[at],
+                                                   numbers.exponent[at])
+                                   : stpcpy(out, "null");
+        *out++ = ',';
+    }
+    return out;
+}
+
+char *sl_print_numbers(char *out, const float *values, size_t count, int decimals) {
+    for (size_t first = 0; first < count; first += BLOCK)
+        out = print_block(out, values + first, (int)SL_MIN(count - first, (size_t)BLOCK), decimals);
+    return out;
 }
 
 char *sl_print_number(char *out, float value, int decimals) {
-    if (!isfinite(value))
-        return print_word(out, "null", 4);
-    float size = fabsf(value);
-    double whole = decimals == SL_EXACT ? INFINITY : nearest(size * ten_to(decimals));
-    if (whole == 0)
-        return print_word(out, "0.0", 3);
-    *out = '-';
-    out += sl_float_bits(value) >> 31;
-    if (size == 0)
-        return print_word(out, "0.0", 3);
-    return print_decimal(out, whole < 1e9 ? rounded_decimal(whole, decimals) : exact_decimal(size));
+    return sl_print_numbers(out, &value, 1, decimals) - 1;
 }
