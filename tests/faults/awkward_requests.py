@@ -111,6 +111,7 @@ KINDS = {
     "a long pair to explain": Kind(200, lambda n: as_pair("a cow, " * (n // 4)), "/v1/explain", linear=False),
     "a long pair to occlude": Kind(
         100, lambda n: as_pair("a cow, " * (n // 4)) | {"method": "occlusion"}, "/v1/explain", linear=False
+    ),
     "a glossary that never matches": Kind(
         50_000, lambda n: {"text": [SENTENCE] * 8, "glossary": {f"red car {at}": "auto" for at in range(n)}}
     ),
