@@ -23,6 +23,14 @@ def unpacked(path: Path) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
+def model_and_vocabularies(folder: Path) -> list[bytes]:
+    """The model file, the source's vocabulary and the target's."""
+    patterns = (["model.*"], ["srcvocab.*", "vocab.*"], ["trgvocab.*", "vocab.*"])
+    return [
+        unpacked(next(path for pattern in choices for path in folder.glob(pattern))) for choices in patterns
+    ]
+
+
 def parse(content: bytes) -> dict[str, Item]:
     _, count = struct.unpack_from("<2Q", content)
     records = list(struct.iter_unpack("<4Q", content[16 : 16 + 32 * count]))

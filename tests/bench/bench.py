@@ -1,4 +1,4 @@
-"""Races the daemon against CTranslate2 and transformers. docs/performance.md gives the method."""
+"""Races the daemon against its peers, and times its features. docs/performance.md gives the method."""
 
 import argparse
 import json
@@ -10,10 +10,19 @@ from pathlib import Path
 
 import report
 from contestants import CORES, generated_marian, t5_small
-from costs import measure_costs
+from costs import capture_costs, measure_costs
+from firefox_race import race_firefox
 from race import CELLS, race_cell
+from serial import serial_shares
+from wide import time_everything
 
-PARTS = ["t5", "avx2", "marian", "costs", "stalls"]
+FIREFOX_PARTS = {
+    "firefox": lambda options: race_firefox(options, 1) + race_firefox(options, 64),
+    "wide": time_everything,
+    "serial": serial_shares,
+}
+COSTS = {"costs": measure_costs, "captures": capture_costs}
+PARTS = ["t5", "avx2", "marian", *COSTS, *FIREFOX_PARTS, "stalls"]
 
 
 def parse_options():
@@ -21,6 +30,7 @@ def parse_options():
     parser.add_argument("source", type=Path, help="English lines, 2,000 or more")
     parser.add_argument("reference", type=Path, help="the same lines in German")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--firefox", type=Path, help="the folder of one of Firefox's models from English")
     parser.add_argument("--runs", type=int, default=5, help="warm runs of each engine in a cell")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the lines in a run")
     parser.add_argument("--retune", action="store_true", help="look for the peer's best settings again")
@@ -42,11 +52,18 @@ def measure(options, results):
     work = options.tools / "bench"
     work.mkdir(exist_ok=True)
     for part in (part for part in options.parts if part != "stalls"):
+        if part in FIREFOX_PARTS:
+            if options.firefox:
+                results[part] = FIREFOX_PARTS[part](options)
+                yield
+            else:
+                print(f"{part}: NOT RUN, since it needs --firefox", file=sys.stderr)
+            continue
         model = (
             generated_marian(work, options.source, options.reference) if part == "marian" else t5_small(work)
         )
-        if part == "costs":
-            results[part] = measure_costs(options, model)
+        if part in COSTS:
+            results.setdefault("costs", {}).update(COSTS[part](options, model))
             yield
             continue
         for cell in CELLS:

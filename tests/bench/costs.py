@@ -9,6 +9,9 @@ from load import drive
 from race import spread_over
 
 SHORT = {"text": "The red car is parked outside.", "target_lang": "de"}
+SEVEN_CAPTURES = {
+    "include": ["scores", "weights", "entropy", "query", "context", "contributions", "decoder_weights"]
+}
 
 
 def seconds_of(daemon, route, requests):
@@ -68,6 +71,27 @@ def attention_costs(options, model, daemon):
         "Time with the default alignment, over time without": with_alignment / without,
         "Time with a review too, over time with the alignment": with_review / with_alignment,
     }
+
+
+def capture_costs(options, model):
+    """In int8 and under load, where the model's own share is least."""
+    lines = [source for source, _ in spread_over(options.pairs, max(round(96 * options.scale), 1))]
+
+    def timer(route, requests):
+        def measure():
+            seconds, exchanges = drive(daemon.port, route, requests, 32)
+            assert all(each.reply.startswith(b"HTTP/1.1 200") for each in exchanges)
+            return seconds
+
+        return measure
+
+    with start_daemon(model, "int8") as daemon:
+        bare, captured = alternate(
+            options.runs,
+            timer("translate", [translation(model, line) for line in lines]),
+            timer("attention", [request(model, line) | SEVEN_CAPTURES for line in lines]),
+        )
+    return {"Time with seven captures as JSON, over time without: int8, 32 clients": captured / bare}
 
 
 def percentile_99(exchanges):

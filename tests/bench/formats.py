@@ -28,6 +28,10 @@ PATTERNS = {
 }
 
 
+def can_be_marked(line):
+    return re.fullmatch(r"[A-Z][^*_\[\]]*", line) and sum(map(str.isalpha, line.split(" "))) >= 6
+
+
 def marked(line, name):
     whole, *phrases = PATTERNS[name]
     words = (html.escape(line, quote=False) if name in ("html", "xml") else line).split(" ")
@@ -46,7 +50,7 @@ def main():
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     every = options.source.read_text("utf-8").splitlines()
-    usable = [line for line in every if re.fullmatch(r"[A-Z][^*_\[\]]*", line) and len(line.split()) >= 8]
+    usable = list(filter(can_be_marked, every))
     lines = random.Random(1).sample(usable, options.lines)
     texts = {"plain": ("\n".join(lines), "text")}
     texts |= {name: ("".join(marked(line, name) for line in lines), name) for name in PATTERNS}

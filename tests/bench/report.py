@@ -35,6 +35,74 @@ def race_row(row):
     ]
 
 
+def firefox_table(rows):
+    header = [
+        "Clients",
+        "Lines",
+        "Engine",
+        "Tokens a second",
+        "Bare over it",
+        "chrF with bare",
+        "Its best settings",
+    ]
+    bare = {row["clients"]: median(row["speeds"]) for row in rows if row["engine"] == rows[0]["engine"]}
+    return table(
+        header,
+        (
+            [
+                str(row["clients"]),
+                str(row["lines"]),
+                row["engine"],
+                with_spread(row["speeds"]),
+                f"**{bare[row['clients']] / median(row['speeds']):.2f}**",
+                f"{row['agreement']:.1f}",
+                row["settings"],
+            ]
+            for row in sorted(rows, key=lambda row: (row["clients"], row["engine"][0] != "S"))
+        ),
+    )
+
+
+def wide_table(rows):
+    plain = rows[0][3]
+    return table(
+        ["Interface", "Feature", "One line, ms", "Many: ms a line", "Over the first row"],
+        (
+            [*names, f"{1000 * one:.1f}", f"{1000 * many:.2f}", f"{many / plain:.2f}"]
+            for *names, one, many in rows
+        ),
+    )
+
+
+def serial_table(rows):
+    """Amdahl's law: one thread, or one lock, is full at the inverse of its share."""
+
+    def binding(share):
+        return f"{share:.1%}: {1 / share:.0f} cores" if share else "no sample"
+
+    return table(
+        ["Load", "Samples", "Event thread", "Scheduler", "Leader alone", "Speed of a team of 8"],
+        (
+            [
+                name,
+                str(samples),
+                binding(event),
+                binding(lock),
+                f"{leader:.1%}",
+                f"{8 / (1 + 7 * leader):.1f}",
+            ]
+            for name, samples, event, lock, leader in rows
+        ),
+    )
+
+
+OTHER_TABLES = {
+    "firefox": ("Firefox's model", firefox_table),
+    "wide": ("Every feature", wide_table),
+    "serial": ("Serial shares", serial_table),
+}
+
+
 def markdown(results):
     header = [
         "Cell",
@@ -61,6 +129,9 @@ def markdown(results):
             "### Costs",
             table(["Measure", "Result"], [[name, f"{value:.3g}"] for name, value in costs.items()]),
         ]
+    for name, (title, draw) in OTHER_TABLES.items():
+        if rows := results.get(name):
+            parts += [f"### {title}", draw(rows)]
     return "\n\n".join(parts)
 
 

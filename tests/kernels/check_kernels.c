@@ -16,7 +16,8 @@ enum {
 };
 
 static const char *const PACKINGS[] = {"f32", "f16", "bf16", "int8"};
-static const int LENGTHS[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 127, 128, 129, 200};
+static const int LENGTHS[] = {1,  2,  3,  4,  5,  7,  8,  9,   15,  16,  17,
+                              31, 32, 33, 48, 63, 64, 65, 127, 128, 129, 200};
 
 static const sl_kernels *scalar, *tested;
 static int passed, failed;

@@ -15,15 +15,13 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "api"))
 import fxtranslate
 import sacrebleu
 from daemon import Daemon
-from marian_file import unpacked
+from marian_file import model_and_vocabularies
 
 ALLOWED_LOSS = {"bare": 0.1, "fxtranslate": 0.3}
 
 
 def independent(folder, lines):
-    patterns = (["model.*"], ["srcvocab.*", "vocab.*"], ["trgvocab.*", "vocab.*"])
-    files = (next(path for pattern in choices for path in folder.glob(pattern)) for choices in patterns)
-    translator = fxtranslate.Translator(*map(unpacked, files))
+    translator = fxtranslate.Translator(*model_and_vocabularies(folder))
     return [translator.translate(line) for line in lines]
 
 
