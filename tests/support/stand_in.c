@@ -80,6 +80,7 @@ static sl_word *find_words(const job *j, sl_text text, int *count) {
 }
 
 static sl_alignment *link_words(const job *j, sl_text source, sl_text target, const int32_t *origins) {
+    require(origins, "no origins");
     sl_alignment *a = SL_NEW(j->arena, sl_alignment, 1);
     a->source_words = find_words(j, source, &a->source_word_count);
     a->target_words = find_words(j, target, &a->target_word_count);
