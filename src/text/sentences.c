@@ -216,7 +216,7 @@ int32_t sl_split_clause(const sl_splitter *splitter, sl_span sentence, int32_t l
     for (int32_t seen = 0; seen < length || best_rank < 0; seen++) {
         int32_t from = at;
         sl_spans whole = overlapping(splitter->whole, (sl_span){at, at + 1});
-        if (whole.count)
+        if (whole.spans)
             at = whole.spans[0].end;
         else
             sl_char_next(splitter->text, &at);

@@ -3,19 +3,19 @@
 #include <string.h>
 
 #define ALLUSION(language, number, list)                                                                     \
-    { language, SL_ALLUSION, list, .value = (number) }
+    { language, list, .kind = SL_ALLUSION, .value = (number) }
 #define NUMBER(language, number, list)                                                                       \
-    { language, SL_CARDINAL, list, .value = (number) }
+    { language, list, .kind = SL_CARDINAL, .value = (number) }
 #define TIMES(language, number, list)                                                                        \
-    { language, SL_MULTIPLIER, list, .value = (number) }
+    { language, list, .kind = SL_MULTIPLIER, .value = (number) }
 #define TIMES_SHORT(language, number, list)                                                                  \
-    { language, SL_MULTIPLIER, list, .value = (number), .is_short = true }
+    { language, list, .kind = SL_MULTIPLIER, .value = (number), .is_short = true }
 #define UNIT(language, unit, list)                                                                           \
-    { language, SL_UNIT, list, .name = (unit) }
+    { language, list, .kind = SL_UNIT, .name = (unit) }
 #define CLOCK(language, list)                                                                                \
-    { language, SL_CLOCK_WORD, list, .name = "hour" }
+    { language, list, .kind = SL_CLOCK_WORD, .name = "hour" }
 #define CURRENCY(language, code, list)                                                                       \
-    { language, SL_CURRENCY_NAME, list, .name = (code) }
+    { language, list, .kind = SL_CURRENCY_NAME, .name = (code) }
 
 const sl_everyday sl_everyday_words[] = {
     ALLUSION("en", 0, "nil no none nought freezing"),

@@ -6,10 +6,10 @@
 
 typedef struct {
     const char *language;
-    sl_meaning_kind kind;
     const char *words; /* parted by spaces; a hyphen stands for a space inside one */
     double value;
     const char *name; /* CLDR's, of a unit or currency */
+    sl_meaning_kind kind;
     bool is_short;
 } sl_everyday;
 

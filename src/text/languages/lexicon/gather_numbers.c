@@ -68,15 +68,14 @@ static void learn_multiple(speller *s, int times, double power) {
     sl_text whole = spell(s, times * power), rest = whole;
     const sl_meaning *first = take_word(s->builder, &rest);
     sl_meaning multiplier = {.kind = SL_MULTIPLIER, .value = power};
-    if (first && first->kind != SL_MULTIPLIER && first->value == times)
+    if (first && first->kind != SL_MULTIPLIER && first->value == times) {
         add_multiplier(s->builder, rest, multiplier);
-    else if (power == 100 && times > 1)
-        add(s->builder, whole, SL_CARDINAL, times * power);
-    else if (first && (!rest.length || take_word(s->builder, &rest)))
-        return; /* "ten thousand" */
-    else if (times == 1)
+        return;
+    }
+    bool is_composed = first && (!rest.length || take_word(s->builder, &rest)); /* "ten thousand" */
+    if (times == 1 && !is_composed)
         add_multiplier(s->builder, whole, multiplier);
-    else if (!memchr(whole.bytes, ' ', whole.length))
+    else if (times > 1 && (power == 100 || (!is_composed && !memchr(whole.bytes, ' ', whole.length))))
         add(s->builder, whole, SL_CARDINAL, times * power);
 }
 

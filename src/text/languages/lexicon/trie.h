@@ -19,7 +19,7 @@ typedef struct {
     int letters, ending;        /* how many characters it has, and how many those are */
 } sl_lexeme;
 
-#define SL_EACH_MEANING(m, phrase) for (const sl_meaning *m = (phrase).meanings; m; (m) = (m)->next)
+#define SL_EACH_MEANING(m, phrase) for (const sl_meaning *(m) = (phrase).meanings; (m); (m) = (m)->next)
 
 /* With its stem, so that an inflected form is found too. False when memory runs out. */
 bool sl_trie_add(sl_trie *trie, sl_arena *arena, sl_text phrase, sl_meaning meaning);

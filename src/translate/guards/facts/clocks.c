@@ -149,11 +149,11 @@ static void read_clock(const sl_mentions *side, sl_mention *mention, bool is_sou
     }
     int written = clock.hour >= NOON && clock.hour < DAY ? SL_LATE : SL_EARLY;
     bool is_padded = mention->digits % 2 == 0 && mention->digits && clock.hour < 10;
-    if (clock.hour > NOON || clock.hour == 0)
-        clock.halves = written;
-    else if (clock.has_period)
+    bool says_its_half = clock.hour > NOON || clock.hour == 0;
+    if (clock.has_period && !says_its_half)
         clock.halves = halves_in(period.meanings, clock.hour);
-    else if (side->lexicon->counts_24_hours && (is_padded || !is_source || clock.hour == NOON))
+    else if (says_its_half ||
+             (side->lexicon->counts_24_hours && (is_padded || !is_source || clock.hour == NOON)))
         clock.halves = written;
     else /* a source may leave the half to be understood; a translation may not lose it */
         clock.halves = SL_EARLY | SL_LATE;

@@ -24,12 +24,11 @@ static bool has_value(const sl_mention *m, double value) {
     return false;
 }
 
-static sl_mention *find_value(const sl_mentions *side, double value) {
-    SL_EACH_MENTION(m, side) {
-        if (has_value(m, value))
-            return m;
-    }
-    return NULL;
+static bool holds_value(const sl_mentions *side, double value) {
+    for (int i = 0; i < side->count; i++)
+        if (has_value(&side->mentions[i], value))
+            return true;
+    return false;
 }
 
 static int doubt_of(const sl_mention *m) {
@@ -64,7 +63,7 @@ static void excuse_repeats(sl_mentions *side, const sl_mentions *other) {
 
 static void settle_parts(sl_mention *whole, sl_mentions *other) {
     for (int i = 0; i < whole->part_count; i++)
-        if (!find_value(other, whole->parts[i]))
+        if (!holds_value(other, whole->parts[i]))
             return;
     whole->is_settled = true;
     SL_EACH_MENTION(m, other) {
@@ -82,7 +81,7 @@ static bool may_paraphrase(const sl_mention *a, const sl_mentions *other, const 
     double value = a->readings[0], mantissa = value / a->scale;
     if (a->scale > 1 && !other->lexicon->has_multipliers) /* in any multiplier: 1.5 million is 15 lakh */
         return fabs(remainder(log10(value / b->readings[0]), 1)) < 1e-9;
-    if (fmod(mantissa, 1) == 0.5 && (find_value(other, 0.5) || b->clock.minute == 30))
+    if (fmod(mantissa, 1) == 0.5 && (b->clock.minute == 30 || holds_value(other, 0.5)))
         return b->readings[0] == floor(mantissa) * a->scale ||
                b->readings[0] == floor(mantissa); /* "and a half" */
     if (a->decimals == 1 && !b->digits && b->readings[0] == floor(mantissa) &&
