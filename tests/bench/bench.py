@@ -11,6 +11,7 @@ from pathlib import Path
 import report
 from contestants import CORES, generated_marian, t5_small
 from costs import capture_costs, measure_costs
+from explanations import measure_explanations
 from firefox_race import race_firefox
 from race import CELLS, race_cell
 from serial import serial_shares
@@ -21,7 +22,7 @@ FIREFOX_PARTS = {
     "wide": time_everything,
     "serial": serial_shares,
 }
-COSTS = {"costs": measure_costs, "captures": capture_costs}
+COSTS = {"costs": measure_costs, "captures": capture_costs, "explain": measure_explanations}
 PARTS = ["t5", "avx2", "marian", *COSTS, *FIREFOX_PARTS, "stalls"]
 
 

@@ -274,7 +274,8 @@ sl_status sl_policy_search(const sl_policy *policy, const sl_sequence_plan *plan
         .steering = plan->steering,
         .stop_loops = plan->stop_loops && !whole,
         .candidates = policy->captures.candidates,
-        .full_head = policy->captures.candidates || task == SL_EXPLAIN || task == SL_HEADS,
+        .full_head = policy->captures.candidates || policy->captures.include & SL_INCLUDE(SL_LENS) ||
+                     task == SL_EXPLAIN || task == SL_HEADS,
         .keep_positions = plan->needs_attention || sl_task_looks_inside(policy->text.request->task),
         .sampling = policy->sampling.top_k && !whole ? &policy->sampling : NULL,
         .seed = policy->text.request->seed};

@@ -42,9 +42,9 @@ typedef struct {
     sl_capture_axis shape[3]; /* of one fill. What is read from heads has [layer][head] before it */
     sl_capture_fill *fill;
     sl_capture_prepare *prepare; /* once for the sentence, before any fill; or NULL */
-    /* For a list of structs, which has no tensor: how many numbers each entry counts as, and its size. */
-    int entry_numbers;
+    /* For a list of structs, which has no tensor: an entry's size, and how many numbers it counts as. */
     size_t entry_bytes;
+    int entry_numbers;
     bool needs_position_bias;
     bool is_slow; /* as slow as a step, so its fills are not saved up until the end */
 } sl_capture_row;

@@ -175,8 +175,10 @@ static sl_status begin(sl_analysis *analysis, const sl_sequence *sequence, sl_er
 sl_status sl_analysis_read(sl_analysis *analysis, const sl_sequence *sequence, bool *more, sl_error *error) {
     const sl_analyser *analyser = analysis->analyser;
     *more = analyser->read != NULL;
-    SL_TRY(analysis->target.values ? analyser->read(analysis, more, error)
-                                   : begin(analysis, sequence, error));
+    if (!analysis->target.values)
+        SL_TRY(begin(analysis, sequence, error));
+    else if (analyser->read)
+        SL_TRY(analyser->read(analysis, more, error));
     if (*more)
         return SL_OK;
     analysis->trace = (sl_trace){0};

@@ -100,7 +100,7 @@ static void gather(const entry *whole, size_t from, size_t to, char *bytes) {
 }
 
 static void write_part(const entry *whole, size_t from, size_t length, sl_buffer *out) {
-    char *bytes = length ? sl_buffer_reserve(out, length) : NULL;
+    char *bytes = length && whole->tensor.values ? sl_buffer_reserve(out, length) : NULL;
     if (!bytes)
         return;
     if (whole->of_steps)
