@@ -62,7 +62,7 @@ typedef struct {
 } sl_mentions;
 
 #define SL_EACH_MENTION(m, side)                                                                             \
-    for (sl_mention *m = (side)->mentions; (m) < (side)->mentions + (side)->count; (m)++)
+    for (sl_mention * (m) = (side)->mentions; (m) < (side)->mentions + (side)->count; (m)++)
 
 typedef struct {
     sl_mentions source, target;
