@@ -111,7 +111,7 @@ def test_a_setting_that_is_not_honoured_is_refused_until_it_is_named(toy_marian,
     refused = run("serve", folder, "--port", 0, "--ignore-setting", "max_time")
     assert refused.returncode != 0
     assert "--ignore-setting num_beam_groups" in refused.stderr
-    with Daemon([folder], "--ignore-setting", "do_sample,num_beam_groups") as daemon:
+    with Daemon([folder], "--ignore-setting", "do_sample", "--ignore-setting", "num_beam_groups") as daemon:
         assert daemon.post("translate", text="the red car.") == toy_marian.post(
             "translate", text="the red car."
         )

@@ -184,7 +184,7 @@ sl_status sl_generation_check_ignored(const sl_load_options *options, sl_error *
             return sl_fail(
                 error, SL_INVALID,
                 "ignored_settings cannot be \"%.80s\"; it takes only a setting that a model would be "
-                "refused for, such as do_sample",
+                "refused for, or do_sample",
                 options->ignored_settings[i]);
     return SL_OK;
 }

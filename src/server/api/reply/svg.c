@@ -196,7 +196,7 @@ static void write_labels(const panel *p, bool source, sl_buffer *out) {
     sl_buffer_puts(out, "</g>\n");
 }
 
-/* From white to dark blue, darker at every step, so that it reads in grey too. Below zero it is red. */
+/* From white to dark blue, darker at every step, so that it reads in grey too. Below zero it is brown. */
 static unsigned colour(float weight) {
     float shade = fminf(fabsf(weight), 1), light = 1 - shade;
     unsigned weak = (unsigned)(8 + 247 * light * light), strong = (unsigned)(255 - 148 * shade * shade);
