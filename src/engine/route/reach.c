@@ -8,7 +8,7 @@
 int sl_language_doubt(const sl_language *wanted, const sl_language *offered) {
     if (!sl_language_fit(wanted, offered))
         return SL_UNSERVED;
-    return !strcmp(wanted->iso, offered->iso) && sl_languages_share_script(wanted, offered) ? SL_EXACT
+    return !strcmp(wanted->iso, offered->iso) && sl_languages_share_script(wanted, offered) ? SL_NO_DOUBT
                                                                                             : SL_AKIN;
 }
 
@@ -23,7 +23,7 @@ static bool has_tokens(const sl_framing *framing, sl_side_name side) {
 static int side_doubt(const sl_model *model, int direction, sl_side_name side, const sl_language *wanted) {
     const sl_framing *framing = &model->framing;
     if (!wanted)
-        return SL_EXACT;
+        return SL_NO_DOUBT;
     if (is_open(framing, side))
         return SL_GUESS;
     if (!has_tokens(framing, side))

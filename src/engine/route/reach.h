@@ -6,7 +6,7 @@
 
 /* How far a model is from what was asked. The two sides' doubts add up, and the least wins. */
 enum {
-    SL_EXACT = 0,
+    SL_NO_DOUBT = 0,
     SL_AKIN = 1,     /* the language in another script, or its twin */
     SL_GUESS = 3,    /* the model takes any language there */
     SL_UNSERVED = 7, /* more than two guesses */

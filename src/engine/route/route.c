@@ -71,7 +71,7 @@ static bool find_sources(sl_job *job, routing *state) {
 static bool reads_several(const routing *state) {
     int count = state->sources.has_others;
     for (int at = 0; at < state->sources.count && count < 2; at++)
-        count += !state->has_target || doubt_of(state->sources.codes[at], &state->target) != SL_EXACT;
+        count += !state->has_target || doubt_of(state->sources.codes[at], &state->target) != SL_NO_DOUBT;
     return count > 1;
 }
 
