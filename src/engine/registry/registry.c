@@ -64,8 +64,6 @@ static void remember(sl_shelf_entry *entry, const sl_model_info *outline) {
     *known = entry->resident->model->info;
     snprintf(entry->revision, sizeof entry->revision, "%s", known->revision);
     known->revision = entry->revision;
-    known->id = outline->id;
-    known->name = outline->name;
     known->directions = outline->directions;
     known->direction_count = outline->direction_count;
     known->languages = outline->languages;
@@ -133,7 +131,7 @@ static void *serve_leases(void *context) {
             double now = sl_now();
             blocked_since = blocked_since ? blocked_since : now;
             if (now - blocked_since > PATIENCE_SECONDS)
-                sl_shelf_drain(shelf);
+                sl_shelf_drain(shelf, bytes);
             sl_wait_until(&registry->changed, &registry->lock, now + WATCH_SECONDS);
             settle_and_unlock(registry);
             pthread_mutex_lock(&registry->lock);

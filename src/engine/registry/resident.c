@@ -6,8 +6,12 @@
 
 static sl_status fill(sl_resident *resident, const sl_model *model, const sl_resident_options *options,
                       sl_error *error) {
-    if (model->info.is_outline)
+    if (model->info.is_outline) {
         SL_TRY(sl_model_load_outlined(model, options->load, &resident->owned, error));
+        /* A caller may keep these after its job, as a log does, and by then the model may have given way. */
+        resident->owned->info.id = model->info.id;
+        resident->owned->info.name = model->info.name;
+    }
     resident->model = resident->owned ? resident->owned : model;
     if (!resident->model->info.has_attention)
         return SL_OK;

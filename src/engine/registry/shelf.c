@@ -1,8 +1,17 @@
 #include "engine/registry/shelf.h"
 
+/* Until this holds, keeping requests from those models would bring the load no nearer. */
+static bool can_make_room_without_elders(const sl_shelf *shelf) {
+    size_t room = shelf->limit - shelf->used;
+    for (const sl_shelf_entry *entry = shelf->entries; entry < shelf->entries + shelf->count; entry++)
+        room += entry->resident && !entry->elders ? entry->bytes : 0;
+    return room >= shelf->drain_bytes;
+}
+
 bool sl_shelf_grant(sl_shelf *shelf, sl_lease *lease) {
     sl_shelf_entry *entry = &shelf->entries[lease->model];
-    if (!entry->resident || (shelf->drain_start && entry->bytes && !entry->elders))
+    if (!entry->resident ||
+        (shelf->drain_start && entry->bytes && !entry->elders && can_make_room_without_elders(shelf)))
         return false;
     entry->leases++;
     entry->resident->references++;
@@ -69,7 +78,8 @@ sl_resident *sl_shelf_evict(sl_shelf *shelf, size_t bytes) {
     return resident;
 }
 
-void sl_shelf_drain(sl_shelf *shelf) {
+void sl_shelf_drain(sl_shelf *shelf, size_t bytes) {
+    shelf->drain_bytes = bytes;
     if (shelf->drain_start)
         return;
     shelf->drain_start = ++shelf->clock;

@@ -24,6 +24,7 @@ typedef struct {
     sl_leases waiting;
     uint64_t clock;       /* counts grants and releases */
     uint64_t drain_start; /* by that clock; 0: it is not draining */
+    size_t drain_bytes;   /* the room that it drains for */
 } sl_shelf;
 
 /* False when the lease must wait. */
@@ -42,7 +43,8 @@ sl_resident *sl_shelf_evict(sl_shelf *shelf, size_t bytes);
 
 /* Steady traffic could keep every model in use for ever. While the shelf drains, a model grants no more
  * leases once those that it had at the start are over, so that one soon falls idle; but a model that a long
- * document holds anyway goes on serving short requests. */
-void sl_shelf_drain(sl_shelf *shelf);
+ * document holds anyway goes on serving short requests, and so do all while the room that
+ * `bytes` need cannot be had without such a model. */
+void sl_shelf_drain(sl_shelf *shelf, size_t bytes);
 
 #endif
