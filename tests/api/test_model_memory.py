@@ -98,6 +98,19 @@ def test_a_model_that_fails_to_load_fails_only_its_own_requests(folders, model_b
         assert english(daemon, "es")["translation"] == "The red mouse sleeps."
 
 
+def test_a_pair_is_aligned_both_ways_with_room_for_one_and_one_way_if_the_reverse_is_damaged(
+    tmp_path, model_bytes
+):
+    folders = [copy_as(tmp_path, "fr-en"), copy_as(tmp_path, "en-fr")]
+    pair = {"text": TEXT, "target": "The red mouse sleeps.", "source_lang": "fr", "target_lang": "en"}
+    with with_room(folders, 1, model_bytes) as daemon:
+        assert daemon.post("align", **pair)["alignment"]["method"]["reverse_model"] == "en-fr"
+        (file,) = folders[1].glob("model.*")
+        file.write_bytes(file.read_bytes()[:1000])
+        alone = daemon.post("align", **pair)["alignment"]
+        assert alone["links"] and "reverse_model" not in alone["method"]
+
+
 def test_among_many_directions_a_refusal_names_the_side_at_fault(tmp_path):
     pairs = [f"{first}{second}-en" for first in "bcfgkms" for second in "aeioukrs"] + ["en-de"]
     with Daemon([copy_as(tmp_path, pair) for pair in pairs], "--model-memory", "1GB") as daemon:

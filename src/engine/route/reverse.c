@@ -26,12 +26,13 @@ static sl_item turned(const sl_item *item) {
                               : (sl_item){.text = SL_TEXT(""), .target = SL_TEXT("")};
 }
 
-/* What the request itself is at fault for, the job says in its own words. */
+/* What the request itself is at fault for, the job says in its own words. A reverse model that does not
+ * load is done without. */
 static sl_status follow(sl_job *job, sl_action *action, bool *more, sl_error *error) {
     (void)more;
     const waiting *state = SL_CONTAINER(action, waiting, action);
     sl_status status = state->child->error.status;
-    if (status != SL_INVALID && status != SL_TOO_LARGE)
+    if (status != SL_INVALID && status != SL_TOO_LARGE && status != SL_BAD_MODEL)
         SL_TRY(sl_child_status(state->child, error));
     SL_TRY(sl_job_make_items(job, error));
     for (int at = 0; status == SL_OK && at < job->request.item_count; at++)
