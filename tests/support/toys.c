@@ -44,6 +44,14 @@ sl_request sl_toys_request(const sl_toys *toys, int model, sl_task task, const s
                         .target_lang = model == 0 ? "fr" : NULL};
 }
 
+unsigned sl_toys_captures(const sl_toys *toys, int model) {
+    unsigned include = 0;
+    for (sl_capture capture = 0; capture < SL_CAPTURE_COUNT; capture++)
+        if (sl_model_offers_capture(sl_model_describe(toys->models[model]), capture))
+            include |= SL_INCLUDE(capture);
+    return include;
+}
+
 sl_job *sl_toys_run(const sl_toys *toys, const sl_request *request) {
     sl_job *job;
     sl_error error = {0};

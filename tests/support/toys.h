@@ -24,6 +24,8 @@ static inline sl_item sl_toys_item(const char *text) {
 
 /* Into French, by model 0 or 1. */
 sl_request sl_toys_request(const sl_toys *toys, int model, sl_task task, const sl_item *item);
+/* SL_INCLUDE bits of all that the model offers. */
+unsigned sl_toys_captures(const sl_toys *toys, int model);
 /* The finished job, whose first item has succeeded. */
 sl_job *sl_toys_run(const sl_toys *toys, const sl_request *request);
 /* Checks that the request, or its first item, fails with `status` and a detail that holds `words`. */

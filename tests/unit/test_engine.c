@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define EVERYTHING (SL_INCLUDE(SL_CAPTURE_COUNT) - 1)
 #define INTS(...)                                                                                            \
     ((sl_ints){(const int32_t[]){__VA_ARGS__}, sizeof((const int32_t[]){__VA_ARGS__}) / sizeof(int32_t)})
 #define FLOATS(...)                                                                                          \
@@ -58,7 +57,9 @@ START_TEST(a_bad_value_is_refused_by_name) {
         {{.task = SL_INSPECT, .heads = INTS(3, -1)}, SL_INVALID, "heads[1] names 3 a second time"},
         {{.task = SL_INSPECT, .heads = INTS(INT32_MIN)}, SL_INVALID, "heads[0]"},
         {{.task = SL_INSPECT, .candidates = 3}, SL_INVALID, "include"},
-        {{.task = SL_INSPECT, .include = EVERYTHING, .candidates = 65}, SL_TOO_LARGE, "limit is 64"},
+        {{.task = SL_INSPECT, .include = SL_INCLUDE(SL_CANDIDATES), .candidates = 65},
+         SL_TOO_LARGE,
+         "limit is 64"},
     };
     sl_toys toys = sl_toys_start(1, (sl_limits){0});
     sl_item item = sl_toys_item(CAR);
@@ -98,7 +99,7 @@ START_TEST(a_bad_edit_is_refused_by_place) {
         {{.kind = SL_EDIT_ABLATE, .steps = INTS(-1)}, "edits[1].steps[0]"},
         {{.kind = SL_EDIT_ABLATE, .steps = INTS(0), .attention = SL_ENCODER}, "edits[1].steps"},
         {{.kind = SL_EDIT_ABLATE, .heads = INTS(4)}, "edits[1].heads[0] is 4"},
-        {{.kind = (sl_edit_kind)9}, "edits[1] must be one of"},
+        {{.kind = (sl_edit_kind)99}, "edits[1].kind is none"},
     };
     sl_toys toys = sl_toys_start(1, (sl_limits){0});
     sl_item item = sl_toys_item(CAR);
@@ -167,14 +168,14 @@ START_TEST(a_reply_may_hold_exactly_its_limit_of_numbers) {
     for (int round = 0; round < 3; round++) {
         sl_toys toys = sl_toys_start(1, (sl_limits){.reply_numbers = numbers - (round == 2)});
         sl_request request = sl_toys_request(&toys, 1, SL_INSPECT, &item);
-        request.include = EVERYTHING & ~SL_INCLUDE(SL_CANDIDATES);
+        request.include = sl_toys_captures(&toys, 1) & ~(SL_INCLUDE(SL_CANDIDATES) | SL_INCLUDE(SL_LENS));
         if (round == 2) {
             sl_toys_refused(&toys, &request, SL_TOO_LARGE, "numbers");
         } else {
             sl_job *job = sl_toys_run(&toys, &request);
             numbers = numbers_in(sentence_of(job)->tensors, SL_CAPTURE_COUNT);
             for (int at = 0; at < sentence_of(job)->best.target.count; at++)
-                numbers += numbers_in(sentence_of(job)->steps[at]->tensors, SL_CANDIDATES);
+                numbers += numbers_in(sentence_of(job)->steps[at]->tensors, SL_CAPTURE_COUNT);
             sl_job_free(job);
         }
         sl_toys_stop(&toys);
@@ -209,7 +210,7 @@ START_TEST(a_search_and_its_replay_record_the_same_bits) {
     sl_toys toys = sl_toys_start(2, (sl_limits){0});
     sl_item item = sl_toys_item("A quiet woman parked the blue school outside 7"), replay = item;
     sl_request request = sl_toys_request(&toys, _i, SL_INSPECT, &item);
-    request.include = EVERYTHING;
+    request.include = sl_toys_captures(&toys, _i);
     request.guards = SL_OFF;
     request.beam_size = 4;
     request.min_tokens = 40;

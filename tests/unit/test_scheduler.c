@@ -46,7 +46,7 @@ static void on_news(void *user, sl_job *job, bool done) {
 static void prepare(client *self, const sl_toys *toys, int model, sl_task task, const char *text) {
     *self = (client){.toys = toys, .item = sl_toys_item(text)};
     self->request = sl_toys_request(toys, model, task, &self->item);
-    self->request.include = task == SL_INSPECT ? SL_INCLUDE(SL_CAPTURE_COUNT) - 1 : 0;
+    self->request.include = task == SL_INSPECT ? sl_toys_captures(toys, model) : 0;
     sem_init(&self->ended, 0, 0);
     sem_init(&self->holding, 0, 0);
     sem_init(&self->resume, 0, 0);
@@ -124,6 +124,7 @@ START_TEST(requests_join_a_running_batch_and_a_stream_starts_before_the_end) {
     ck_assert(sl_job_progress(first.job).source && !sl_job_progress(first.job).done);
     for (int at = 0; at < 8; at++) {
         prepare(&others[at], &toys, 0, SL_TRANSLATE, TEXTS[0]);
+        others[at].request.guards = SL_OFF; /* which may run a sentence again */
         submit(&others[at]);
     }
     sem_post(&first.resume);
@@ -160,6 +161,33 @@ START_TEST(a_document_makes_room_for_a_short_request) {
     sl_job_free(visitor.job);
     sl_job_cancel(document.job);
     sem_wait(&document.ended);
+    sl_job_free(document.job);
+    sl_buffer_free(&text);
+    sl_toys_stop(&toys);
+}
+END_TEST
+
+START_TEST(a_short_request_does_not_wait_for_a_long_source_in_every_step) {
+    sl_toys toys = sl_toys_start(1, (sl_limits){0});
+    sl_buffer text = {0};
+    for (int word = 1; word <= 50 * 40; word++)
+        sl_buffer_puts(&text, word % 50 ? "cow " : "cow\n");
+    client document, visitor;
+    prepare(&visitor, &toys, 1, SL_INSPECT, TEXTS[0]);
+    visitor.request.beam_size = 1;
+    visitor.request.min_tokens = visitor.request.max_tokens = 20;
+    submit_and_hold(&visitor);
+    prepare(&document, &toys, 1, SL_TRANSLATE, text.bytes);
+    document.request.beam_size = document.request.max_tokens = 1;
+    document.request.guards = SL_OFF;
+    submit(&document);
+    sem_post(&visitor.resume);
+    finish(&visitor, SL_OK);
+    expect(&document, SL_OK);
+    int source = sl_job_result(document.job, 0)->sentences[0].source.count;
+    ck_assert_int_gt(source, 2 * 24);
+    ck_assert_int_gt(visitor.at_last_step.source_tokens, 4 * source);
+    ck_assert_int_le(visitor.at_last_step.source_tokens, 20 * 24 + source);
     sl_job_free(document.job);
     sl_buffer_free(&text);
     sl_toys_stop(&toys);
@@ -441,6 +469,7 @@ void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_result_does_not_depend_on_its_neighbours_or_the_threads, 0, 3);
     tcase_add_test(tests, requests_join_a_running_batch_and_a_stream_starts_before_the_end);
     tcase_add_test(tests, a_document_makes_room_for_a_short_request);
+    tcase_add_test(tests, a_short_request_does_not_wait_for_a_long_source_in_every_step);
     tcase_add_test(tests, a_short_request_overtakes_long_searches_that_fill_the_batch);
     tcase_add_test(tests, heavy_text_work_holds_up_neither_a_short_request_nor_a_cancellation);
     tcase_add_test(tests, a_started_request_is_refused_through_its_job);

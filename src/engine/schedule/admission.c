@@ -34,21 +34,30 @@ static int scaled(const sl_batch *batch, int rows) {
     return SL_MIN(rows * SL_DIVIDE_UP(batch->threads, 2), SL_STEP_ROWS);
 }
 
+/* A source is encoded whole, however few tokens its queue may have in a turn. While a short request runs
+ * here, the queue then goes without until it has made up for that; else each of those steps could wait for
+ * one. */
 static void allot(room *left) {
     const sl_scheduler *scheduler = left->scheduler;
     const sl_batch *batch = left->batch;
     bool crowded = scheduler->line && scheduler->line->next;
     bool wary = left->now - scheduler->short_queue_seen < LATELY_SECONDS;
+    bool has_short = false;
+    for (int at = 0; at < batch->count; at++) {
+        has_short |= batch->slots[at].queue->is_short;
+        left->overtaking_rows -= batch->slots[at].overtook ? batch->slots[at].width : 0;
+    }
     for (sl_queue *queue = scheduler->line; queue; queue = queue->next) {
         sl_share *share = &queue->shares[batch->worker];
         int allowance = crowded                    ? ROWS_BESIDE_OTHERS
                         : wary && !queue->is_short ? ROWS_AFTER_SHORT_QUEUE
                                                    : ROWS_IN_ALL;
-        *share = (sl_share){.rows = share->rows, .allowance = scaled(batch, allowance)};
+        int owed = share->step_tokens - ENCODER_TOKENS_PER_ROW * share->allowance;
+        *share = (sl_share){.rows = share->rows,
+                            .step_tokens = has_short && !queue->is_short ? SL_MAX(owed, 0) : 0,
+                            .allowance = scaled(batch, allowance)};
         left->rows -= SL_MIN(share->rows, share->allowance);
     }
-    for (int at = 0; at < batch->count; at++)
-        left->overtaking_rows -= batch->slots[at].overtook ? batch->slots[at].width : 0;
 }
 
 /* Memory that sequences hold now will come free by itself. */

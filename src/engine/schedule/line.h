@@ -15,7 +15,7 @@ enum {
 /* A queue's part in one worker, which alone touches it. */
 typedef struct {
     int rows;                   /* of its running sequences */
-    int step_rows, step_tokens; /* stepped and encoded in this turn */
+    int step_rows, step_tokens; /* stepped and encoded in this turn; tokens also as owed from earlier ones */
     int allowance;              /* the rows that it may have in this turn */
 } sl_share;
 
