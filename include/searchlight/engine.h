@@ -33,7 +33,8 @@ SL_API bool sl_engine_describe(sl_engine *engine, int index, sl_model_info *info
 typedef void sl_job_callback(void *user, sl_job *job, bool done);
 
 /* Checks, splits and tokenises on the calling thread, then queues. On failure there is no job and no
- * callback; an item that fails alone has its error in its result. `*job` is set before any callback. */
+ * callback; an item that fails alone has its error in its result. `*job` is set before any callback.
+ * It does not wait for a load or for a second model's part; a refusal after that is the job's error. */
 SL_API sl_status sl_engine_submit(sl_engine *engine, const sl_request *request, sl_job_callback *callback,
                                   void *user, sl_job **job, sl_error *error);
 /* As sl_engine_submit, but it returns within milliseconds whatever the request: the rest of the preparing
@@ -57,7 +58,8 @@ SL_API sl_progress sl_job_progress(sl_job *job);
 SL_API size_t sl_job_memory(const sl_job *job);
 /* Once done: the failure of the job as a whole (a deadline, cancellation, memory), or SL_OK. */
 SL_API const sl_error *sl_job_error(const sl_job *job);
-/* These two: once it is submitted, accepted or done. Either may be NULL for a request that was refused. */
+/* These two: once it is accepted or done, or submitted without such a wait. Either may be NULL for a request
+ * that was refused. */
 SL_API const sl_model_info *sl_job_model(const sl_job *job);
 SL_API const sl_result *sl_job_result(const sl_job *job, int item);
 /* It does not wait. The work is dropped within a step, and the callback fires. Harmless on a job that is

@@ -22,6 +22,17 @@ sl_status sl_job_count_numbers(sl_job *job, int64_t added, sl_error *error) {
     return numbers > job->context->limits->reply_numbers ? sl_fail_reply_numbers(job, numbers, error) : SL_OK;
 }
 
+sl_status sl_job_count_tokens(sl_job *job, int64_t added, sl_error *error) {
+    int64_t limit = job->context->limits->request_tokens;
+    job->tally.tokens += added;
+    if (job->tally.tokens <= limit)
+        return SL_OK;
+    return sl_fail(error, SL_TOO_LARGE,
+                   "text has more tokens than the limit of %" PRId64
+                   " in a request (limits.request_tokens); send it in parts",
+                   limit);
+}
+
 static int64_t matrix_cells(const sl_output *output) {
     if (!output->alignment || !output->alignment->matrix.values)
         return 0;

@@ -122,6 +122,7 @@ sl_status sl_job_create(const sl_job_context *context, const sl_request *request
 sl_status sl_job_make_items(sl_job *job, sl_error *error);
 /* From now on a failure is no refusal of the request. */
 void sl_job_accept(sl_job *job);
+sl_status sl_job_count_tokens(sl_job *job, int64_t added, sl_error *error);
 /* Counts the numbers in a finished sentence's matrices. */
 sl_status sl_job_count_matrices(sl_job *job, const sl_sentence *sentence, sl_error *error);
 

@@ -30,17 +30,12 @@ static int64_t count_text_bytes(const sl_request *request) {
 static sl_status count_item(sl_job *job, const preparation *state, const sl_job_item *item, sl_error *error) {
     const sl_limits *limits = job->context->limits;
     job->tally.sentences += item->result.sentence_count;
-    job->tally.tokens += sl_document_tokens(item->document);
     if (job->tally.sentences > limits->sentences)
         return sl_fail(error, SL_TOO_LARGE,
                        "text has more sentences than the limit of %" PRId64
                        " in a request (limits.sentences); send it in parts",
                        limits->sentences);
-    if (job->tally.tokens > limits->request_tokens)
-        return sl_fail(error, SL_TOO_LARGE,
-                       "text has more tokens than the limit of %" PRId64
-                       " in a request (limits.request_tokens); send it in parts",
-                       limits->request_tokens);
+    SL_TRY(sl_job_count_tokens(job, sl_document_tokens(item->document), error));
     job->tally.reply_bytes += sl_document_reply_bytes(item->document);
     int64_t most_bytes = REPLY_TEXT_BYTES + REPLY_TEXT_GROWTH * state->text_bytes;
     if (job->tally.reply_bytes > most_bytes)

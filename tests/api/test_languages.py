@@ -152,6 +152,30 @@ def test_a_text_in_the_target_language_is_unchanged(daemon, source):
     check_side(text, sentence["target"], "utf16")
 
 
+@pytest.mark.parametrize("unit", ["codepoints", "utf8", "utf16"])
+def test_the_review_of_a_long_unchanged_text_has_every_word_once(daemon, unit):
+    words = ["Größe", "😀", "12", "draußen"] * 1500
+    text = " ".join(words)
+    reply = daemon.post("translate", text=text, source_lang="de", target_lang="de", review=True, offsets=unit)
+    review = reply["sentences"][0]["review"]
+    assert review["source_words"] == review["target_words"] and review["risk"] > 0.5
+    assert len(review["source_words"]) == len(words)
+    assert [cut(text, word["span"], unit) for word in review["source_words"][::97]] == words[::97]
+
+
+@pytest.mark.parametrize("source", ["fr", "de"])
+def test_a_limit_holds_whatever_the_route(daemon, source):
+    assert "--max-beam" in daemon.refusal(
+        413, "translate", text="", n_best=99, source_lang=source, target_lang="de"
+    )
+
+
+def test_a_pivot_counts_with_the_other_texts_against_the_size_of_a_reply(daemon):
+    """Either text alone is within the limit."""
+    texts = [f"{text[:-1]} https://a.example/{'x' * 550_000}." for text in (FRENCH, ENGLISH)]
+    assert "bytes of text" in daemon.refusal(413, "translate", text=texts, target_lang="de", n_best=16)
+
+
 def test_step_routes_detect_too(daemon):
     assert daemon.post("attention", text=ENGLISH, target_lang="de")["model"] == "toy-firefox-en-de"
     assert "goes through en" in daemon.refusal(400, "attention", text=FRENCH, target_lang="de")
@@ -164,6 +188,11 @@ def test_a_pair_with_no_route_is_refused(daemon, source, target):
 
 
 def test_limits_count_all_languages_together():
-    with Daemon([TOY_FIREFOX, TOY_FIREFOX_GZIPPED], "--max-sentences", "3") as daemon:
+    with Daemon(
+        [TOY_FIREFOX, TOY_FIREFOX_GZIPPED], "--max-sentences", "3", "--max-request-tokens", "99"
+    ) as daemon:
+        assert "--max-request-tokens" in daemon.refusal(
+            413, "translate", text=[GERMAN] * 9, target_lang="de", review=True
+        )
         assert daemon.post("translate", text=FRENCH, target_lang="de")["translation"] == GERMAN
         assert "--max-sentences" in daemon.refusal(413, "translate", text=[FRENCH, ENGLISH], target_lang="de")

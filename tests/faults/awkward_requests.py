@@ -92,6 +92,9 @@ KINDS = {
         1020, lambda n: {"text": ["Já está."] * n, "source_lang": "auto", "max_tokens": 2}
     ),
     "a text left unchanged": Kind(100_000, lambda n: {"text": "Il est là. " * n, "source_lang": "fr"}),
+    "a text left unchanged, to review": Kind(
+        2_000_000, lambda n: {"text": "a " * n, "source_lang": "fr"} | REVIEW
+    ),
     "a text to detect": Kind(200_000, lambda n: {"q": "Já está. " * n}, "/detect"),
     "LibreTranslate's alternatives": Kind(
         3_000_000, lambda n: {"q": "x" * n, "source": "en", "target": "fr", "alternatives": 15}, "/translate"

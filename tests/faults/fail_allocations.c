@@ -80,6 +80,11 @@ static const call calls[] = {
     {"toy-marian", "/v1/explain",
      "{\"text\": \"cow\", \"target\": \"La\", \"contrast\": \"vache\", \"method\": \"occlusion\"}", NULL},
     {"recurrent-additive", "/v1/heads", "{\"text\": [\"cow\", \"7\"], \"max_tokens\": 2}", NULL},
+    {"toy-firefox-fr-en toy-t5", "/v1/translate",
+     "{\"text\": [\"La souris dort.\", \"Die Maus\"], \"target_lang\": \"de\", \"review\": true, "
+     "\"n_best\": 2, \"spans\": [[[3, 9]], [[0, 3]]], \"glossary\": {\"souris\": \"mouse\"}}",
+     NULL},
+    {"toy-marian toy-firefox-fr-en", "/v1/align", "{" CAR ", \"target\": \"La voiture.\"}", NULL},
     {"toy-t5", "/v1/tokenize", "{" CAR "}", NULL},
     {"toy-t5", "/v1/attend", "{\"query\": [1], \"keys\": [[2], [3]], \"key_projection\": [[2]]}", NULL},
     {"toy-marian", "/translate?source=auto", "q=The+red+car+is+here.%0D%0A&target=fr&alternatives=1", NULL},
@@ -190,19 +195,35 @@ static void *run_server(void *server) {
     return NULL;
 }
 
+typedef struct {
+    sl_model *models[2];
+    int count;
+} served;
+
+static served load_all(const char *names) {
+    served lineup = {0};
+    sl_error error = {0};
+    char list[128], *rest = list;
+    snprintf(list, sizeof list, "%s", names);
+    while (rest && lineup.count < SL_COUNT(lineup.models))
+        require(load(strsep(&rest, " "), &lineup.models[lineup.count++], &error) == SL_OK, error.detail);
+    return lineup;
+}
+
 /* Each time anew, since a worker keeps its scratch memory. False once there is no allocation left to fail. */
-static bool serve_once(sl_model *model, const sl_server_options *options, const call *ask, reply *got) {
+static bool serve_once(const served *lineup, const sl_server_options *options, const call *ask, reply *got) {
     sl_engine *engine;
     sl_server *server = NULL;
     sl_error error = {0};
     pthread_t thread;
-    require(sl_engine_create(&model, 1, &(sl_engine_options){.threads = 1, .limits.memory = 1 << 28}, &engine,
+    require(sl_engine_create(lineup->models, lineup->count,
+                             &(sl_engine_options){.threads = 1, .limits.memory = 1 << 28}, &engine,
                              &error) == SL_OK,
             error.detail);
     got->status = 0, got->length = 0, got->body[0] = '\0';
     sl_allocator_arm(nth);
     if (sl_server_create(options, &server, &error) == SL_OK &&
-        sl_server_attach(server, engine, 1, &error) == SL_OK) {
+        sl_server_attach(server, engine, lineup->count, &error) == SL_OK) {
         require(pthread_create(&thread, NULL, run_server, server) == 0, "cannot start a thread");
         fetch(sl_server_url(server), ask, got);
         sl_server_stop(server);
@@ -231,7 +252,6 @@ static bool is_right(const call *ask, const reply *got, const reply *right) {
 
 static void fail_serving(const call *ask) {
     static reply right, got;
-    sl_model *model;
     sl_error error = {0};
     sl_server_options options = {.host = "127.0.0.1",
                                  .threads = 1,
@@ -242,20 +262,20 @@ static void fail_serving(const call *ask) {
                                  .signals = eventfd(0, 0)};
     subject = ask->body ? ask->body : ask->path;
     nth = 0;
-    require(load(ask->model, &model, &error) == SL_OK &&
-                sl_log_create(SL_LOG_JSON, &options.log, &error) == SL_OK,
-            error.detail);
-    serve_once(model, &options, ask, &right);
+    served lineup = load_all(ask->model);
+    require(sl_log_create(SL_LOG_JSON, &options.log, &error) == SL_OK, error.detail);
+    serve_once(&lineup, &options, ask, &right);
     require(right.status == 200 && !is_refusal(&right), right.body);
     long refusals = 0;
-    for (nth = 1; serve_once(model, &options, ask, &got); nth++) {
+    for (nth = 1; serve_once(&lineup, &options, ask, &got); nth++) {
         require(is_refusal(&got) || is_right(ask, &got, &right), got.body);
         refusals += is_refusal(&got);
     }
     require(is_right(ask, &got, &right), got.body);
     require(refusals > 0, "the allocator is not wrapped");
     sl_log_free(options.log);
-    sl_model_free(model);
+    for (int i = 0; i < lineup.count; i++)
+        sl_model_free(lineup.models[i]);
     close(options.signals);
     sl_lexicons_forget();
     require(sl_allocator_live() == 0, "memory leaked, after this allocation or an earlier one");

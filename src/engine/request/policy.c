@@ -55,6 +55,16 @@ static sl_status check_spans(const sl_request *request, int at, sl_error *error)
     return sl_spans_check(item->spans, item->text, request->offsets, field, error);
 }
 
+/* What needs no model to be wrong, and so is refused before a load or a first leg. */
+static sl_status check_search(const sl_request *request, const sl_limits *limits, sl_error *error) {
+    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, "limits.beam", error));
+    SL_TRY(check_count("n_best", request->n_best, limits->beam, "limits.beam", error));
+    if (request->has_length_penalty && !(fabsf(request->length_penalty) <= MOST_LENGTH_PENALTY))
+        return sl_fail(error, SL_INVALID, "length_penalty is %g; give a number from %d to %d",
+                       request->length_penalty, -MOST_LENGTH_PENALTY, MOST_LENGTH_PENALTY);
+    return SL_OK;
+}
+
 sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limits, sl_error *error) {
     if ((unsigned)request->task > SL_HEADS || (unsigned)request->sample > SL_OFF ||
         (unsigned)request->method >= SL_METHOD_COUNT || request->attentions >> SL_ATTENTION_KINDS ||
@@ -89,7 +99,7 @@ sl_status sl_policy_check_form(const sl_request *request, const sl_limits *limit
         if (sl_item_check(&request->items[at], request->task, error) != SL_OK)
             return request->item_count > 1 ? sl_fail(error, SL_INVALID, "for text[%d]: %s", at, error->detail)
                                            : SL_INVALID;
-    return SL_OK;
+    return check_search(request, limits, error);
 }
 
 static sl_status settle_search(sl_policy *policy, sl_error *error) {
@@ -98,8 +108,6 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
     const sl_model_info *info = &policy->text.model->info;
     policy->most_source_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_source_tokens);
     policy->most_target_tokens = (int)SL_MIN(limits->sequence_tokens, info->max_target_tokens);
-    SL_TRY(check_count("beam_size", request->beam_size, limits->beam, "limits.beam", error));
-    SL_TRY(check_count("n_best", request->n_best, limits->beam, "limits.beam", error));
     SL_TRY(check_count("min_tokens", request->min_tokens, policy->most_target_tokens, SEQUENCE_LIMIT, error));
     SL_TRY(check_count("max_tokens", request->max_tokens, policy->most_target_tokens, SEQUENCE_LIMIT, error));
     if (request->max_tokens && request->min_tokens > request->max_tokens)
@@ -114,9 +122,6 @@ static sl_status settle_search(sl_policy *policy, sl_error *error) {
                        request->n_best, request->beam_size);
     if (request->n_best > 1 && request->task != SL_TRANSLATE)
         return sl_fail(error, SL_INVALID, "n_best is of use only to SL_TRANSLATE; leave it out");
-    if (request->has_length_penalty && !(fabsf(request->length_penalty) <= MOST_LENGTH_PENALTY))
-        return sl_fail(error, SL_INVALID, "length_penalty is %g; give a number from %d to %d",
-                       request->length_penalty, -MOST_LENGTH_PENALTY, MOST_LENGTH_PENALTY);
     int own_beam = (int)SL_MIN(info->beam_size, limits->beam);
     policy->n_best = SL_MAX(request->n_best, 1);
     policy->beam = samples              ? policy->n_best

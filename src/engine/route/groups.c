@@ -16,6 +16,7 @@ typedef struct {
     int *places;          /* [group->count]: each item's index in `first` */
     int item, sentence;   /* the next to finish */
     sl_pivot *pivot;
+    sl_unchanged_review unchanged;
 } progress;
 
 static sl_status start_group(sl_job *job, sl_action *action, bool *more, sl_error *error);
@@ -71,6 +72,7 @@ static sl_status join_some(sl_job *job, sl_action *action, bool *more, sl_error 
     SL_TRY(sl_child_status(state->last, error));
     if (state->item == state->group->count) {
         job->tally = state->first->tally;
+        job->tally.reply_bytes = state->last->tally.reply_bytes;
         return next_group(state, more);
     }
     *more = true;
@@ -126,14 +128,24 @@ static sl_status leave_some_unchanged(sl_job *job, sl_action *action, bool *more
     if (state->item == group->count)
         return next_group(state, more);
     *more = true;
-    int index = group->items[state->item++];
+    int index = group->items[state->item];
     sl_result *result = &job->items[index].result;
-    result->source_lang = group->source_lang;
-    result->target_lang = group->target_lang;
-    if (sl_leave_unchanged(&job->request, &job->request.items[index], &job->arena, result, error) != SL_OK)
-        sl_job_fail(job, index, error);
-    else if (index == 0)
+    if (sl_unchanged_review_goes_on(&state->unchanged)) { /* a reviewed word counts as a token */
+        int words = 0;
+        SL_TRY(sl_unchanged_review_some(&state->unchanged, &job->arena, &words, error));
+        SL_TRY(sl_job_count_tokens(job, words, error));
+    } else {
+        result->source_lang = group->source_lang;
+        result->target_lang = group->target_lang;
+        if (sl_leave_unchanged(&job->request, &job->request.items[index], &job->arena, result,
+                               &state->unchanged, error) != SL_OK)
+            sl_job_fail(job, index, error);
+    }
+    if (sl_unchanged_review_goes_on(&state->unchanged))
+        return SL_OK;
+    if (index == 0)
         sl_job_publish_sentences(job, result->sentence_count);
+    state->item++;
     return SL_OK;
 }
 
