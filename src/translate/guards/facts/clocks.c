@@ -158,6 +158,8 @@ static void read_clock(const sl_mentions *side, sl_mention *mention, bool is_sou
     else /* a source may leave the half to be understood; a translation may not lose it */
         clock.halves = SL_EARLY | SL_LATE;
     mention->clock = clock;
+    if (has_word && clock.hour > NOON && clock.minute < 0) /* "19 heures" is also "at 7" */
+        sl_mention_allow(mention, clock.hour - NOON);
 }
 
 void sl_clocks_read(sl_mentions *side, bool is_source) {
@@ -170,10 +172,14 @@ void sl_clocks_read(sl_mentions *side, bool is_source) {
     }
     for (sl_mention *m = side->mentions; m + 1 < side->mentions + side->count; m++) {
         const sl_mention *next = m + 1 + m->clock.takes_next;
-        if (m->clock.is_sure && !m->clock.has_period && next < side->mentions + side->count &&
-            next->clock.has_period && next->clock.span.start - m->clock.span.end <= WIDEST_RANGE &&
-            m->clock.hour < next->clock.hour % NOON) /* "10:00-11:00 pm" */
+        bool opens_range = m->clock.span.end && !m->clock.has_period && next < side->mentions + side->count &&
+                           next->clock.has_period &&
+                           next->clock.span.start - m->clock.span.end <= WIDEST_RANGE &&
+                           m->clock.hour < next->clock.hour % NOON;
+        if (opens_range && m->clock.is_sure) /* "10:00-11:00 pm" */
             m->clock.halves = next->clock.halves;
+        else if (opens_range && next->clock.halves == SL_LATE) /* "2-4 pm", but also "May 2 at 4 pm" */
+            sl_mention_allow(m, m->readings[0] + NOON);
     }
 }
 

@@ -189,6 +189,8 @@ static void relate(sl_text text, sl_mention *a, sl_mention *b) {
     if (width == 1 && sl_char_at(text, between.start) == '/' && second != 0) {
         sl_mention_allow(a, first / second);
         sl_mention_allow(b, first / second);
+        if (first == 24 && second == 7) /* an idiom, for which most languages have their own */
+            a->strength = b->strength = SL_HINT;
     }
 
     if (width <= 1 && !a->digits && !b->digits && second < 100) { /* "nineteen eighty", "二〇〇五" */

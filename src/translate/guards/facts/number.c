@@ -280,8 +280,10 @@ bool sl_number_read(const sl_mentions *side, int32_t at, sl_mention *mention, in
         s = parted;
     }
     double unlikely = NAN;
-    if (s.last.is_doubtful && s.terms == 2 &&
-        u_charType(sl_char_before(side->text, at)) != U_CURRENCY_SYMBOL) {
+    bool is_money = u_charType(sl_char_before(side->text, at)) == U_CURRENCY_SYMBOL;
+    if (is_money && s.terms == 2 && s.last.span.start == first.span.end && !s.last.runs_on)
+        s.last.is_optional = false; /* "$3m" is never three dollars */
+    if (s.last.is_doubtful && s.terms == 2 && !is_money) {
         unlikely = total(&s);
         s = (sum){0};
         append(&s, first);
