@@ -82,6 +82,8 @@ static const char *const XML[][2] = {
      "<r translate='no'>a b<t translate='yes'>D C</t></r>"},
     {"<!DOCTYPE r [<!ENTITY e 'x y'><!ENTITY f SYSTEM 'none'>]><r>a &e; &f; &#233; &lt;</r>",
      "<!DOCTYPE r [<!ENTITY e 'x y'><!ENTITY f SYSTEM 'none'>]><r>&lt; &#233; &f; &e; A</r>"},
+    {"<r><t>a b</t><t>c d</t><![CDATA[e f]]></r>", "<r><t>B A</t><t>D C</t><![CDATA[F E]]></r>"},
+    {"<r>one<item>Two</item>Three</r>", "<r>THREE <item>TWO</item> ONE</r>"},
     {"<r><![CDATA[a < &]]></r>", "<r><![CDATA[& < A]]></r>"},
 };
 
@@ -94,6 +96,8 @@ static const char *const MESSAGES[][2] = {
     {"Save _as %d", "%D _AS SAVE"},
     {"Cut && &paste", "&PASTE && CUT"},
     {"打印 页面(&P)...", "页面... 打印(&P)"},
+    {"  -a, --b  c d", "  --B -A,  D C"},
+    {"a b    C d", "B A    D C"},
     {"R&D & co", "CO & R&D"},
     {"bad _name here", "HERE _NAME BAD"},
     {"It's {a} b", "B {A} IT'S"},

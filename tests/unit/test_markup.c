@@ -82,6 +82,7 @@ static const char *const PLACED[][2] = {
     {"run <code>x  <i>&lt;</i> y</code> now", "NOW <code>x  <i>&lt;</i> y</code> RUN"},
     {"<b>use <span translate=no>x</span></b> x2", "X2 <b><span translate=no>x</span> USE</b>"},
     {"a <img src=x> b c", "C <img src=x> B A"},
+    {"a b<% if c < d %> e<?php f->g ?> h", "H E<?php f->g ?> B<% if c < d %> A"},
     {"a b<sup>1</sup> c<!-- d --> e", "E C<!-- d --> B<sup>1</sup> A"},
     {"a H<sub>2</sub>SO<sub>4</sub>", "H<sub>2</sub>SO<sub>4</sub> A"},
     {"<a>company</a>'s x", "X <a>COMPANY'S</a>"},

@@ -149,6 +149,18 @@ static void take_content(sl_html_scanner *scanner, sl_html_token *token) {
     }
 }
 
+/* Past the code of a template, "<% a %>" or "<?php a->b ?>"; 0 if another begins before it ends. */
+static int32_t past_code(sl_text html, int32_t start) {
+    char mark[] = {html.bytes[start + 1], '\0'};
+    for (int32_t at = start + 1; (size_t)(at = skip_until(html, at + 1, mark)) < html.length;) {
+        if (byte_at(html, at + 1) == '>')
+            return at + 2;
+        if (html.bytes[at - 1] == '<')
+            break;
+    }
+    return 0;
+}
+
 /* False when the "<" at the scanner's place is text. */
 static bool scan_markup(sl_html_scanner *scanner, sl_html_token *token) {
     sl_text html = scanner->html;
@@ -164,10 +176,13 @@ static bool scan_markup(sl_html_scanner *scanner, sl_html_token *token) {
             take_content(scanner, token);
         return true;
     }
-    if (!sl_is_one_of(byte_at(html, at + 1), "!?/"))
+    int32_t code_end = sl_is_one_of(byte_at(html, at + 1), "%?") ? past_code(html, at) : 0;
+    if (!code_end && !sl_is_one_of(byte_at(html, at + 1), "!?/"))
         return false;
     token->kind = SL_HTML_OPAQUE;
-    token->raw.end = starts_with(html, at, "<!--") ? past_comment(html, at) : past_bracket(html, at);
+    token->raw.end = code_end                        ? code_end
+                     : starts_with(html, at, "<!--") ? past_comment(html, at)
+                                                     : past_bracket(html, at);
     return true;
 }
 

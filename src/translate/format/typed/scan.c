@@ -29,6 +29,8 @@ typedef struct {
     sl_typed_finds finds;
     opener open[MOST_OPEN];
     int depth;
+    bool has_columns; /* it is a program's message, which may be a table or the help for options */
+    bool in_option;   /* the line begins with one: "  -v, --verbose" */
 } scanner;
 
 static int32_t add(scanner *s, sl_typed_kind kind, sl_span span) {
@@ -277,8 +279,28 @@ static bool is_name(sl_text text, int32_t at) {
     return (start - at > 1 && !has_capital) || sl_is_in_word(sl_char_at(text, sl_skip_set(text, end, "_")));
 }
 
+static bool starts_option(sl_text text, int32_t line) {
+    int32_t dash = sl_skip_set(text, line, " \t"), name = sl_skip_set(text, dash, "-");
+    return name > dash && sl_is_wordy(sl_char_at(text, name));
+}
+
+/* A gap between columns ends a sentence, and so keeps its width. */
+static int32_t spaces(scanner *s, int32_t at) {
+    sl_span gap = {at, sl_skip_set(s->text, at, " ")};
+    UChar32 before = sl_char_before(s->text, at), after = sl_char_at(s->text, gap.end);
+    int width = gap.end - gap.start;
+    if (!s->has_columns || before < 0 || sl_is_space(before) || after < 0 || sl_is_space(after) ||
+        !(s->in_option ? width >= 2 : width >= 3 && !sl_is_lower(after)))
+        return gap.end;
+    s->in_option &= after == '-';
+    s->depth = 0;
+    return add(s, SL_TYPED_EDGE, gap);
+}
+
 static int32_t read_markup(scanner *s, int32_t at) {
     switch (s->text.bytes[at]) {
+    case ' ':
+        return spaces(s, at);
     case '_':
         return is_name(s->text, at) && !sl_is_wordy(sl_char_before(s->text, at)) ? at : emphasis(s, at);
     case '~':
@@ -300,6 +322,7 @@ static int32_t read_markup(scanner *s, int32_t at) {
                    ? at
                    : add_closer(s, find_opener(s, SL_TEXT("{")), (sl_span){at, at + 1}, SL_ROLE_NONE);
     case '\n':
+        s->in_option = starts_option(s->text, at + 1);
         if (!s->builder->options.wrapped ||
             sl_char_at(s->text, sl_skip_set(s->text, at + 1, " \t\r")) == '\n')
             s->depth = 0;
@@ -311,7 +334,10 @@ static int32_t read_markup(scanner *s, int32_t at) {
 
 sl_typed_finds sl_typed_scan(sl_builder *builder, sl_span within) {
     scanner s = {.builder = builder, .text = {builder->scanned.bytes, (size_t)within.end}};
-    bool may_have_markup = false;
+    s.has_columns = builder->options.format == SL_FORMAT_MESSAGE && within.start == 0 &&
+                    (size_t)within.end == builder->markup->raw.length;
+    s.in_option = starts_option(s.text, within.start);
+    bool may_have_markup = s.has_columns && builder->options.typed;
     for (int32_t at = within.start; builder->options.typed && at < within.end && !may_have_markup; at++)
         may_have_markup = sl_is_one_of(s.text.bytes[at], "*_~[$\\");
     for (int32_t at = within.start; may_have_markup && at < within.end && !builder->failed;) {

@@ -20,6 +20,7 @@ typedef struct {
     int open[SL_XML_DEEPEST + 1]; /* tokens */
     int depth;                    /* -1 outside that root */
     int declared;
+    bool in_cdata;      /* which is a block of its own, and so no text beside its neighbours */
     const char *excess; /* what passed its limit */
     int limit;
 } reader;
@@ -102,16 +103,19 @@ static void XMLCALL on_end(void *user, const char *name) {
 
 static void XMLCALL on_text(void *user, const char *text, int length) {
     reader *r = user;
-    if (r->builder->failed || sl_skip_set((sl_text){text, (size_t)length}, 0, " \t\r\n") == length)
+    if (r->builder->failed || r->in_cdata ||
+        sl_skip_set((sl_text){text, (size_t)length}, 0, " \t\r\n") == length)
         return;
     *(r->depth > 0 ? &r->content->tokens[r->open[r->depth - 1]].has_text : &r->content->has_text) = true;
 }
 
 static void XMLCALL on_cdata_start(void *user) {
+    ((reader *)user)->in_cdata = true;
     add_token(user, SL_XML_CDATA_START);
 }
 
 static void XMLCALL on_cdata_end(void *user) {
+    ((reader *)user)->in_cdata = false;
     add_token(user, SL_XML_CDATA_END);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     int opener;
     text_mode mode;
-    bool is_block, is_mixed, keeps_lines;
+    bool is_block, is_mixed, keeps_lines, is_styling;
 } element;
 
 typedef struct {
@@ -89,6 +89,17 @@ static unsigned traits_of(sl_text name) {
 
 static bool is_xliff_inline(sl_text name) {
     return sl_is_listed(name, " g x bx ex ph bpt ept it mrk pc sc ec sm cp xliff:g ");
+}
+
+/* Such an element may begin or end inside a word. */
+static bool is_styling(sl_text name) {
+    return is_xliff_inline(name) || traits_of(name) & SL_ELEMENT_STYLE;
+}
+
+/* Puts a space at `at`, if the words before it and at `next` touch but are two. */
+static void part_words(stripper *s, int32_t at, int32_t next) {
+    if (sl_builder_parts_words(s->builder, next, true))
+        sl_build_space(s->builder, sl_build_piece(s->builder, SL_PIECE_SPACE, (sl_span){at, at}));
 }
 
 static void add_text(stripper *s, int32_t end) {
@@ -161,9 +172,7 @@ static bool add_code(stripper *s, const sl_xml_token *token) {
         sl_build_kept(s->builder, whole, whole, SL_ROLE_NONE);
         return true;
     }
-    if (sl_builder_parts_words(s->builder, whole.end, true))
-        sl_build_space(s->builder,
-                       sl_build_piece(s->builder, SL_PIECE_SPACE, (sl_span){whole.start, whole.start}));
+    part_words(s, whole.start, whole.end);
     if (opens && s->code_count < MOST_CODES)
         s->codes[s->code_count++] = (code){s->builder->markup->piece_count, s->depth, token->key};
     sl_build_piece(s->builder, SL_PIECE_POINT, whole);
@@ -187,14 +196,17 @@ static void add_element(stripper *s, const sl_xml_token *token) {
         return;
     }
     const sl_markup *markup = s->builder->markup;
-    if (!is_block && markup->piece_count && markup->pieces[markup->piece_count - 1].kind == SL_PIECE_CLOSE &&
-        sl_builder_parts_words(s->builder, token->raw.end, true))
-        sl_build_space(s->builder, sl_build_piece(s->builder, SL_PIECE_SPACE,
-                                                  (sl_span){token->raw.start, token->raw.start}));
+    bool follows_element =
+        markup->piece_count && markup->pieces[markup->piece_count - 1].kind == SL_PIECE_CLOSE;
+    if (!is_block && (follows_element || (token->kind == SL_XML_START && !is_styling(name))))
+        part_words(s, token->raw.start, token->raw.end);
     if (token->kind == SL_XML_START)
-        s->open[++s->depth] =
-            (element){markup->piece_count, is_code ? SKIPPED : TRANSLATED, is_block,
-                      token->has_text || !is_block, token->keeps_lines || parent->keeps_lines};
+        s->open[++s->depth] = (element){markup->piece_count,
+                                        is_code ? SKIPPED : TRANSLATED,
+                                        is_block,
+                                        token->has_text || !is_block,
+                                        token->keeps_lines || parent->keeps_lines,
+                                        is_styling(name)};
     sl_markup_piece *piece =
         sl_build_piece(s->builder, token->kind == SL_XML_START ? SL_PIECE_OPEN : SL_PIECE_POINT, token->raw);
     if (is_block)
@@ -216,6 +228,8 @@ static void add_token(stripper *s, const sl_xml_token *token) {
         sl_markup_piece *piece = sl_build_close(builder, closed.opener, SL_PIECE_CLOSE, token->raw);
         if (closed.is_block)
             sl_build_edge(builder, piece);
+        else if (!closed.is_styling)
+            part_words(s, token->raw.end, token->raw.end);
     } else if (token->kind == SL_XML_OTHER) {
         sl_build_piece(builder, SL_PIECE_POINT, token->raw);
     } else {
