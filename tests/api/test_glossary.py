@@ -1,4 +1,4 @@
-"""Glossaries, on toy models of each architecture. tests/api/test_guards_t5.py has the grammar around a term."""
+"""Glossaries, on toy models of each architecture. test_guards_t5.py has the grammar around a term."""
 
 import pytest
 from daemon import FIXTURES, TOY_FIREFOX, TOY_MARIAN, TOY_T5, Daemon
@@ -67,6 +67,9 @@ def test_a_term_that_the_model_writes_unaided_changes_nothing(daemon):
     ("text", "glossary", "expected"),
     [
         ("The cart sees a car.", {"car": "Aa"}, [("car", "Aa")]),
+        ("The cow sees Node.js, not my.Node.js.", {"Node.js": "Aa"}, [("Node.js", "Aa")]),
+        ("The .NET car sees a_car.", {".NET car": "Aa", "car": "Bb"}, [(".NET car", "Aa")]),
+        ("The cow sees Wow! Mail today.", {"Wow! Mail": "Aa"}, [("Wow! Mail", "Aa")]),
         ("The car's cow sleeps.", {"car": "Aa"}, [("car", "Aa")]),
         ("A cow can't sleep.", {"can": "Aa"}, []),
         (

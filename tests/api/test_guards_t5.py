@@ -9,6 +9,8 @@ from text_checks import check_case, codes, sources
 CASES = [json.loads(line) for line in (FIXTURES / "text-cases.jsonl").read_text("utf-8").splitlines()]
 
 KEEPS = [
+    ("Use -o to name the file, and -q to hide errors.", "-o fichier -q"),
+    ("Press Alt+F4 or Ctrl+Shift+S to leave.", "Alt+F4 Ctrl+Shift+S"),
     ("{user} invited {guest} to {place} on {day} at {time}.", "{user} invité {guest} {place} {day} {time}"),
     ("%s is not a valid name for %s", "%s nom %s"),
     ("Copied %1$s to %2$s in %3$.2f seconds.", "%1$s %2$s %3$.2f secondes"),

@@ -215,18 +215,43 @@ static sl_status keep_segment(sl_document *document, sl_segment segment, sl_erro
     return SL_OK;
 }
 
+static bool is_no_stop(UChar32 c) {
+    return !u_hasBinaryProperty(c, UCHAR_S_TERM);
+}
+
+/* What is carried, and terms such as "Yahoo! Mail" that hold a stop. */
+static bool list_unsplit(const sl_input *source, sl_arena *arena, sl_carried_list *list) {
+    sl_text text = source->normal.text;
+    sl_carried_list carried = source->masker.carried;
+    sl_matches terms;
+    bool is_done = sl_glossary_match(source->masker.glossary, text, carried, arena, &terms);
+    for (int i = 0; is_done && i < carried.count; i++)
+        is_done = sl_carried_add(list, arena, carried.items[i]);
+    for (int i = 0; is_done && i < terms.count; i++) {
+        sl_text term = sl_slice(text, terms.items[i].span);
+        if (sl_skip(term, 0, is_no_stop) < (int32_t)term.length - 1)
+            is_done =
+                sl_carried_add(list, arena, (sl_carried){.span = terms.items[i].span, .kind = SL_CARRY_TERM});
+    }
+    sl_carried_sort(list);
+    return is_done;
+}
+
 static sl_status create_splitter(sl_document *document, sl_error *error) {
     sl_splitter *splitter = &document->splitter;
-    sl_carried_list carried = document->source.masker.carried;
     *splitter =
         (sl_splitter){.text = document->source.normal.text, .language = document->options.frame.source_lang};
-    for (int i = 0; i < carried.count; i++) {
-        sl_carried item = carried.items[i];
-        if (!sl_spans_add(&splitter->whole, &document->arena, item.span) ||
-            (item.kind == SL_CARRY_ESCAPE && !sl_spans_add(&splitter->escapes, &document->arena, item.span)))
-            return sl_no_memory(error);
+    sl_arena scratch = {.budget = document->options.budget};
+    sl_carried_list unsplit = {0};
+    bool is_done = list_unsplit(&document->source, &scratch, &unsplit);
+    for (int i = 0; is_done && i < unsplit.count; i++) {
+        sl_carried item = unsplit.items[i];
+        is_done =
+            sl_spans_add(&splitter->whole, &document->arena, item.span) &&
+            (item.kind != SL_CARRY_ESCAPE || sl_spans_add(&splitter->escapes, &document->arena, item.span));
     }
-    return SL_OK;
+    sl_arena_free(&scratch);
+    return is_done ? SL_OK : sl_no_memory(error);
 }
 
 static bool is_dropped(UChar32 c) {

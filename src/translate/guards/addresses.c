@@ -147,11 +147,21 @@ static bool is_identifier(sl_text word) {
            (lead > 1 || sl_is_wordy(sl_char_at(word, sl_skip_set(word, (int32_t)(bar - word.bytes), "_"))));
 }
 
+/* "Ctrl+S" and "Alt+F4", which programs read, and which a model spaces out or shortens. */
+static bool is_key_chord(sl_text word) {
+    int32_t key = sl_skip_back(word, (int32_t)word.length, sl_is_wordy), rest = key;
+    if (key == (int32_t)word.length || sl_char_before(word, key) != '+' ||
+        !sl_is_upper(sl_char_at(word, 0)) || key < 4)
+        return false;
+    sl_char_next(word, &rest);
+    return sl_skip(word, rest, sl_is_digit) == (int32_t)word.length;
+}
+
 static bool is_address(sl_text word) {
     bool is_mail = count_of(word, '@') > 0 && word.bytes[0] != '@' && word.bytes[word.length - 1] != '@';
     bool is_data = word.length > LONGEST_WORD && sl_skip(word, 0, sl_is_wordy) > LONGEST_WORD &&
                    sl_char_at(word, 0) < 0x80;
-    return is_mail || is_data || is_identifier(word) || is_dotted_number(word) ||
+    return is_mail || is_data || is_identifier(word) || is_dotted_number(word) || is_key_chord(word) ||
            (count_of(word, '\\') > 0 && sl_has_letter(word));
 }
 

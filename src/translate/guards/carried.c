@@ -24,7 +24,7 @@ static int compare(const void *left, const void *right) {
 void sl_carried_join(sl_carried *item, const sl_carried *next) {
     item->span.end = SL_MAX(item->span.end, next->span.end);
     item->kind = item->kind == SL_CARRY_WORD ? SL_CARRY_NAME : SL_MIN(item->kind, next->kind);
-    item->is_words = false;
+    item->is_words = item->is_address = false;
     item->ordered |= next->ordered;
     item->nested |= next->nested;
 }

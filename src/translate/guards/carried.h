@@ -19,10 +19,11 @@ typedef enum {
 typedef struct {
     sl_span span;
     sl_carry_kind kind;
-    bool counts;   /* it stands for a number */
-    bool ordered;  /* it is filled by its position, as %s is */
-    bool nested;   /* braces within braces */
-    bool is_words; /* a few plain ones to keep, which the model can read as they are */
+    bool counts;     /* it stands for a number */
+    bool ordered;    /* it is filled by its position, as %s is */
+    bool nested;     /* braces within braces */
+    bool is_words;   /* a few plain ones to keep, which the model can read as they are */
+    bool is_address; /* or only looks like one, so a term that is all of it wins: "Node.js" */
 } sl_carried;
 
 /* It is no part of the sentence's grammar. */

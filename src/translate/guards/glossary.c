@@ -52,6 +52,7 @@ sl_status sl_glossary_create(const sl_glossary_entry *entries, int count, sl_nor
 typedef struct {
     sl_phrases sources;
     sl_text text, lowered; /* of one length */
+    sl_carried_list carried;
 } matcher;
 
 /* Without the capital that begins a word. "US" keeps both, unless the whole text is in capitals. */
@@ -77,6 +78,12 @@ static bool is_cut_short(sl_text text, int32_t end) {
     return sl_is_in_list(ending, SL_CONTRACTED) && !sl_is_listed(ending, " s ");
 }
 
+static bool cuts_address(sl_carried_list carried, sl_span span) {
+    sl_carried_list met = sl_carried_within(carried, span);
+    return met.count &&
+           (met.items[0].span.start < span.start || met.items[met.count - 1].span.end > span.end);
+}
+
 static int32_t length_of(const sl_phrase *phrase) {
     return phrase ? (int32_t)phrase->text.length : 0;
 }
@@ -86,7 +93,8 @@ static const sl_phrase *longest_in(const matcher *m, sl_span room) {
     const sl_phrase *exact = sl_phrase_in(m->sources, m->text, room);
     const sl_phrase *small = sl_phrase_in(m->sources, m->lowered, room);
     const sl_phrase *found = length_of(small) > length_of(exact) ? small : exact;
-    return found && !is_cut_short(m->text, room.start + length_of(found)) ? found : NULL;
+    room.end = room.start + length_of(found);
+    return found && !is_cut_short(m->text, room.end) && !cuts_address(m->carried, room) ? found : NULL;
 }
 
 /* A term gives way to a longer one that starts inside it. */
@@ -127,10 +135,12 @@ bool sl_glossary_match(const sl_glossary *glossary, sl_text sentence, sl_carried
     *matches = (sl_matches){0};
     if (!glossary || !glossary->sources.count)
         return true;
-    matcher m = {glossary->sources, sentence, lower_capitals(sentence, arena)};
+    matcher m = {glossary->sources, sentence, lower_capitals(sentence, arena), carried};
     for (int i = 0; m.lowered.bytes && i <= carried.count; i++) {
-        sl_span room = {i ? carried.items[i - 1].span.end : 0,
-                        i < carried.count ? carried.items[i].span.start : (int32_t)sentence.length};
+        sl_span room = {.start = i ? carried.items[i - 1].span.end : 0};
+        while (i < carried.count && carried.items[i].is_address)
+            i++;
+        room.end = i < carried.count ? carried.items[i].span.start : (int32_t)sentence.length;
         while (room.start < room.end) {
             const sl_phrase *found = winner_in(&m, room);
             if (!found) {

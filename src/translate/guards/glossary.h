@@ -39,7 +39,8 @@ typedef struct {
 /* Whether any is of the glossary. */
 bool sl_matches_replace_words(sl_matches matches);
 
-/* The terms outside what is `carried`, in order and apart. False when memory runs out. */
+/* The terms outside what is `carried`, or over a whole address, in order and apart. False when memory runs
+ * out. */
 bool sl_glossary_match(const sl_glossary *glossary, sl_text sentence, sl_carried_list carried,
                        sl_arena *arena, sl_matches *matches);
 

@@ -91,11 +91,26 @@ static bool read_names(const sl_masker *masker, sl_span sentence, sl_arena *aren
     return true;
 }
 
+static void drop_covered(sl_carried_list *carried, sl_matches terms) {
+    int kept = 0;
+    for (int i = 0, next = 0; i < carried->count; i++) {
+        sl_carried item = carried->items[i];
+        while (next < terms.count && terms.items[next].span.end <= item.span.start)
+            next++;
+        if (next == terms.count || terms.items[next].span.start >= item.span.end)
+            carried->items[kept++] = item;
+    }
+    carried->count = kept;
+}
+
 sl_status sl_mask_find_terms(const sl_masker *masker, sl_span sentence, sl_reading reading, sl_arena *arena,
                              sl_carried_list *carried, sl_matches *terms, sl_error *error) {
     sl_text text = sl_slice(masker->normal->text, sentence);
-    if (!sl_glossary_match(masker->glossary, text, *carried, arena, terms) ||
-        (masker->reads_kept && !read_names(masker, sentence, arena, carried, terms)))
+    if (!sl_glossary_match(masker->glossary, text, *carried, arena, terms))
+        return sl_no_memory(error);
+    if (masker->may_hide_terms)
+        drop_covered(carried, *terms);
+    if (masker->reads_kept && !read_names(masker, sentence, arena, carried, terms))
         return sl_no_memory(error);
     return terms->count && masker->may_hide_terms
                ? hide_terms(masker, text, reading, *terms, arena, carried, error)

@@ -7,7 +7,8 @@ bool sl_carried_add_patterns(sl_carried_list *list, sl_arena *arena, sl_text tex
         sl_carried item = sl_placeholder_at(text, at);
         bool found = item.span.end > at;
         if (!found)
-            item = (sl_carried){.span = {at, sl_address_at(text, at, &found)}, .kind = SL_CARRY_NAME};
+            item = (sl_carried){
+                .span = {at, sl_address_at(text, at, &found)}, .is_address = true, .kind = SL_CARRY_NAME};
         if (found && !sl_carried_add(list, arena, item))
             return false;
         at = item.span.end;

@@ -195,6 +195,17 @@ static int32_t marked_name(sl_text text, int32_t at) {
     return end + (mark == ':' && sl_char_at(text, end) == ':');
 }
 
+/* "-v". Where it starts a line and small letters follow, as in "-a red car", the dash is a bullet. */
+static int32_t short_flag(sl_text text, int32_t at) {
+    UChar32 before = sl_char_before(text, at), letter = sl_char_at(text, at + 1),
+            after = sl_char_at(text, at + 2);
+    bool starts_line = before < 0 || before == '\n';
+    if (letter < 'a' || letter > 'z' || !(starts_line || sl_is_one_of(before, " ([")) ||
+        !(after < 0 || sl_is_one_of(after, " \n,.)]")))
+        return marked_name(text, at);
+    return starts_line && after == ' ' && sl_is_lower(sl_char_at(text, at + 3)) ? at : at + 2;
+}
+
 static bool names_a_number(sl_text text, sl_span span) {
     text = sl_slice(text, span);
     int32_t start = sl_skip_set(text, 0, "{$%#(: ");
@@ -219,8 +230,9 @@ static int32_t recognise(sl_text text, int32_t at, sl_carried *item) {
         return sl_char_at(text, at + 1) == '{' ? dollar(text, at, item) : marked_name(text, at);
     case ':':
     case '@':
-    case '-':
         return marked_name(text, at);
+    case '-':
+        return short_flag(text, at);
     case '`':
         item->kind = SL_CARRY_NAME;
         return backticks(text, at);
