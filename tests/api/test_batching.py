@@ -23,6 +23,7 @@ def mixed_requests(daemon):
         body = {"model": models[index % len(models)], "text": TEXTS[index % 5]}
         body |= {"target_lang": "fr"} if index % len(models) == 0 else {}
         body |= {"target": "La souris dort."} if route == "align" else {"beam_size": 1 + index % 7 // 2}
+        body |= {"include": ["scores", "weights", "contributions"]} if index % 8 == 1 else {}
         yield f"/v1/{route}", body
 
 
