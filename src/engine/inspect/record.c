@@ -97,12 +97,11 @@ static void add_captures(rebuilding *work, const sl_capture_site *site, sl_captu
     }
 }
 
-static void fill_head(rebuilding *work, sl_capture_site *site, const sl_tensor *tensors) {
+static void fill_head(rebuilding *work, sl_capture_site *site, int step, const sl_tensor *tensors) {
     const sl_model *model = site->plan->model;
-    sl_site head = sl_selection_site(work->selection, sl_origin_attention(work->origin),
-                                     site->step ? site->step->step : 0, site->head);
+    sl_site head = sl_selection_site(work->selection, sl_origin_attention(work->origin), step, site->head);
     site->attention = model->architecture->recall(model, site->source, site->path, head);
-    if (site->step) {
+    if (site->attended.weights) {
         sl_attention_run(&site->attention, &site->attended);
         note(work, sl_check_finite(site->attended.weights, (size_t)site->attention.count));
     }
@@ -118,7 +117,7 @@ static void fill_sentence_head(void *context, int head, int member) {
     rebuilding *work = context;
     sl_capture_site site = work->site;
     site.head = head;
-    fill_head(work, &site, work->record->sentence->tensors);
+    fill_head(work, &site, 0, work->record->sentence->tensors);
 }
 
 static void fill_step_layer(void *context, int task, int member) {
@@ -129,7 +128,7 @@ static void fill_step_layer(void *context, int task, int member) {
     site.attended.weights = work->weights + (size_t)member * 2 * work->longest;
     site.attended.scores = site.attended.weights + work->longest;
     for (site.head = task % layers * heads; site.head < (task % layers + 1) * heads; site.head++)
-        fill_head(work, &site, site.step->tensors);
+        fill_head(work, &site, site.step->step, site.step->tensors);
 }
 
 static void run(rebuilding *work, sl_team_task *task, int count, int heads_each) {

@@ -31,12 +31,15 @@ static inline double ten_to(int exponent) {
 
 typedef double pair __attribute__((vector_size(16)));
 typedef int64_t pair_bits __attribute__((vector_size(16)));
+typedef uint16_t eight_shorts __attribute__((vector_size(16)));
 
 /* Numbers go through each stage together: one alone is a long chain, on which the processor would wait.
  * Each is d.dddddddd times ten to the `exponent`. */
 typedef struct {
     double digits[BLOCK]; /* 0, or from 10^8 to 10^9, both included */
     double slack[BLOCK];  /* by which the digits may be moved */
+    uint64_t first[BLOCK],
+        rest[BLOCK]; /* the digits once rounded; a byte for each of the rest, from the lowest */
     int exponent[BLOCK];
     bool negative[BLOCK];
 } block;
@@ -63,11 +66,11 @@ static inline void scale_exactly(block *numbers, int at, float size) {
 
 /* `whole` is an integer below 10^9. */
 static inline void scale_rounded(block *numbers, int at, double whole, int decimals) {
-    int exponent = whole ? exponent_at_least(whole) : decimals;
+    int exponent = exponent_at_least(whole + 0.5);
     exponent += whole >= ten_to(exponent + 1);
     numbers->digits[at] = whole * ten_to(8 - exponent);
     numbers->slack[at] = 0;
-    numbers->exponent[at] = exponent - decimals;
+    numbers->exponent[at] = (exponent - decimals) * (whole > 0);
 }
 
 static inline void scale(block *numbers, int at, float value, int decimals) {
@@ -88,6 +91,17 @@ static inline pair fewer_digits(pair digits, pair scaled, pair slack, double uni
     return (pair)(((pair_bits)rounded & close) | ((pair_bits)digits & ~close));
 }
 
+/* Gives the quotients of whole numbers, and leaves the remainders. */
+static inline pair divide(pair *numbers, double divisor) {
+    pair quotients = (*numbers - (divisor - 1) / 2) * (1 / divisor) + 0x1.8p52 - 0x1.8p52;
+    *numbers -= quotients * divisor;
+    return quotients;
+}
+
+static inline pair_bits as_integers(pair whole) {
+    return (pair_bits)(whole + 0x1p52) & UINT32_MAX;
+}
+
 static inline void round_pair(block *numbers, int at) {
     pair scaled, slack;
     memcpy(&scaled, numbers->digits + at, sizeof scaled);
@@ -98,13 +112,16 @@ static inline void round_pair(block *numbers, int at) {
     memcpy(numbers->digits + at, &digits, sizeof digits);
 }
 
-/* One digit in each byte, the first in the lowest. */
-static inline uint64_t spread_digits(uint32_t eight) {
-    uint64_t fours = eight / 10000 | (uint64_t)(eight % 10000) << 32;
-    uint64_t high = (fours * 10486 >> 20) & 0x0000007f0000007f;
-    uint64_t twos = high | (fours - high * 100) << 16;
-    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-    return tens | (twos - tens * 10) << 8;
+static inline void spread_pair(block *numbers, int at) {
+    pair digits;
+    memcpy(&digits, numbers->digits + at, sizeof digits);
+    pair_bits first = as_integers(divide(&digits, 1e8)), high = as_integers(divide(&digits, 1e4));
+    eight_shorts fours = (eight_shorts)(high | as_integers(digits) << 32), hundreds = fours / 100;
+    eight_shorts twos = hundreds | (eight_shorts)((pair_bits)(fours - hundreds * 100) << 16),
+                 tens = twos / 10;
+    eight_shorts rest = tens | (twos - tens * 10) << 8;
+    memcpy(numbers->first + at, &first, sizeof first);
+    memcpy(numbers->rest + at, &rest, sizeof rest);
 }
 
 static inline char *print_exponent(char *out, int exponent) {
@@ -132,15 +149,15 @@ static inline char *print_plain(char *out, char first, uint64_t rest, int count,
     return out + lead + 2 + small + SL_MAX(count, exponent + 1);
 }
 
-static inline char *print_decimal(char *out, uint32_t digits, int exponent) {
-    if (digits == 1000000000) {
-        digits = 100000000;
+static inline char *print_decimal(char *out, const block *numbers, int at) {
+    const uint64_t zeros = 0x3030303030303030;
+    uint64_t spread = numbers->rest[at], rest = spread | zeros;
+    char first = (char)('0' + numbers->first[at]);
+    int count = ((63 ^ __builtin_clzll(2 * spread + 1)) + 7) >> 3, exponent = numbers->exponent[at];
+    if (first > '9') {
+        first = '1';
         exponent++;
     }
-    const uint64_t zeros = 0x3030303030303030;
-    char first = (char)('0' + digits / 100000000);
-    uint64_t spread = spread_digits(digits % 100000000), rest = spread | zeros;
-    int count = spread ? 8 - __builtin_clzll(spread) / 8 : 0;
     if (exponent >= -6 && exponent < 8)
         return print_plain(out, first, rest, count, exponent);
     out[0] = first;
@@ -157,10 +174,11 @@ static char *print_block(char *out, const float *values, int count, int decimals
         scale_rounded(&numbers, count, 0, 0);
     for (int at = 0; at < count; at += 2)
         round_pair(&numbers, at);
+    for (int at = 0; at < count; at += 2)
+        spread_pair(&numbers, at);
     for (int at = 0; at < count; at++) {
         *out = '-';
-        out = isfinite(values[at]) ? print_decimal(out + numbers.negative[at], (uint32_t)numbers.digits[at],
-                                                   numbers.exponent[at])
+        out = isfinite(values[at]) ? print_decimal(out + numbers.negative[at], &numbers, at)
                                    : stpcpy(out, "null");
         *out++ = ',';
     }
