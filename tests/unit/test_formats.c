@@ -98,6 +98,7 @@ static const char *const MESSAGES[][2] = {
     {"打印 页面(&P)...", "页面... 打印(&P)"},
     {"  -a, --b  c d", "  --B -A,  D C"},
     {"a b    C d", "B A    D C"},
+    {"Book_marks menu", "_MENU BOOKMARKS"},
     {"R&D & co", "CO & R&D"},
     {"bad _name here", "HERE _NAME BAD"},
     {"It's {a} b", "B {A} IT'S"},

@@ -8,7 +8,8 @@
 #include <unicode/uscript.h>
 
 enum {
-    MOST_WORDS = 16
+    MOST_WORDS = 16,
+    MOST_MENU_WORDS = 3
 };
 
 static bool is_key(UChar32 c) {
@@ -26,7 +27,14 @@ static bool is_ampersand_mark(sl_text text, int32_t at) {
     return !in_capitals || sl_text_equal(sl_slice(text, word), SL_TEXT("O&K"));
 }
 
-/* "Pri_nt" is one word and "user_id" is two. */
+static int count_spaces(sl_text text) {
+    int spaces = 0;
+    for (size_t at = 0; at < text.length; at++)
+        spaces += text.bytes[at] == ' ';
+    return spaces;
+}
+
+/* "Pri_nt" is one word and "user_id" is two. So is "Book_marks", but a name in code seldom has a capital. */
 static bool is_underscore_mark(sl_builder *builder, sl_text text, int32_t at) {
     sl_span left = {sl_skip_back(text, at, sl_is_wordy), at},
             right = {at + 1, sl_skip(text, at + 1, sl_is_wordy)};
@@ -39,6 +47,9 @@ static bool is_underscore_mark(sl_builder *builder, sl_text text, int32_t at) {
         return !sl_is_one_of(sl_char_before(text, at), "'\"`");
     if (!sl_is_lower(sl_char_at(text, right.start)))
         return sl_text_equal(sl_slice(text, (sl_span){left.start, right.end}), SL_TEXT("O_K"));
+    if (sl_is_upper(sl_char_at(text, left.start)) && sl_is_lower(sl_char_before(text, at)) &&
+        count_spaces(text) < MOST_MENU_WORDS)
+        return true;
     sl_join join = sl_join_of(builder->options.vocabulary, sl_slice(text, left), sl_slice(text, right),
                               builder->arena->budget);
     builder->failed |= join.failed;
@@ -51,9 +62,7 @@ static bool is_underscore_mark(sl_builder *builder, sl_text text, int32_t at) {
 
 /* An underscore is an accelerator only in a label, which is short and starts with no small letter. */
 static bool is_label(sl_text text) {
-    int spaces = 0;
-    for (size_t at = 0; at < text.length; at++)
-        spaces += text.bytes[at] == ' ';
+    int spaces = count_spaces(text);
     UChar32 first = sl_char_at(text, sl_skip(text, 0, sl_is_space));
     return spaces < MOST_WORDS && (!sl_is_lower(first) || spaces == 0);
 }

@@ -118,7 +118,7 @@ static bool read_hour(const sl_mention *mention, sl_clock *clock) {
     return mention->scale == 1 && !mention->is_month && clock->hour <= DAY && clock->minute < HOUR;
 }
 
-static void read_clock(const sl_mentions *side, sl_mention *mention, bool is_source) {
+static void read_clock(const sl_mentions *side, sl_mention *mention) {
     sl_clock clock;
     bool is_clock_word, has_word = names_hours(mention->unit, &is_clock_word);
     if (!read_hour(mention, &clock) || (mention->currency.meanings && !has_word))
@@ -153,22 +153,20 @@ static void read_clock(const sl_mentions *side, sl_mention *mention, bool is_sou
     if (clock.has_period && !says_its_half)
         clock.halves = halves_in(period.meanings, clock.hour);
     else if (says_its_half ||
-             (side->lexicon->counts_24_hours && (is_padded || !is_source || clock.hour == NOON)))
+             (side->lexicon->counts_24_hours && (is_padded || !side->is_source || clock.hour == NOON)))
         clock.halves = written;
     else /* a source may leave the half to be understood; a translation may not lose it */
         clock.halves = SL_EARLY | SL_LATE;
     mention->clock = clock;
-    if (has_word && clock.hour > NOON && clock.minute < 0) /* "19 heures" is also "at 7" */
-        sl_mention_allow(mention, clock.hour - NOON);
 }
 
-void sl_clocks_read(sl_mentions *side, bool is_source) {
+void sl_clocks_read(sl_mentions *side) {
     SL_EACH_MENTION(m, side) {
         bool is_minutes = m > side->mentions && m[-1].clock.takes_next && m[-1].clock.is_sure;
         if (is_minutes)
             m->unit = (sl_lexeme){0}; /* the "a" of "a.m." is no ampere */
         else if (!m->clock.span.end)
-            read_clock(side, m, is_source);
+            read_clock(side, m);
     }
     for (sl_mention *m = side->mentions; m + 1 < side->mentions + side->count; m++) {
         const sl_mention *next = m + 1 + m->clock.takes_next;
@@ -243,6 +241,19 @@ static bool is_changed(const sl_comparison *c, const sl_mention *a, const sl_men
            !is_repeated(b, &c->source) && (a->digits || a->clock.is_sure) && (b->digits || b->clock.is_sure);
 }
 
+/* "19 heures" for "at 7", though neither is surely a time. */
+static void settle_evenings(sl_mentions *side, sl_mentions *other) {
+    SL_EACH_MENTION(late, side) {
+        if (late->clock.hour <= NOON || late->clock.minute >= 0 || !names_hours(late->unit, &(bool){0}))
+            continue;
+        SL_EACH_MENTION(bare, other) {
+            if (!late->is_settled && !bare->is_settled && bare->readings[0] == late->clock.hour - NOON &&
+                !bare->clock.is_sure && !names_hours(bare->unit, &(bool){0}) && !is_repeated(late, other))
+                late->is_settled = bare->is_settled = true;
+        }
+    }
+}
+
 void sl_clocks_compare(sl_comparison *c) {
     sl_mention *sources = c->source.mentions, *targets = c->target.mentions;
     for (likeness wanted = ALIKE + 1; wanted-- != UNLIKE;)
@@ -257,4 +268,6 @@ void sl_clocks_compare(sl_comparison *c) {
                 settle(a);
                 settle(b);
             }
+    settle_evenings(&c->source, &c->target);
+    settle_evenings(&c->target, &c->source);
 }

@@ -259,8 +259,8 @@ static void compare_signs(sl_comparison *c) {
 }
 
 static void compare(sl_comparison *c) {
-    sl_clocks_read(&c->source, true);
-    sl_clocks_read(&c->target, false);
+    sl_clocks_read(&c->source);
+    sl_clocks_read(&c->target);
     weigh(&c->source, c->target.lexicon);
     weigh(&c->target, c->source.lexicon);
     sl_clocks_compare(c);
@@ -286,10 +286,11 @@ static void compare(sl_comparison *c) {
 bool sl_facts_compare(sl_passage source, sl_passage target, sl_arena *arena, sl_fact_faults *faults) {
     *faults = (sl_fact_faults){0};
     sl_arena scratch = {.budget = arena->budget};
-    sl_comparison c = {.source = {.text = source.text, .lexicon = sl_lexicon_of(source.language)},
-                       .target = {.text = target.text, .lexicon = sl_lexicon_of(target.language)},
-                       .arena = arena,
-                       .faults = faults};
+    sl_comparison c = {
+        .source = {.text = source.text, .lexicon = sl_lexicon_of(source.language), .is_source = true},
+        .target = {.text = target.text, .lexicon = sl_lexicon_of(target.language)},
+        .arena = arena,
+        .faults = faults};
     c.failed = !c.source.lexicon || !c.target.lexicon || !sl_mentions_find(&c.source, &scratch) ||
                !sl_mentions_find(&c.target, &scratch);
     if (!c.failed && SL_MAX(c.source.count, c.target.count) <= SL_MOST_MENTIONS)

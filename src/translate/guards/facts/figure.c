@@ -128,7 +128,7 @@ static void take_fraction(sl_text text, sl_figure *figure) {
     figure->span.end = end;
 }
 
-sl_figure sl_figure_read(sl_text text, int32_t at, const sl_lexicon *lexicon) {
+sl_figure sl_figure_read(sl_text text, int32_t at, const sl_lexicon *lexicon, bool is_source) {
     run runs[MOST_RUNS];
     int count = read_runs(text, at, runs), groups = count_groups(text, runs, count);
     UChar32 first = runs[0].mark, last = runs[groups - 1].mark;
@@ -149,7 +149,7 @@ sl_figure sl_figure_read(sl_text text, int32_t at, const sl_lexicon *lexicon) {
         figure.digits += runs[i].digits;
     if (is_ambiguous && use_of(first, lexicon) == SL_MARK_EITHER)
         figure.other = join(runs, taken, GROUP);
-    else if (is_ambiguous && has_decimals && first == ',' && runs[1].value % 10 == 0)
+    else if (is_ambiguous && has_decimals && first == ',' && runs[1].value % (is_source ? 10 : 1000) == 0)
         figure.other = join(runs, taken, 0); /* nobody takes "80,000" for eighty */
     bool may_be_list = groups > 1
                            ? first == ' ' || first == 0xff0c || first == 0x60c

@@ -18,7 +18,7 @@ typedef struct {
     bool is_grouped;
 } sl_figure;
 
-/* There is a digit at `at`. */
-sl_figure sl_figure_read(sl_text text, int32_t at, const sl_lexicon *lexicon);
+/* There is a digit at `at`. A source may have English separators by mistake; a translation should not. */
+sl_figure sl_figure_read(sl_text text, int32_t at, const sl_lexicon *lexicon, bool is_source);
 
 #endif

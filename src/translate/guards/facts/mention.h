@@ -59,6 +59,7 @@ typedef struct {
     const sl_lexicon *lexicon;
     sl_mention *mentions; /* in order */
     int count;
+    bool is_source;
 } sl_mentions;
 
 #define SL_EACH_MENTION(m, side)                                                                             \
@@ -87,7 +88,7 @@ bool sl_side_holds(const sl_mentions *side, const sl_trie *trie,
                    bool (*test)(const sl_meaning *meaning, const void *context), const void *context);
 
 /* clocks.c */
-void sl_clocks_read(sl_mentions *side, bool is_source);
+void sl_clocks_read(sl_mentions *side);
 void sl_clocks_compare(sl_comparison *comparison);
 
 /* measures.c */

@@ -74,7 +74,7 @@ static term as_term(sl_text text, sl_lexeme word, const sl_meaning *meaning) {
 
 static term read_term(const sl_mentions *side, int32_t at, bool in_parts) {
     if (sl_is_digit(sl_char_at(side->text, at))) {
-        sl_figure figure = sl_figure_read(side->text, at, side->lexicon);
+        sl_figure figure = sl_figure_read(side->text, at, side->lexicon, side->is_source);
         return (term){.span = figure.span,
                       .word_end = figure.span.end,
                       .value = figure.value,
