@@ -86,6 +86,19 @@ static bool is_short_date(sl_text word, const sl_lexicon *lexicon) {
     return m && m->is_short && m->kind != SL_MULTIPLIER;
 }
 
+/* "5 Mio. Euro" and "3 млрд. USD": what is counted follows, with a capital. */
+static bool counts_next(sl_text word, sl_text text, int32_t next, const sl_lexicon *lexicon) {
+    enum {
+        LONGEST_SHORTENED = 4 /* letters */
+    };
+    const sl_meaning *m = look_up(&lexicon->numbers, word);
+    if (!m || m->kind != SL_MULTIPLIER || m->is_short ||
+        sl_trie_find(&lexicon->numbers, word, 0).letters > LONGEST_SHORTENED)
+        return false;
+    return sl_capitalises_nouns(lexicon->language) ||
+           sl_lexeme_is_exact(sl_trie_find(&lexicon->currencies, text, next));
+}
+
 static bool is_abbreviation(sl_text word, const sl_lexicon *lexicon) {
     bool has_capital = sl_is_upper(sl_char_at(word, 0));
     if (sl_skip(word, 0, sl_is_upper) == (int32_t)word.length) /* "USA" takes no full stop of its own */
@@ -118,7 +131,7 @@ static sl_stop judge_full_stop(sl_text text, int32_t start, int32_t stop, int32_
                           sl_char_before(text, stop) == 0xb0)))
         return SL_STOP_GOES_ON;
     if (is_unit || is_initials(word) || sl_is_in_list(word, SL_MAY_END) || is_ordinal(word, lexicon) ||
-        (is_short && !is_date && !after_number))
+        (is_short && !is_date && !after_number) || (after_number && counts_next(word, text, next, lexicon)))
         return opens_sentence(text, next) ? SL_STOP_ENDS : SL_STOP_GOES_ON;
     bool writes_small = sl_is_lower(following) && sl_is_lower(sl_char_at(text, start));
     return (before_digit || writes_small) && is_plain_word(word) && !is_short ? SL_STOP_ENDS

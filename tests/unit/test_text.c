@@ -121,6 +121,8 @@ static const char *const splits[][2] = {
     {"de", "Am 3. Oktober kam Hr. Weber, z.B. Montag.|Er blieb."},
     {"fr", "M. Roy a dit : « Non. »|Mme. Roy est partie."},
     {"fr", "Il aime la mer.|Paul vient le 3 janv. 2020."},
+    {"de", "Es kostet 5 Mio. Euro für 2 Mrd. Menschen.|Es waren 3 Mio.|Das ist viel."},
+    {"ru", "Это 3 млрд. USD или 5 тыс.|Много."},
     {"de", "»Komm!«|Er blieb bei Dipl.-Ing. Weber."},
     {"es", "Habló la Dra. Gómez.|Salió el sol.|Todos rieron."},
     {"it", "Parla il dott. Rossi.|Vedi pag. 5."},
