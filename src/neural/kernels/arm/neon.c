@@ -18,5 +18,5 @@ INLINE ivec v_dot(ivec sums, ivec weights, ivec inputs) {
 
 void sl_kernels_neon(sl_kernels *table) {
     use_float_kernels(table);
-    table->multiply[SL_PACK_INT8] = multiply_int8;
+    use_int8_kernels(table);
 }

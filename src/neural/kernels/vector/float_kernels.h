@@ -19,7 +19,6 @@ static void use_float_kernels(sl_kernels *table) {
     table->multiply_rows[SL_PACK_F32] = by_rows_f32;
     table->multiply_rows[SL_PACK_F16] = by_rows_f16;
     table->multiply_rows[SL_PACK_BF16] = by_rows_bf16;
-    table->quantise = quantise;
     table->sum_exp = sum_exp;
     table->activate = activate;
     table->norm = norm;

@@ -1,5 +1,5 @@
 /* The int8 product: exact integer sums within a group, float between groups. The including file gives
- * sum_group, and the most sums (DOT_ACCUMULATORS) and rows (DOT_ROWS) that it takes at once. */
+ * quantise, sum_group, and the most sums (DOT_ACCUMULATORS) and rows (DOT_ROWS) that it takes at once. */
 #ifndef SL_NEURAL_KERNELS_VECTOR_MULTIPLY_INT8_H
 #define SL_NEURAL_KERNELS_VECTOR_MULTIPLY_INT8_H
 
@@ -41,6 +41,12 @@ INLINE void int8_tile(const sl_panel_product *product, int row, int column, look
 
 static void multiply_int8(const sl_panel_product *product) {
     run_tiles(int8_tile, product, DOT_ACCUMULATORS, DOT_ROWS, SL_PACK_INT8);
+}
+
+/* Always as a pair: a product reads only the form that its own `quantise` writes. */
+static void use_int8_kernels(sl_kernels *table) {
+    table->quantise = quantise;
+    table->multiply[SL_PACK_INT8] = multiply_int8;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Kernels over one row: activations, norms, quantising and the parts of softmax. */
+/* Kernels over one row: activations, norms and the parts of softmax. */
 #ifndef SL_NEURAL_KERNELS_VECTOR_ROWS_H
 #define SL_NEURAL_KERNELS_VECTOR_ROWS_H
 
@@ -88,41 +88,6 @@ static void norm(const float *in, const float *gain, const float *bias, float ep
         vec x = (v_load_some(in + i, left, 0) - mean) * scale * v_load_some(gain + i, left, 0);
         v_store_some(out + i, left, bias ? x + v_load_some(bias + i, left, 0) : x);
     }
-}
-
-/* `size` becomes 127. Gives the sum of the values. */
-INLINE float round_group(const float *in, float size, sl_quantised_group *out) {
-    float factor = 127 / size;
-    vec sums = v_all(0);
-    for (int i = 0; i < SL_GROUP; i += LANES) {
-        vec whole = v_load(in + i) * factor + 0x1.8p23F - 0x1.8p23F;
-        v_store_bytes(out->values + i, whole);
-        sums += whole;
-    }
-    out->scale = size / 127;
-    return v_sum(sums);
-}
-
-INLINE void quantise_group(const float *in, sl_quantised_group *out) {
-    vec largest = v_all(1e-30F);
-    for (int i = 0; i < SL_GROUP; i += LANES)
-        largest = v_max(largest, v_abs(v_load(in + i)));
-    float sum = round_group(in, v_largest(largest), out);
-    out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
-}
-
-INLINE void quantise_by(void (*group)(const float *, sl_quantised_group *), const float *in, int count,
-                        sl_quantised_group *out) {
-    for (; count >= SL_GROUP; count -= SL_GROUP, in += SL_GROUP)
-        group(in, out++);
-    if (count) {
-        float padded[SL_GROUP] = {0};
-        group(memcpy(padded, in, (size_t)count * sizeof *in), out);
-    }
-}
-
-static void quantise(const float *in, int count, sl_quantised_group *out) {
-    quantise_by(quantise_group, in, count, out);
 }
 
 INLINE float largest_of(const float *values, int count) {

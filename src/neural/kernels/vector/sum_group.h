@@ -4,11 +4,26 @@
 #ifndef SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
 #define SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
 
+#include "neural/kernels/vector/quantise.h"
 #include "neural/kernels/vector/tiles.h"
+
+#include <math.h>
 
 enum {
     DOT_ROWS = TILE_ROWS
 };
+
+INLINE void quantise_group(const float *in, sl_quantised_group *out) {
+    vec largest = v_all(1e-30F);
+    for (int i = 0; i < SL_GROUP; i += LANES)
+        largest = v_max(largest, v_abs(v_load(in + i)));
+    float sum = round_group(in, v_largest(largest), out);
+    out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
+}
+
+static void quantise(const float *in, int count, sl_quantised_group *out) {
+    quantise_by(quantise_group, in, count, out);
+}
 
 INLINE void sum_group(const char *lanes, const sl_quantised_group *group, size_t stride, lookahead *ahead,
                       int rows, int vectors, ivec *sums) {

@@ -4,6 +4,7 @@
  * sizes of at most 258 together, so that the sum fits once the weights' added 128 is taken off. It may wrap
  * until then. */
 #include "neural/kernels/vector/float_kernels.h"
+#include "neural/kernels/vector/quantise.h"
 
 enum {
     DOT_ACCUMULATORS = 6,
@@ -35,7 +36,7 @@ INLINE void quantise_narrow_group(const float *in, sl_quantised_group *out) {
     }
 }
 
-static void quantise_narrow(const float *in, int count, sl_quantised_group *out) {
+static void quantise(const float *in, int count, sl_quantised_group *out) {
     quantise_by(quantise_narrow_group, in, count, out);
 }
 
@@ -95,6 +96,5 @@ INLINE void sum_group(const char *lanes, const sl_quantised_group *group, size_t
 
 void sl_kernels_avx2(sl_kernels *table) {
     use_float_kernels(table);
-    table->quantise = quantise_narrow;
-    table->multiply[SL_PACK_INT8] = multiply_int8;
+    use_int8_kernels(table);
 }

@@ -16,5 +16,5 @@ INLINE ivec v_dot(ivec sums, ivec weights, ivec inputs) {
 #include "neural/kernels/vector/multiply_int8.h"
 
 void sl_kernels_avx512vnni(sl_kernels *table) {
-    table->multiply[SL_PACK_INT8] = multiply_int8;
+    use_int8_kernels(table);
 }
