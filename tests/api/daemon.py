@@ -24,8 +24,10 @@ PATIENCE = 300  # seconds; only to end a hang
 
 
 def environment(extra=None):
-    """This process's environment without the daemon's own settings, and then `extra`."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("SEARCHLIGHT_")}
+    """This process's environment without the daemon's settings but for its kernels, and then `extra`."""
+    kept = {
+        name: value for name, value in os.environ.items() if not re.match("SEARCHLIGHT_(?!KERNELS$)", name)
+    }
     return kept | {name: str(value) for name, value in (extra or {}).items()}
 
 
