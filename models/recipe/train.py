@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import checkpoint
 import corpus
 import sentencepiece
 import torch
@@ -22,8 +23,6 @@ from corpus import Example
 from learning import Learner, summed_loss
 from network import SCORES, Network, Shape
 from pairs import InputError, Pair, read_pairs
-
-import checkpoint
 
 STATE_FILE = "training-state.pt"
 BATCHES_PER_UPDATE = 2  # so that an update sees more than one sentence length

@@ -10,10 +10,9 @@ import torch
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "models" / "recipe"), str(ROOT / "tests" / "api")]
 
+import checkpoint  # noqa: E402
 import train as recipe  # noqa: E402
 from corpus import END, START  # noqa: E402
-
-import checkpoint  # noqa: E402
 
 NOUNS = {"car": "voiture", "house": "maison", "door": "porte", "table": "table", "flower": "fleur"}
 COLOURS = {"red": "rouge", "green": "verte", "blue": "bleue", "black": "noire"}
