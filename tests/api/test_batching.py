@@ -59,8 +59,8 @@ def test_a_stream_starts_early_and_a_client_that_leaves_ends_the_work():
         with daemon.client.stream("POST", "/v1/translate", json=body | {"stream": True}) as reply:
             lines = reply.iter_lines()
             assert next(lines) == "event: sentence"
-            assert counter(daemon, "sequences_running") > 0
+            assert counter(daemon, "jobs_running") > 0
         deadline = time.monotonic() + PATIENCE
-        while counter(daemon, "sequences_running") and time.monotonic() < deadline:
+        while counter(daemon, "jobs_running") and time.monotonic() < deadline:
             time.sleep(0.02)
         assert counter(daemon, "target_tokens_total") < sentences * length / 2

@@ -136,6 +136,7 @@ def test_a_model_that_takes_any_language_yields_to_one_that_names_the_direction(
         file = shutil.copytree(TOY_MARIAN, tmp_path / name) / "tokenizer_config.json"
         settings = json.loads(file.read_text()) | {"source_lang": source, "target_lang": target}
         file.write_text(json.dumps(settings))
+    text = "El coche rojo está aparcado fuera de la casa."
     with Daemon([tmp_path / name for name in pairs]) as daemon:
         for source, target, meant in [
             ("de", "en", "german"),
@@ -145,7 +146,9 @@ def test_a_model_that_takes_any_language_yields_to_one_that_names_the_direction(
             ("ja", "ko", "unnamed"),
             (None, None, "unnamed"),
         ]:
-            assert daemon.post("tokenize", text="a", source_lang=source, target_lang=target)["model"] == meant
+            assert (
+                daemon.post("tokenize", text=text, source_lang=source, target_lang=target)["model"] == meant
+            )
 
 
 def test_while_loading_it_is_alive_not_ready_and_can_be_stopped(hub):

@@ -193,7 +193,7 @@ def test_request_ids(toy_t5):
 
 def test_metrics_count_what_happened():
     with Daemon([TOY_T5]) as daemon:
-        [sentence] = daemon.post("translate", **CAR)["sentences"]
+        [sentence] = daemon.post("translate", **CAR, guards=False)["sentences"]  # a guard may run it twice
         daemon.refusal(400, "translate")
         metrics = daemon.metrics()
     assert metrics['searchlight_requests_total{route="/v1/translate",status="200"}'] == 1

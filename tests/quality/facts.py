@@ -2,9 +2,9 @@
 
     facts.py FOLDER [--url URL] [--languages de,ja] [--lines N] [--show]
 
-FOLDER holds parallel files named LANG.txt, among them en.txt, as FLORES does. The daemon needs a model that takes
-every direction; findings rest on the texts alone, so that of make_m2m100.py will do. Exits with 1 when a direction
-has findings on more than 2% of its lines, or on fewer than 95% of the altered ones.
+FOLDER holds parallel files named LANG.txt, among them en.txt, as FLORES does. The daemon needs a model that
+takes every direction; findings rest on the texts alone, so that of make_m2m100.py will do. Exits with 1
+when a direction has findings on more than 2% of its lines, or on fewer than 95% of the altered ones.
 """
 
 import argparse
