@@ -125,6 +125,7 @@ static const char *const changed[][5] = {
     {"en", "5 miles", "ru", "5 километров", "unit:miles>километров>миль"},
     {"en", "It weighs 20 lbs.", "fr", "Il pèse 20 kilos.", "unit:lbs>kilos>livres"},
     {"en", "1,200 people", "de", "1,200 Leute", "number:1,200>1,200>1.200"},
+    {"en", "10 feet high", "de", "7 Meter hoch", "number:10>7>10 unit:feet>Meter>Fuß"},
     {"en", "200 square feet", "de", "200 qm", "unit:square feet>qm>Quadratfuß"},
     {"en", "It cost $3m.", "de", "Es kostete 3 Dollar.", "number:3m>3>3 Millionen"},
     {"en", "Take 5 mg.", "fr", "Prenez 5 g.", "unit:mg>g>mg"},

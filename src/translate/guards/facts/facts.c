@@ -213,6 +213,7 @@ static void report_changed(sl_comparison *c, sl_strength strength) {
         a->is_settled = best->is_settled = true;
         a->is_guessed = best->is_guessed = false;
         sl_report_number(c, a, &whole);
+        best->readings[0] = a->readings[0]; /* so that their units are compared, and mended with it */
     }
 }
 
