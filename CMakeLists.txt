@@ -33,7 +33,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENGINE REQUIRED IMPORTED_TARGET jansson sentencepiece libcurl icu-uc icu-i18n gumbo md4c expat nettle libzip zlib yaml-0.1)
-# CLD2 has no .pc file. Its larger tables, cld2_full, know more languages but miss one Russian sentence in twelve.
+# CLD2 has no .pc file. Its larger tables, cld2_full, are no better alone, and are opened for a second opinion.
 set(CLD2_LINK_FLAGS -lcld2)
 set(ENGINE_LIBRARIES PkgConfig::ENGINE ${CLD2_LINK_FLAGS} Threads::Threads m)
 

@@ -1,5 +1,6 @@
-/* CLD2 tells the language. It was made for web pages, so for a sentence it is helped: names, which it takes
- * for English, get a second reading, and CLDR's alphabets rule out a language that lacks the letters. */
+/* CLD2 tells the language. It was made for web pages, so for a sentence it is helped: an untypical one is
+ * read again, without names and with other tables, and CLDR's alphabets rule out a language that lacks the
+ * letters. */
 #include "text/detect.h"
 
 #include "base/numbers.h"
@@ -10,16 +11,20 @@
 #include "text/unicode.h"
 
 #include <stdio.h>
-#include <unicode/ulocdata.h>
 
 enum {
     FEW_WORDS = 5,   /* under this, a served language is preferred */
+    SOME_WORDS = 6,  /* under this, a language is ruled out only by a plain score */
     MANY_WORDS = 60, /* from here on CLD2 needs no help */
     TYPICAL_SCORE = 800,
+    PLAIN_SCORE = 1100, /* from here on its first verdict stands */
+    READINGS = 4,       /* with either set of tables, with names and without */
     OPENING_BYTES = 256
 };
 
 #define DOUBT 0.5f /* what a guess is worth when CLD2 does not vouch for it */
+#define MOST_TRUST 0.98
+#define ENGLISH_DISCOUNT 0.6 /* it takes for English what it cannot place */
 
 typedef struct {
     sl_language_sample all, common;
@@ -68,6 +73,65 @@ static void put_first(sl_guesses *guesses, sl_guess first) {
     }
 }
 
+/* Each reading of a text gives its languages as many votes as the text is typical of them. */
+typedef struct {
+    const char *codes[READINGS * SL_CLD2_LANGUAGES];
+    double votes[READINGS * SL_CLD2_LANGUAGES], total;
+    int count;
+} ballot;
+
+static void add_votes(ballot *box, const sl_cld2_verdict *verdict) {
+    for (int i = 0; i < SL_CLD2_LANGUAGES; i++) {
+        const char *code = verdict->languages[i].code;
+        if (!code)
+            continue;
+        int at = 0;
+        while (at < box->count && strcmp(box->codes[at], code) != 0)
+            at++;
+        box->count += at == box->count;
+        box->codes[at] = code;
+        double votes = verdict->languages[i].score * verdict->languages[i].percent / 100;
+        votes *= strcmp(code, "en") == 0 ? ENGLISH_DISCOUNT : 1;
+        box->votes[at] += votes;
+        box->total += votes;
+    }
+}
+
+static sl_cld2_verdict ask_again(detection *state, const sl_language_sample *sample) {
+    sl_cld2_verdict verdict;
+    state->failed |= !sl_cld2_detect_again(text_of(sample), &verdict);
+    /* The first tables could never agree to a language that they lack, such as Scots. */
+    for (int i = 0; i < SL_CLD2_LANGUAGES; i++)
+        if (verdict.languages[i].code && !sl_cld2_can_tell(verdict.languages[i].code))
+            verdict.languages[i].code = NULL;
+    return verdict;
+}
+
+/* CLD2's verdict on an untypical sentence is little more than chance, and it vouches for it all the same. */
+static void hold_vote(detection *state, const sl_cld2_verdict *first, sl_guesses *guesses) {
+    sl_cld2_verdict readings[READINGS] = {*first, ask_again(state, &state->all)};
+    if (state->common.words >= 3) {
+        readings[2] = ask(state, &state->common, NULL);
+        readings[3] = ask_again(state, &state->common);
+    }
+    ballot box = {0};
+    double typical = 0;
+    for (int i = 0; i < READINGS; i++) {
+        add_votes(&box, &readings[i]);
+        typical = SL_MAX(typical, strength(&readings[i]));
+    }
+    typical =
+        SL_MIN(typical / (strcmp(first->languages[0].code, "en") == 0 ? PLAIN_SCORE : TYPICAL_SCORE), 1);
+    double trust = DOUBT + (state->all.words >= FEW_WORDS ? (MOST_TRUST - DOUBT) * typical * typical : 0);
+    for (int place = 0; place < box.count && box.total > 0; place++) {
+        int best = 0;
+        for (int i = 1; i < box.count; i++)
+            best = box.votes[i] > box.votes[best] ? i : best;
+        add_guess(guesses, guess_of(box.codes[best], (float)(trust * box.votes[best] / box.total)));
+        box.votes[best] = 0;
+    }
+}
+
 static void read_words(detection *state, sl_guesses *guesses) {
     sl_cld2_verdict verdict = ask(state, &state->all, NULL);
     if (!verdict.languages[0].code && state->all.length > OPENING_BYTES) {
@@ -76,11 +140,11 @@ static void read_words(detection *state, sl_guesses *guesses) {
         U8_SET_CP_START((const uint8_t *)state->all.bytes, 0, state->all.length);
         verdict = ask(state, &state->all, NULL);
     }
-    if (state->all.words < MANY_WORDS && state->common.words >= 3 && strength(&verdict) < TYPICAL_SCORE) {
-        sl_cld2_verdict second = ask(state, &state->common, NULL);
-        verdict = strength(&second) > strength(&verdict) ? second : verdict;
-    }
     float trust = verdict.reliable && state->all.words >= FEW_WORDS ? 1 : DOUBT;
+    if (state->all.words < MANY_WORDS && verdict.languages[0].code && strength(&verdict) < PLAIN_SCORE) {
+        hold_vote(state, &verdict, guesses);
+        return;
+    }
     for (int i = 0; i < SL_CLD2_LANGUAGES; i++) {
         float share = (float)verdict.languages[i].percent / 100;
         if (verdict.languages[i].code)
@@ -96,18 +160,13 @@ static int foreign_letters(detection *state, const char *language, const sl_lang
         at++;
     if (at == sample->length)
         return 0;
-    UErrorCode status = U_ZERO_ERROR;
-    ULocaleData *data = ulocdata_open(language, &status);
-    bool known = U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING;
-    USet *alphabet = known ? ulocdata_getExemplarSet(data, NULL, 0, ULOCDATA_ES_STANDARD, &status) : NULL;
-    state->failed |= status == U_MEMORY_ALLOCATION_ERROR;
+    USet *alphabet = sl_language_alphabet(language, &state->failed);
     while (alphabet && at < sample->length) {
         UChar32 c = u_tolower(sl_char_next(text, &at));
         count += c >= 0x80 && sl_is_letter(c) && !uset_contains(alphabet, c);
     }
     count = alphabet ? count : -1;
     uset_close(alphabet);
-    ulocdata_close(data);
     return count;
 }
 
@@ -215,6 +274,13 @@ static double least_score(const char *found, const char *expected) {
     return strcmp(found, "en") == 0 ? 950 : strcmp(expected, "en") == 0 ? 0 : 700;
 }
 
+static bool names(const sl_cld2_verdict *verdict, const char *code) {
+    for (int i = 0; i < SL_CLD2_LANGUAGES; i++)
+        if (verdict->languages[i].code && strcmp(verdict->languages[i].code, code) == 0)
+            return true;
+    return false;
+}
+
 sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_out, sl_error *error) {
     detection state = {0};
     if (!sl_language_sample_take(text, false, &state.all))
@@ -226,7 +292,11 @@ sl_status sl_detect_rules_out(sl_text text, const char *language, bool *rules_ou
                  verdict.languages[0].score >= least_score(found, code) &&
                  foreign_letters(&state, guess_of(found, 1).language, &state.all) <=
                      SL_MAX(foreign_letters(&state, language, &state.all), 0);
-    for (int i = 0; i < SL_CLD2_LANGUAGES; i++)
-        *rules_out &= !verdict.languages[i].code || strcmp(verdict.languages[i].code, code) != 0;
+    *rules_out = *rules_out && !names(&verdict, code);
+    if (*rules_out) {
+        sl_cld2_verdict second = ask_again(&state, &state.all);
+        double least = state.all.words < SOME_WORDS ? PLAIN_SCORE : 0;
+        *rules_out = !names(&second, code) && SL_MAX(strength(&verdict), strength(&second)) >= least;
+    }
     return state.failed ? sl_no_memory(error) : SL_OK;
 }

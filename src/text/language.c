@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 #include <unicode/uloc.h>
+#include <unicode/ulocdata.h>
 #include <unicode/ures.h>
 #include <unicode/ustring.h>
 
@@ -157,4 +158,14 @@ bool sl_scripts_have(sl_scripts scripts, UChar32 c) {
         if (uscript_hasScript(c, scripts.codes[i]))
             return true;
     return false;
+}
+
+USet *sl_language_alphabet(const char *code, bool *failed) {
+    UErrorCode status = U_ZERO_ERROR;
+    ULocaleData *data = ulocdata_open(code, &status);
+    bool known = U_SUCCESS(status) && status != U_USING_DEFAULT_WARNING;
+    USet *alphabet = known ? ulocdata_getExemplarSet(data, NULL, 0, ULOCDATA_ES_STANDARD, &status) : NULL;
+    *failed |= status == U_MEMORY_ALLOCATION_ERROR;
+    ulocdata_close(data);
+    return alphabet;
 }

@@ -5,6 +5,7 @@
 #include "searchlight/types.h"
 
 #include <unicode/uscript.h>
+#include <unicode/uset.h>
 
 typedef struct {
     char own[32];   /* as given, without a token's brackets: "zho_Hant" */
@@ -42,5 +43,7 @@ typedef struct {
 
 sl_scripts sl_language_scripts(const char *code);
 bool sl_scripts_have(sl_scripts scripts, UChar32 c);
+/* Its small letters by CLDR, for uset_close. NULL when CLDR lacks them, or with `*failed` set, memory. */
+USet *sl_language_alphabet(const char *code, bool *failed);
 
 #endif

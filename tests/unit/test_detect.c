@@ -29,6 +29,8 @@ static const struct {
     {"pt", "Ele foi internado no Royal North Shore Hospital, em Sydney."},
     {"fr", "L'e\u0301le\u0300ve a de\u0301ja\u0300 re\u0301pe\u0301te\u0301 sa lec\u0327on."},
     {"fr", "Voyez https://example.org/the/best/thing/that/you/have/ever/seen pour tous les détails."},
+    {"pt", "A OTAN e os americanos devem seguir no final de 2014."},
+    {"fr", "La réserve a augmenté de 2,417 milliards, atteignant 613,882 milliards."},
     {"nb", "Toget går fra stasjonen klokken tolv, og jeg vet ikke når det kommer frem."},
     {"he", "הרכבת יוצאת מהתחנה בצהריים היום."},
     {"uk", "Потяг вирушає зі станції опівдні, і ми вже їдемо."},
@@ -47,6 +49,18 @@ START_TEST(the_language_is_told) {
     sl_guesses guesses = detect(cases[_i].text, strlen(cases[_i].text));
     ck_assert_int_gt(guesses.count, 0);
     ck_assert_str_eq(guesses.items[0].language, cases[_i].language);
+}
+END_TEST
+
+START_TEST(a_doubtful_sentence_is_not_called_sure) {
+    const char *doubtful = "A parte superior é azul e a inferior, verde.", *plain = cases[0].text;
+    ck_assert(detect(doubtful, strlen(doubtful)).items[0].confidence < 0.7f);
+    ck_assert(detect(plain, strlen(plain)).items[0].confidence > 0.9f);
+    bool rules_out;
+    sl_error error;
+    const char *french = "Passer le test ou non?";
+    ck_assert(sl_detect_rules_out((sl_text){french, strlen(french)}, "fr", &rules_out, &error) == SL_OK);
+    ck_assert(!rules_out);
 }
 END_TEST
 
@@ -81,6 +95,7 @@ END_TEST
 
 void sl_test_suite(TCase *tests) {
     tcase_add_loop_test(tests, the_language_is_told, 0, SL_COUNT(cases));
+    tcase_add_test(tests, a_doubtful_sentence_is_not_called_sure);
     tcase_add_test(tests, a_text_without_words_has_none);
     tcase_add_test(tests, a_long_text_is_read_throughout);
 }

@@ -31,6 +31,10 @@ bool sl_cld2_can_tell(const char *code);
  * to favour; one that CLD2 does not know finds nothing. False when memory runs out. */
 bool sl_cld2_detect(sl_text text, const char *hint, sl_cld2_verdict *verdict);
 
+/* A second opinion, from its full tables. They are no better, but they err on other sentences. It is never
+ * marked as reliable. */
+bool sl_cld2_detect_again(sl_text text, sl_cld2_verdict *verdict);
+
 #ifdef __cplusplus
 }
 #endif

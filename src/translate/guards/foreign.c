@@ -12,7 +12,7 @@ enum {
     UNSPACED_WORD = 2        /* letters, in a script without spaces */
 };
 
-static const float SURE = 0.8f;
+static const float SURE = 0.7f;
 
 typedef struct {
     int words, common_words;
