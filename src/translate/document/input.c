@@ -74,6 +74,7 @@ static sl_status read_input(sl_document *document, sl_side_name side, sl_format 
                        side == SL_SOURCE ? options->frame.source_lang : options->frame.target_lang},
         .normal = &input->normal,
         .spelling = options->guards,
+        .is_source = side == SL_SOURCE,
         .glossary = side == SL_SOURCE ? &options->shared.glossary : NULL,
         .may_hide_terms = !document->is_forced};
     return find_carried(document, input, side, error);

@@ -37,7 +37,8 @@ static sl_status gather(const sl_masker *masker, sl_span sentence, sl_reading re
         sl_span between = {i ? given.items[i - 1].span.end : 0,
                            i < given.count ? given.items[i].span.start : (int32_t)text.length};
         if (masker->spelling)
-            SL_TRY(sl_spelling_find(masker->vocabulary, text, between, arena, list, error));
+            SL_TRY(
+                sl_spelling_find(masker->vocabulary, masker->is_source, text, between, arena, list, error));
         if (i < given.count && !sl_carried_add(list, arena, given.items[i]))
             return sl_no_memory(error);
     }

@@ -57,6 +57,7 @@ typedef struct {
     bool spelling;               /* also carry what the vocabulary cannot spell */
     bool may_adapt;              /* may leave out the edges and change the case */
     const sl_glossary *glossary; /* or NULL */
+    bool is_source;
     bool may_hide_terms;
     bool reads_kept; /* a name to keep is treated as a term, since the model writes better around a name than
                         a stand-in */

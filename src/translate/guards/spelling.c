@@ -129,7 +129,30 @@ static sl_status classify(const survey *s, sl_carried *item, bool *carry, sl_err
     return SL_OK;
 }
 
-static sl_status mark_unknown(survey *s, sl_arena *scratch, sl_error *error) {
+/* A vocabulary may lack a rare capital of its own language, as in "Índia". The model was then trained on such
+ * words with the unknown token in them, and reads them better so than in any other spelling. */
+static sl_status excuse_capitals(survey *s, sl_error *error) {
+    bool failed = false;
+    USet *alphabet = sl_language_alphabet(s->vocabulary.language, &failed);
+    sl_status status = failed ? sl_no_memory(error) : SL_OK;
+    sl_vocabulary reader = s->vocabulary;
+    reader.writer = reader.reader;
+    for (int32_t at = 0; alphabet && status == SL_OK && at < (int32_t)s->text.length;) {
+        int32_t start = at, length = 0;
+        UChar32 c = sl_char_next(s->text, &at), small = u_tolower(c);
+        if (!s->unknown[start] || small == c || !uset_contains(alphabet, small))
+            continue;
+        char bytes[U8_MAX_LENGTH];
+        U8_APPEND_UNSAFE(bytes, length, small);
+        bool is_known = false;
+        status = sl_spelling_survives(reader, (sl_text){bytes, (size_t)length}, &is_known, error);
+        memset(s->unknown + start, !is_known, (size_t)(at - start));
+    }
+    uset_close(alphabet);
+    return status;
+}
+
+static sl_status mark_unknown(survey *s, bool is_source, sl_arena *scratch, sl_error *error) {
     sl_tokens tokens;
     SL_TRY(sl_tokenizer_encode(s->vocabulary.reader, s->text, scratch, &tokens, error));
     s->unknown = SL_NEW(scratch, bool, s->text.length);
@@ -139,19 +162,22 @@ static sl_status mark_unknown(survey *s, sl_arena *scratch, sl_error *error) {
         if (tokens.ids[i] == sl_tokenizer_unknown(s->vocabulary.reader))
             for (int32_t at = tokens.spans[i].start; at < tokens.spans[i].end; at++)
                 s->unknown[at] = true;
-    if (s->vocabulary.language && memchr(s->unknown, true, s->text.length))
+    if (s->vocabulary.language && memchr(s->unknown, true, s->text.length)) {
         s->scripts = sl_language_scripts(s->vocabulary.language);
+        if (is_source)
+            SL_TRY(excuse_capitals(s, error));
+    }
     s->lacks_script = lacks_script(s);
     return SL_OK;
 }
 
-sl_status sl_spelling_find(sl_vocabulary vocabulary, sl_text text, sl_span stretch, sl_arena *arena,
-                           sl_carried_list *list, sl_error *error) {
+sl_status sl_spelling_find(sl_vocabulary vocabulary, bool is_source, sl_text text, sl_span stretch,
+                           sl_arena *arena, sl_carried_list *list, sl_error *error) {
     if (stretch.start >= stretch.end)
         return SL_OK;
     sl_arena scratch = {.budget = vocabulary.budget};
     survey s = {.vocabulary = vocabulary, .text = sl_slice(text, stretch)};
-    sl_status status = mark_unknown(&s, &scratch, error);
+    sl_status status = mark_unknown(&s, is_source, &scratch, error);
     for (int32_t at = 0; status == SL_OK && at < (int32_t)s.text.length;) {
         sl_carried item = {.span = {at, unit_end(&s, at)}};
         bool carry = false;

@@ -13,8 +13,8 @@ typedef struct {
 } sl_vocabulary;
 
 /* Adds the words, symbols and pictures of `stretch` that would not come through. */
-sl_status sl_spelling_find(sl_vocabulary vocabulary, sl_text text, sl_span stretch, sl_arena *arena,
-                           sl_carried_list *list, sl_error *error);
+sl_status sl_spelling_find(sl_vocabulary vocabulary, bool is_source, sl_text text, sl_span stretch,
+                           sl_arena *arena, sl_carried_list *list, sl_error *error);
 
 /* Whether both sides give `text` back as it is. */
 sl_status sl_spelling_survives(sl_vocabulary vocabulary, sl_text text, bool *survives, sl_error *error);
