@@ -111,6 +111,8 @@ static const char *const MESSAGES[][2] = {
     {"{a, plural, offset:1 other {# x {g, select, other {y z}}}}",
      "{a, plural, offset:1 other {X # {g, select, other {Z Y}}}}"},
     {"# } {n, plural, other {b'' '{'}}", "{n, plural, other {'{' B' '}' '#'}}"},
+    {"#} {n, plural, other {a}}", "{n, plural, other {A '#}'}}"},
+    {"{n, plural, other {'#a' {g, select, other {b}}}}", "{n, plural, other {{g, select, other {B #A}}}}"},
 };
 
 START_TEST(messages_keep_their_syntax) {
@@ -193,8 +195,8 @@ static const char *const PARTS[][48] = {
     [SL_FORMAT_XML] = {"a @", "é@", " @", "b | @", "<g>@</g>@", "<t>@</t>@", "<x/>@", "<bpt>c</bpt>@",
                        "<ept>c</ept>@", "&lt;@", "&#160;@", "<![CDATA[d]]>@", "<!--e-->@", "<code>@</code>@",
                        "<p translate='no'>@</p>@", "]@"},
-    [SL_FORMAT_MESSAGE] = {"a @", "é@", " @", "B. @", "#@", "''@", "'@", "'{'@", "{x}@", "&c@", "*@",
-                           "[d](u#v)@", "{n, plural, one {@} other {@}}@", "{g, select, other {@}}@",
+    [SL_FORMAT_MESSAGE] = {"a @", "é@", " @", "B. @", "#@", "''@", "'@", "'{'@", "{x}@", "&c@", "*@", "}@",
+                           "'#''@", "[d](u#v)@", "{n, plural, one {@} other {@}}@", "{g, select, other {@}}@",
                            "{m, plural, offset:1 other {@}}@"},
 };
 

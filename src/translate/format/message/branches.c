@@ -86,10 +86,15 @@ static void add_sample(adder *a, sl_span raw, const choice *owner, bool is_renam
 static void add_literal(adder *a, sl_span raw, sl_text inside, bool in_plural) {
     sl_builder *builder = a->builder;
     sl_markup_piece *piece = sl_build_piece(builder, SL_PIECE_REFERENCE, raw);
-    const char *quote = in_plural || inside.bytes[0] != '#' || inside.length > 1 ? "'" : "";
-    piece->spelled =
-        spell(a, sl_arena_printf(builder->arena, "%s%.*s%s", quote, (int)inside.length, inside.bytes, quote));
-    builder->markup->rearranged |= inside.length + 2 * strlen(quote) != (size_t)(raw.end - raw.start);
+    /* A quotation begins only at a character that is special in this branch. */
+    int lead = 0, length = (int)inside.length;
+    while (lead < length && !sl_is_one_of(inside.bytes[lead], in_plural ? "{}#" : "{}"))
+        lead++;
+    const char *quote = lead < length ? "'" : "";
+    piece->spelled = spell(a, sl_arena_printf(builder->arena, "%.*s%s%.*s%s", lead, inside.bytes, quote,
+                                              length - lead, inside.bytes + lead, quote));
+    builder->markup->rearranged |=
+        (lead && *quote) || inside.length + 2 * strlen(quote) != (size_t)(raw.end - raw.start);
     for (size_t at = 0; at < inside.length; at++) {
         sl_build_plain(builder, piece, (sl_text){inside.bytes + at, 1});
         at += inside.bytes[at] == '\'';
@@ -134,7 +139,7 @@ static void add_quotation(adder *a, sl_span raw, bool in_plural) {
 /* A lone apostrophe is text only until a brace, a # or another apostrophe comes to stand beside it. */
 static bool is_exposed_apostrophe(const adder *a, int32_t at) {
     return a->raw.bytes[at] == '\'' &&
-           (at == a->run.start || at + 1 == a->run.end || sl_is_one_of(a->raw.bytes[at - 1], "#}") ||
+           (at == a->run.start || at + 1 == a->run.end || sl_is_one_of(a->raw.bytes[at - 1], "#}'") ||
             a->raw.bytes[at + 1] == '#');
 }
 
@@ -147,10 +152,13 @@ static int32_t add_text(adder *a, sl_span raw, sl_span accelerator, bool in_plur
         if (raw.start > at)
             continue;
         raw.start = at + 1;
-        if (is_apostrophe)
+        if (is_apostrophe) {
             add_apostrophe(a, (sl_span){at, at + 1});
-        else
-            add_literal(a, (sl_span){at, at + 1}, (sl_text){a->raw.bytes + at, 1}, in_plural);
+            continue;
+        }
+        /* Two quotations side by side would read as one, with an apostrophe between. */
+        raw.start = sl_skip_set(sl_slice(a->raw, (sl_span){0, raw.end}), at, in_plural ? "#}" : "}");
+        add_literal(a, (sl_span){at, raw.start}, sl_slice(a->raw, (sl_span){at, raw.start}), in_plural);
     }
     return raw.start < raw.end ? sl_label_add(a->builder, a->finds, accelerator, raw) : raw.start;
 }
