@@ -134,6 +134,7 @@ static const char *const changed[][5] = {
     {"en", "I put 2.5 million into it.", "fr", "J'y ai mis 2,5 millions de dollars.",
      "currency:> de dollars>"},
     {"en", "10:00-11:00 pm", "de", "10:00-23:00", "time:10:00>10:00>22:00"},
+    {"en", "10:00-11:00 pm", "pt", "10:00-11:00", "time:10:00-11:00 pm>10:00-11:00>22:00-23:00"},
     {"en", "87.4 million", "de", "87,4 Mio. EUR", "currency:> EUR>"},
     {"en", "5 million dollars", "zh", "500万欧元", "currency:dollars>欧元>美元"},
     {"en", "It costs £5.", "fr", "Il coûte 5 €.", "currency:£>€>£"},

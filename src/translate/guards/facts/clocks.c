@@ -160,6 +160,15 @@ static void read_clock(const sl_mentions *side, sl_mention *mention) {
     mention->clock = clock;
 }
 
+/* The time that ends a range which begins at `m`, or NULL. */
+static sl_mention *range_end(const sl_mentions *side, sl_mention *m) {
+    sl_mention *next = m + 1 + m->clock.takes_next;
+    return m->clock.span.end && !m->clock.has_period && next < side->mentions + side->count &&
+                   next->clock.span.end && next->clock.span.start - m->clock.span.end <= WIDEST_RANGE
+               ? next
+               : NULL;
+}
+
 void sl_clocks_read(sl_mentions *side) {
     SL_EACH_MENTION(m, side) {
         bool is_minutes = m > side->mentions && m[-1].clock.takes_next && m[-1].clock.is_sure;
@@ -169,11 +178,8 @@ void sl_clocks_read(sl_mentions *side) {
             read_clock(side, m);
     }
     for (sl_mention *m = side->mentions; m + 1 < side->mentions + side->count; m++) {
-        const sl_mention *next = m + 1 + m->clock.takes_next;
-        bool opens_range = m->clock.span.end && !m->clock.has_period && next < side->mentions + side->count &&
-                           next->clock.has_period &&
-                           next->clock.span.start - m->clock.span.end <= WIDEST_RANGE &&
-                           m->clock.hour < next->clock.hour % NOON;
+        const sl_mention *next = range_end(side, m);
+        bool opens_range = next && next->clock.has_period && m->clock.hour < next->clock.hour % NOON;
         if (opens_range && m->clock.is_sure) /* "10:00-11:00 pm" */
             m->clock.halves = next->clock.halves;
         else if (opens_range && next->clock.halves == SL_LATE) /* "2-4 pm", but also "May 2 at 4 pm" */
@@ -254,6 +260,18 @@ static void settle_evenings(sl_mentions *side, sl_mentions *other) {
     }
 }
 
+/* A range that lost its one "pm" is one fault, so that its two times are not mended in two notations. */
+static bool report_range(sl_comparison *c, sl_mention *a, sl_mention *b) {
+    sl_mention *a_end = range_end(&c->source, a), *b_end = range_end(&c->target, b);
+    if (!a_end || !b_end || a_end->is_settled || b_end->is_settled || a->clock.halves != SL_LATE ||
+        a_end->clock.halves != SL_LATE || b_end->clock.has_period || liken(c, a_end, b_end) != OTHER_HALF)
+        return false;
+    sl_report_late_range(c, (sl_span){a->clock.span.start, a_end->clock.span.end}, &b->clock, &b_end->clock);
+    settle(a_end);
+    settle(b_end);
+    return true;
+}
+
 void sl_clocks_compare(sl_comparison *c) {
     sl_mention *sources = c->source.mentions, *targets = c->target.mentions;
     for (likeness wanted = ALIKE + 1; wanted-- != UNLIKE;)
@@ -263,7 +281,7 @@ void sl_clocks_compare(sl_comparison *c) {
                     continue;
                 if (wanted == UNLIKE ? !is_changed(c, a, b) : liken(c, a, b) != wanted)
                     continue;
-                if (wanted != ALIKE)
+                if (wanted == UNLIKE || (wanted == OTHER_HALF && !report_range(c, a, b)))
                     sl_report_time(c, a, b);
                 settle(a);
                 settle(b);

@@ -100,5 +100,8 @@ void sl_report_number(sl_comparison *comparison, const sl_mention *source, const
 void sl_report_time(sl_comparison *comparison, const sl_mention *source, const sl_mention *target);
 void sl_report_unit(sl_comparison *comparison, const sl_mention *source, const sl_mention *target);
 void sl_report_currency(sl_comparison *comparison, const sl_mention *source, const sl_mention *target);
+/* A range after noon, whose times the target gives as before it. */
+void sl_report_late_range(sl_comparison *comparison, sl_span source, const sl_clock *first,
+                          const sl_clock *last);
 
 #endif

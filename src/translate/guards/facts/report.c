@@ -208,6 +208,17 @@ void sl_report_time(sl_comparison *c, const sl_mention *source, const sl_mention
     finish(&d);
 }
 
+void sl_report_late_range(sl_comparison *c, sl_span source, const sl_clock *first, const sl_clock *last) {
+    draft d = begin(c, SL_FACT_TIME, source, (sl_span){first->span.start, last->span.end});
+    sl_text between = sl_slice(c->target.text, (sl_span){first->hour_span.end, last->hour_span.start});
+    sl_text rest = sl_slice(c->target.text, (sl_span){last->hour_span.end, last->span.end});
+    char text[64];
+    if (snprintf(text, sizeof text, "%d%.*s%d%.*s", first->hour % NOON + NOON, (int)between.length,
+                 between.bytes, last->hour % NOON + NOON, (int)rest.length, rest.bytes) < (int)sizeof text)
+        offer_string(&d, text);
+    finish(&d);
+}
+
 static sl_span span_of(sl_lexeme phrase) {
     return phrase.meanings ? (sl_span){phrase.span.start, phrase.word_end} : SL_NO_SPAN;
 }
