@@ -141,7 +141,7 @@ static void read_words(detection *state, sl_guesses *guesses) {
         verdict = ask(state, &state->all, NULL);
     }
     float trust = verdict.reliable && state->all.words >= FEW_WORDS ? 1 : DOUBT;
-    if (state->all.words < MANY_WORDS && verdict.languages[0].code && strength(&verdict) < PLAIN_SCORE) {
+    if (state->all.words < MANY_WORDS && strength(&verdict) > 0 && strength(&verdict) < PLAIN_SCORE) {
         hold_vote(state, &verdict, guesses);
         return;
     }

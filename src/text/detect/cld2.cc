@@ -108,7 +108,7 @@ bool sl_cld2_detect_again(sl_text text, sl_cld2_verdict *verdict) {
     tote.Sort(SL_CLD2_LANGUAGES);
     for (int i = 0; i < SL_CLD2_LANGUAGES && tote.Key(i) != CLD2::DocTote::kUnusedKey; i++) {
         auto language = static_cast<CLD2::Language>(tote.Key(i));
-        if (is_language(language) && tote.Value(i) > 0)
+        if (is_language(language) && tote.Value(i) > 0 && bytes > 0)
             verdict->languages[i] = {CLD2::LanguageCode(language), 100 * tote.Value(i) / bytes,
                                      1024.0 * tote.Score(i) / tote.Value(i)};
     }
