@@ -124,11 +124,13 @@ static void fill_step_layer(void *context, int task, int member) {
     rebuilding *work = context;
     int layers = work->selection.layers.count, heads = work->selection.heads.count;
     sl_capture_site site = work->site;
-    site.step = work->record->sentence->steps[work->record->steps + task / layers];
+    int step = work->record->steps + task / layers;
+    site.step = work->record->sentence->steps[step];
+    const sl_tensor *tensors = site.step->tensors;
     site.attended.weights = work->weights + (size_t)member * 2 * work->longest;
     site.attended.scores = site.attended.weights + work->longest;
     for (site.head = task % layers * heads; site.head < (task % layers + 1) * heads; site.head++)
-        fill_head(work, &site, site.step->step, site.step->tensors);
+        fill_head(work, &site, step, tensors);
 }
 
 static void run(rebuilding *work, sl_team_task *task, int count, int heads_each) {

@@ -205,7 +205,7 @@ static void admit(sl_scheduler *scheduler, sl_batch *batch, double now) {
 static void relieve_stall(sl_scheduler *scheduler, double now) {
     if (scheduler->counters.sequences_running || scheduler->unread || !scheduler->stalled_since)
         scheduler->stalled_since = now;
-    if (now - scheduler->stalled_since < SL_PATIENCE_SECONDS)
+    if (!scheduler->line || now - scheduler->stalled_since < SL_PATIENCE_SECONDS)
         return;
     sl_queue *newest = scheduler->line;
     for (sl_queue *queue = newest; queue; queue = queue->next)

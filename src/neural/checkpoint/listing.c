@@ -111,7 +111,7 @@ static sl_status read_entry(json_t *entry, const sl_firefox_pair *pair, sl_liste
     }
     const char *marks[] = {*model->model.checksum ? model->model.checksum : model->model.path,
                            model->vocabularies[0].path, model->vocabularies[1].path};
-    sl_listing_digest(marks, 1 + model->vocabulary_count, model->version);
+    sl_listing_digest(marks, two ? 3 : 2, model->version);
     return SL_OK;
 }
 

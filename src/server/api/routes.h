@@ -30,12 +30,12 @@ typedef struct {
     sl_part_writer *write;
     unsigned media;                 /* a bit for each form beside JSON that Accept may ask for */
     bool without_model;             /* there is no task */
+    bool needs_models;              /* for a GET */
     const char *const *form_fields; /* unless NULL, these may come in a form or the query, in place of JSON */
     const char *switched_off;       /* unless NULL, why every call gets a 403 */
 
     /* A GET, which is answered at once. */
     void (*describe)(sl_draft *draft, const sl_service *service);
-    bool needs_models;
 } sl_route_row;
 
 extern const sl_route_row sl_routes[SL_ROUTE_COUNT];

@@ -115,6 +115,8 @@ static void multiply(const bridge *middle, const sl_leg_sentence *last, bool by_
             by_word ? last->output->alignment->source_words[column].span : last->source->spans[column];
         if (span.start < 0 && column == own.columns - 1) /* one end token stands for the other */
             carry(&(stone){.column = columns - 1}, 1, own, column, joined, columns);
+        if (!middle->stones)
+            continue;
         sl_span range = near(middle, span);
         int total = 0;
         for (int at = range.start; at < range.end; at++)

@@ -247,7 +247,7 @@ static bool is_known_currency(const sl_mention *m) {
 /* So surely one that the other text must have it too. "3 livres" may be books. */
 static bool is_plain_currency(const sl_mention *m) {
     const sl_meaning *first = m->currency.meanings;
-    if (!is_known_currency(m) || m->unit.meanings)
+    if (!first || !is_known_currency(m) || m->unit.meanings)
         return false;
     return first->kind != SL_CURRENCY_NAME || m->scale > 1 ||
            ((is_family(first, "dol") || is_family(first, "eur")) && m->currency.letters > 1);
