@@ -34,3 +34,14 @@ def t5_small():
         pytest.skip(f"{T5_SMALL} cannot be had: {pulled.stderr.strip()}")
     with Daemon([T5_SMALL]) as daemon:
         yield daemon
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "hub_model: runs t5-small's real weights")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "t5_small" in item.fixturenames or "t5_small" in item.name:
+            item.add_marker("hub_model")

@@ -6,5 +6,8 @@ foreach(symbol malloc calloc realloc aligned_alloc strdup scandir free mmap munm
   target_link_options(fail_allocations PRIVATE LINKER:--wrap=${symbol})
 endforeach()
 
-add_test(NAME fail_allocations_loading COMMAND fail_allocations loading)
-add_test(NAME fail_allocations_serving COMMAND fail_allocations serving)
+if(SEARCHLIGHT_SANITIZE)
+  set(fewer --by-stack)
+endif()
+add_test(NAME fail_allocations_loading COMMAND fail_allocations loading ${fewer})
+add_test(NAME fail_allocations_serving COMMAND fail_allocations serving ${fewer})

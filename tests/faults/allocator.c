@@ -2,8 +2,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/mman.h>
 
 #define WRAP(type, name, ...)                                                                                \
@@ -16,10 +18,33 @@ typedef int entry_order(const struct dirent **, const struct dirent **);
 
 _Noreturn void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
 
+enum {
+    MOST_FRAMES = 10,
+    MOST_STACKS = 1 << 17
+};
+
 static atomic_long countdown, live;
+static atomic_bool by_stack;
+static _Atomic uint64_t failed_stacks[MOST_STACKS];
 
 void sl_allocator_arm(long nth) {
-    countdown = nth;
+    countdown = by_stack ? nth > 0 : nth;
+}
+
+void sl_allocator_fail_each_stack_once(void) {
+    by_stack = true;
+}
+
+/* Its place in the table, which holds 0 until it has failed. */
+static _Atomic uint64_t *find_stack(uint64_t *hash) {
+    void *frames[MOST_FRAMES];
+    *hash = 1;
+    for (int count = backtrace(frames, MOST_FRAMES); count--;)
+        *hash = (*hash ^ (uintptr_t)frames[count]) * 0x9e3779b97f4a7c15U | 1;
+    size_t at = (*hash >> 32) % MOST_STACKS;
+    while (failed_stacks[at] && failed_stacks[at] != *hash)
+        at = (at + 1) % MOST_STACKS;
+    return &failed_stacks[at];
 }
 
 bool sl_allocator_disarm(void) {
@@ -31,8 +56,12 @@ long sl_allocator_live(void) {
 }
 
 static bool fails(void) {
-    if (--countdown != 0)
+    uint64_t hash = 0;
+    _Atomic uint64_t *stack = by_stack && countdown > 0 ? find_stack(&hash) : NULL;
+    if ((by_stack && (!stack || *stack)) || --countdown != 0)
         return false;
+    if (stack)
+        *stack = hash;
     errno = ENOMEM;
     return true;
 }

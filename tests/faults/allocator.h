@@ -7,6 +7,9 @@
 
 /* Makes the nth allocation from now fail, on whichever thread. */
 void sl_allocator_arm(long nth);
+/* From now on, arming fails the first allocation whose call stack has never failed, whatever its number. A
+ * sanitizer is too slow to try every one. */
+void sl_allocator_fail_each_stack_once(void);
 /* Whether it came to that. */
 bool sl_allocator_disarm(void);
 /* Blocks and mappings not yet given back. */

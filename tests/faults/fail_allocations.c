@@ -101,7 +101,8 @@ typedef struct {
 } reply;
 
 static const char *subject;
-static long nth;
+static long nth, failures;
+static bool tries_all; /* or only those from a new call stack, of which a later call may have none */
 
 static void require(bool holds, const char *message) {
     if (holds)
@@ -139,7 +140,8 @@ static void fail_loading(const char *name) {
         if (!failed)
             break;
     }
-    require(nth > 20, "the allocator is not wrapped");
+    require(nth > 20 || !tries_all, "the allocator is not wrapped");
+    failures += nth - 1;
     printf("%s: %ld allocations\n", name, nth - 1);
 }
 
@@ -272,18 +274,22 @@ static void fail_serving(const call *ask) {
         refusals += is_refusal(&got);
     }
     require(is_right(ask, &got, &right), got.body);
-    require(refusals > 0, "the allocator is not wrapped");
+    require(refusals > 0 || !tries_all, "the allocator is not wrapped");
     sl_log_free(options.log);
     for (int i = 0; i < lineup.count; i++)
         sl_model_free(lineup.models[i]);
     close(options.signals);
     sl_lexicons_forget();
     require(sl_allocator_live() == 0, "memory leaked, after this allocation or an earlier one");
+    failures += refusals;
     printf("%s %s: %ld allocations, %ld refusals\n", ask->model, ask->path, nth - 1, refusals);
 }
 
 int main(int count, char **arguments) {
     signal(SIGPIPE, SIG_IGN);
+    tries_all = count < 3 || strcmp(arguments[2], "--by-stack") != 0;
+    if (!tries_all)
+        sl_allocator_fail_each_stack_once();
     sl_tree_setup();
     curl_global_init(CURL_GLOBAL_DEFAULT);
     if (count > 1 && !strcmp(arguments[1], "loading")) {
@@ -294,6 +300,7 @@ int main(int count, char **arguments) {
         for (int i = 0; i < SL_COUNT(calls); i++)
             fail_serving(&calls[i]);
     }
+    require(failures > 100, "the allocator is not wrapped");
     curl_global_cleanup();
     return EXIT_SUCCESS;
 }
