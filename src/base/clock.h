@@ -5,11 +5,15 @@
 #include <pthread.h>
 #include <time.h>
 
+static inline double sl_seconds_on(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 /* Seconds on a clock that never steps. */
 static inline double sl_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return sl_seconds_on(CLOCK_MONOTONIC);
 }
 
 /* As pthread_cond_wait, but no longer than until that time of sl_now. */

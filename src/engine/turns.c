@@ -93,10 +93,11 @@ static void perform_first(sl_job *job, double now) {
 
 static void perform_some(sl_job *job) {
     read_inbox(job);
-    double start = sl_now(), now = start;
+    /* Processor time, so that a busy machine does not make a short request heavy. */
+    double start = sl_now(), now = start, worked = sl_seconds_on(CLOCK_THREAD_CPUTIME_ID);
     for (; !STAILQ_EMPTY(&job->actions) && now - start < TURN_SECONDS; now = sl_now())
         perform_first(job, now);
-    job->spent += now - start;
+    job->spent += sl_seconds_on(CLOCK_THREAD_CPUTIME_ID) - worked;
 }
 
 static void send_sequences(sl_job *job) {

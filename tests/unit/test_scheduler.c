@@ -245,6 +245,8 @@ START_TEST(heavy_text_work_holds_up_neither_a_short_request_nor_a_cancellation) 
     prepare(&behind, &toys, 1, SL_TRANSLATE, text.bytes);
     start(&behind);
     prepare(&visitor, &toys, 1, SL_TRANSLATE, TEXTS[3]);
+    visitor.request.guards = visitor.request.alignment =
+        SL_OFF; /* so that it is light under a sanitizer too */
     start(&visitor);
     finish(&visitor, SL_OK);
     sl_job_cancel(heavy.job);
