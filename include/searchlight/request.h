@@ -116,7 +116,8 @@ typedef enum {
     SL_METHOD_COUNT,
 } sl_explain_method;
 /* Their names in the HTTP API, and those of sl_attention_kind. Each list ends with NULL. */
-SL_API extern const char *const sl_method_names[], *const sl_attention_kind_names[];
+SL_API extern const char *const sl_method_names[];
+SL_API extern const char *const sl_attention_kind_names[];
 
 typedef struct {
     int32_t layer, head;

@@ -26,7 +26,7 @@ def check_decoding(comparison):
     targets += [comparison.frame.target_ids(text)[:30] for text in AWKWARD[:100]]
     for target in targets:
         reply = comparison.daemon.post(
-            "attention", text="a", target_ids=target, include=[], **comparison.languages
+            "attention", text="a", target_ids=target, include=[], guards=False, **comparison.languages
         )
         comparison.check_text(str(target), reply["target"])
 
