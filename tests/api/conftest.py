@@ -37,11 +37,11 @@ def t5_small():
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "hub_model: runs t5-small's real weights")
+    config.addinivalue_line("markers", "real_weights: runs t5-small, or a bundled model on many texts")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "t5_small" in item.fixturenames or "t5_small" in item.name:
-            item.add_marker("hub_model")
+        if "t5_small" in item.fixturenames or "t5_small" in item.name or "[bundled" in item.name:
+            item.add_marker("real_weights")

@@ -7,6 +7,8 @@ import pytest
 from conftest import T5_SMALL
 from daemon import PATIENCE, ROOT, Daemon, run
 
+pytestmark = pytest.mark.real_weights
+
 ADDRESS = re.compile(r"\b(?:localhost|127\.0\.0\.1):8080\b")
 # It ends at a line's end that is neither escaped nor inside quotes.
 COMMAND = re.compile(r"""^ *(?:\$ )?(curl (?:'[^']*'|"[^"]*"|\\\n|[^\n'"])*)""", re.MULTILINE)
