@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define LEAST_TRAINED_OFFSET 0.05F /* in spreads; chance alone gives the survey 0.016 */
+
 enum {
     LARGE_WEIGHTS = 6 << 20, /* below this, choosing candidates costs what the screen saves */
     SURVEYED_PANELS = 64,
@@ -40,6 +42,15 @@ static sl_status find_balance(sl_matrix *matrix, const sl_row_source *from, sl_e
     for (int i = 0; i < inputs; i++)
         spreads[i] = isnormal(spreads[i]) ? sqrtf(spreads[i] / (float)seen) : 1;
     return SL_OK;
+}
+
+/* Training moves all outputs' weights off centre together. Random ones give distributions so flat that every
+ * row would go on from the screen to the full head. */
+static bool is_trained(const sl_matrix *matrix) {
+    float squares = 0;
+    for (int i = 0; i < matrix->inputs; i++)
+        squares += powf(matrix->balance.centres[i] / matrix->balance.spreads[i], 2);
+    return sqrtf(squares / (float)matrix->inputs) > LEAST_TRAINED_OFFSET;
 }
 
 /* Gives the sum of the balanced weights' squares. */
@@ -78,7 +89,6 @@ static void bound_errors(sl_screen *screen) {
 /* `exact` and `screen` are NULL at SL_INT8. */
 static sl_status fill(sl_matrix *coarse, sl_matrix *exact, sl_screen *screen, const sl_row_source *from,
                       sl_error *error) {
-    SL_TRY(find_balance(coarse, from, error));
     for (int first = 0; first < coarse->outputs; first += SL_PANEL) {
         int count = SL_MIN(SL_PANEL, coarse->outputs - first);
         SL_TRY(from->read(from->context, first, count, from->rows, error));
@@ -108,7 +118,13 @@ static sl_status pack(sl_store *store, sl_matrix shape, sl_precision precision, 
     *coarse = shape;
     coarse->packing = SL_PACK_INT8;
     coarse->balance = (sl_balance){make_floats(store, shape.inputs), make_floats(store, shape.inputs)};
-    if (!coarse->balance.centres || !coarse->balance.spreads || !sl_matrix_make_panels(store, coarse))
+    if (!coarse->balance.centres || !coarse->balance.spreads)
+        return sl_no_memory(error);
+    SL_TRY(find_balance(coarse, from, error));
+    if (precision == SL_FLOAT32 && !is_trained(coarse))
+        return sl_matrix_pack(store, shape.outputs, shape.inputs, precision, from->read, from->context,
+                              matrix, error);
+    if (!sl_matrix_make_panels(store, coarse))
         return sl_no_memory(error);
     *matrix = coarse;
     if (precision == SL_INT8)

@@ -4,8 +4,8 @@
 
 #include "neural/nn/matrix.h"
 
-/* As sl_matrix_pack. A large head is balanced at SL_INT8. At SL_FLOAT32 it gets a screen, which takes one
- * more byte a weight, and it still serves as an embedding. */
+/* As sl_matrix_pack. A large head is balanced at SL_INT8. At SL_FLOAT32 a trained one gets a screen, which
+ * takes one more byte a weight, and it still serves as an embedding. */
 sl_status sl_head_pack(sl_store *store, int outputs, int inputs, sl_precision precision, sl_row_reader *read,
                        void *context, const sl_matrix **matrix, sl_error *error);
 
