@@ -288,3 +288,9 @@ def test_limits_name_their_figure(tight):
     assert "target" in tight.refusal(413, "align", text="Hello.", target="vache " * 50, target_lang="fr")
     assert "1024" in tight.refusal(413, "translate", text="Hello.", keep=["x" * 1025], target_lang="fr")
     assert len(translate(tight, "Hello.\n" * 50)["sentences"]) == 50
+
+
+def test_long_json_is_carried_whole(toy_marian):
+    data = "{" + ",".join(f'"key{at}":{at}' for at in range(1000)) + "}"
+    reply = toy_marian.post("translate", text=f"The cow sees {data} here.")
+    assert data in reply["translation"] and len(reply["sentences"]) == 1

@@ -33,7 +33,9 @@ static int32_t enclosed(sl_text text, int32_t at, char close, int longest) {
 }
 
 static int32_t braces(sl_text text, int32_t at, bool *nested) {
-    text = window(text, at, LONGEST_BRACES);
+    /* JSON may be of any length. The limit on depth keeps a byte from being passed more than that often. */
+    if (!sl_starts_with(text, at, "{\""))
+        text = window(text, at, LONGEST_BRACES);
     int32_t inner = sl_skip_set(window(text, at, 3), at, "{");
     bool lines = false;
     for (int32_t i = at, depth = 0; i < (int32_t)text.length && depth <= DEEPEST_BRACES; i++) {
