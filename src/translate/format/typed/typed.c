@@ -18,7 +18,7 @@ sl_padding sl_emphasis_padding(const sl_pen *pen, const sl_markup_piece *piece) 
     if (piece->role != SL_ROLE_EMPHASIS)
         return (sl_padding){0};
     sl_text written = {pen->out->bytes, pen->out->length};
-    char mark = pen->markup->raw.bytes[piece->raw.start];
+    UChar32 mark = sl_char_at(pen->markup->raw, piece->raw.start); /* an implied closer may be at the end */
     UChar32 before = sl_char_before(written, (int32_t)written.length), after = next_character(pen);
     if (piece->kind == SL_PIECE_CLOSE)
         return (sl_padding){.after = !is_boundary(after) && (mark == '_' || !sl_is_wordy(before))};
