@@ -34,7 +34,7 @@ static sl_status read_weights(void *context, int first, int count, float *rows, 
     return SL_OK;
 }
 
-static sl_linear make_layer(sl_store *store, int kind) {
+static sl_linear make_layer_after(sl_store *store, int kind, bool relu) {
     srand48(kind);
     for (int o = 0; o < OUTPUTS; o++) {
         bool bf16 = kind == BF16_FLOATS || (kind == LAST_ROW_WIDE && o < OUTPUTS - 1);
@@ -50,10 +50,14 @@ static sl_linear make_layer(sl_store *store, int kind) {
         in[i / INPUTS][i % INPUTS] = uniform();
     sl_linear layer = {.bias = bias};
     sl_error error;
-    ck_assert_int_eq(sl_matrix_pack(store, OUTPUTS, INPUTS, kind == QUANTISED ? SL_INT8 : SL_FLOAT32,
-                                    read_weights, NULL, &layer.weights, &error),
-                     SL_OK);
+    sl_matrix_source source = {OUTPUTS, INPUTS, kind == QUANTISED ? SL_INT8 : SL_FLOAT32, relu, read_weights,
+                               NULL,    NULL};
+    ck_assert_int_eq(sl_matrix_pack(store, &source, &layer.weights, &error), SL_OK);
     return layer;
+}
+
+static sl_linear make_layer(sl_store *store, int kind) {
+    return make_layer_after(store, kind, false);
 }
 
 static double exact(int row, int output) {
@@ -110,26 +114,20 @@ END_TEST
 START_TEST(passing_over_zeros_gives_the_same_product_alone_or_shared) {
     sl_store *store = sl_store_create();
     sl_workspace *one = sl_workspace_create(1), *three = sl_workspace_create(3);
-    sl_linear layer = make_layer(store, _i);
+    sl_linear layer = make_layer_after(store, _i, true);
     for (int row = 0; row < ROWS; row++)
         for (int i = 0; i < INPUTS; i++)
             in[row][i] = drand48() < pow(row % 7 / 6.0, 3) ? fabsf(in[row][i]) : 0;
-    sl_product product = {.in = in[0],
-                          .out = out[0],
-                          .rows = 60,
-                          .in_stride = INPUTS,
-                          .out_stride = OUTPUTS,
-                          .rectified = true};
+    sl_product product = {.in = in[0], .out = out[0], .rows = 60, .in_stride = INPUTS, .out_stride = OUTPUTS};
     ck_assert(sl_linear_apply(three, &layer, product));
     for (int row = 0; row < product.rows; row += 4) {
         float alone[OUTPUTS];
         double worst = 0;
-        ck_assert(sl_linear_apply(one, &layer,
-                                  (sl_product){.in = in[row], .out = alone, .rows = 1, .rectified = true}));
+        ck_assert(sl_linear_apply(one, &layer, (sl_product){.in = in[row], .out = alone, .rows = 1}));
         ck_assert(same_bits(alone, out[row], sizeof alone));
         for (int o = 0; o < OUTPUTS; o++)
             worst = fmax(worst, fabs(alone[o] - exact(row, o)));
-        ck_assert_double_lt(worst, _i == QUANTISED ? 0.3 : 2e-5);
+        ck_assert_double_lt(worst, _i == QUANTISED ? 0.15 : 2e-5);
     }
     sl_workspace_free(one);
     sl_workspace_free(three);
@@ -250,7 +248,9 @@ START_TEST(a_long_sum_keeps_small_terms_that_follow_a_large_one) {
     sl_linear layer = {.bias = (float[]){8}};
     sl_error error;
     ck_assert_int_eq(
-        sl_matrix_pack(store, 1, LONG_INPUTS, SL_FLOAT32, read_ones, NULL, &layer.weights, &error), SL_OK);
+        sl_matrix_pack(store, &(sl_matrix_source){1, LONG_INPUTS, SL_FLOAT32, false, read_ones, NULL, NULL},
+                       &layer.weights, &error),
+        SL_OK);
     float sum;
     sl_product product = {.in = terms, .out = &sum, .rows = 1, .in_stride = LONG_INPUTS, .out_stride = 1};
     ck_assert(sl_linear_apply(workspace, &layer, product));

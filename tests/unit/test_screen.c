@@ -48,7 +48,9 @@ static sl_linear make_head(sl_store *store, sl_precision precision) {
     sl_linear head = {.bias = bias};
     sl_error error;
     ck_assert_int_eq(
-        sl_head_pack(store, OUTPUTS, INPUTS, precision, read_weights, NULL, &head.weights, &error), SL_OK);
+        sl_head_pack(store, &(sl_matrix_source){OUTPUTS, INPUTS, precision, false, read_weights, NULL, NULL},
+                     &head.weights, &error),
+        SL_OK);
     return head;
 }
 

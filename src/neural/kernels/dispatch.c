@@ -12,7 +12,7 @@
 
 static sl_kernels tables[4];
 static int table_count;
-static const sl_kernels *chosen;
+static const sl_kernels *_Atomic chosen;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 static void add_table(const char *name, void (*override)(sl_kernels *)) {
@@ -49,15 +49,17 @@ static const char *asked_name(void) {
 static void choose(void) {
     add_table("scalar", sl_kernels_scalar);
     add_vector_tables();
-    chosen = &tables[table_count - 1];
+    const sl_kernels *best = &tables[table_count - 1];
     const char *name = asked_name();
     for (int i = 0; name && i < table_count; i++)
         if (strcasecmp(name, tables[i].name) == 0)
-            chosen = &tables[i];
+            best = &tables[i];
+    chosen = best;
 }
 
 const sl_kernels *sl_kernels_get(void) {
-    pthread_once(&once, choose);
+    if (!chosen) /* every head of every step asks */
+        pthread_once(&once, choose);
     return chosen;
 }
 

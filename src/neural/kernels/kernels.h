@@ -30,14 +30,27 @@ static inline const float *sl_vector_at(const sl_vectors *vectors, int index) {
                          : vectors->base + (size_t)index * vectors->stride;
 }
 
+enum {
+    SL_REACHING_BITS = 64
+};
+
 typedef struct {
     const char *name;
     void (*multiply[SL_PACKING_COUNT])(const sl_panel_product *product);
-    /* The same from `sparse`, whose inputs are not quantised. */
+    /* The same for the inputs that `sparse` lists. */
     void (*multiply_sparse[SL_PACKING_COUNT])(const sl_panel_product *product);
-    void (*multiply_rows[SL_PACK_INT8])(const sl_row_product *product);
-    /* One row, to sl_group_count(count) groups. */
-    void (*quantise)(const float *in, int count, sl_quantised_group *out);
+    /* In int8 it gives the same bits as `multiply`. */
+    void (*multiply_rows[SL_PACKING_COUNT])(const sl_row_product *product);
+    void (*multiply_sketch)(const sl_sketch_product *product);
+    /* One row, to sl_group_count(count) groups. `strand_norm` is the longest Euclidean length of a strand of
+     * the weights that it will meet. */
+    void (*quantise)(const float *in, int count, float strand_norm, sl_quantised_group *out);
+    /* Of a ReLU's outputs: fills `row`, whose arrays have room for SL_NONZEROS_SPARE more than all. */
+    void (*list_nonzeros)(const float *in, int count, sl_sparse_row *row);
+    /* Bit i is set unless values[i] + factor * bonuses[i] < least. */
+    uint64_t (*reaching)(const float *values, const float *bonuses, float factor, float least,
+                         int count /* at most SL_REACHING_BITS */);
+    float (*largest)(const float *values, int count);
     /* The sum of exp(value - *largest). */
     float (*sum_exp)(const float *values, int count, float *largest);
     void (*activate)(float *values, int count, sl_activation activation);

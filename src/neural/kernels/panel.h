@@ -49,40 +49,45 @@ static inline float sl_weight_at(const void *panel, sl_packing packing, int colu
     return sl_weight_value(panel, packing, sl_weight_index(packing, column, input));
 }
 
-/* A row is scaled group by group, because T5 has a few inputs thousands of times the size of the rest. */
+/* A row is scaled group by group, because T5 has a few inputs thousands of times the size of the rest.
+ * A product may add a run's terms in two sums of 16 bits: its strands, which take the pairs of inputs in
+ * turn. */
 enum {
-    SL_GROUP = 128
+    SL_GROUP = 128,
+    SL_RUN = 64
 };
 
 typedef struct {
     int8_t values[SL_GROUP]; /* within ±127; zero past the row's end */
     float scale;
-    /* -128 times their sum, which cancels what the weights have added. A table's `quantise` fills the form
-     * that its product reads: whole, or in parts for sums of 16 bits. */
-    union {
-        int32_t offset;
-        int32_t offsets[SL_GROUP / 16];
-    };
+    /* -128 times their sum, which cancels what the weights have added. */
+    int32_t offset;
+    int32_t strand_offsets[SL_GROUP / SL_RUN]; /* the same for each strand, if the table's product needs it */
 } sl_quantised_group;
 
 static inline int sl_group_count(int inputs) {
     return (inputs + SL_GROUP - 1) / SL_GROUP;
 }
 
-/* An input that is not zero. */
-typedef struct {
-    float value;
-    int32_t input;
-} sl_nonzero;
-
 enum {
-    SL_NONZEROS_AHEAD = 8 /* this many more follow a row's own, with inputs that exist */
+    SL_NONZEROS_AHEAD = 12, /* a product fetches the weights of the input that is this far ahead */
+    SL_NONZEROS_SPARE = 32, /* so this many more follow a row's own, all of input 0 */
+    SL_NONZERO_GROUP = 32,  /* share a scale */
 };
 
+/* The inputs of a row that are not zero. None is negative. */
 typedef struct {
-    sl_nonzero *list;
+    int32_t *inputs;
     int count;
+    int8_t *values; /* rounded, for int8 weights, or NULL; zeros fill the last group */
+    float *scales;
 } sl_sparse_row;
+
+/* For a sparse product, int8 weights lie input by input, with nothing added. Four inputs' lines are
+ * interleaved sixteen bytes at a time, which leaves the outputs in order. */
+static inline size_t sl_sparse_weight_index(int column, int input) {
+    return (size_t)input * SL_PANEL + (size_t)(column % 16 / 4 * 16 + column / 16 * 4 + column % 4);
+}
 
 /* out[rows][SL_PANEL] = in * panel + bias. Each output is one sum, in the order of the inputs. */
 typedef struct {
@@ -106,6 +111,7 @@ typedef struct {
 enum {
     SL_ROW_INPUTS = 32, /* divides the number of inputs */
     SL_ROW_OUTPUTS = 4, /* divides the number of outputs in a product */
+    SL_ROW_AHEAD = 12,
 };
 
 static inline size_t sl_row_weight_index(sl_packing packing, int inputs, int input) {
@@ -115,14 +121,48 @@ static inline size_t sl_row_weight_index(sl_packing packing, int inputs, int inp
 
 /* out[row][i] = in[row] · weights[outputs[i]] */
 typedef struct {
-    const char *weights; /* [any][inputs], in one of the float packings */
+    const char *weights; /* [any][inputs], in any packing; whole groups for int8 */
     int inputs;
-    const int32_t *outputs; /* [count + SL_ROW_OUTPUTS]; the last few are only fetched */
+    const int32_t *outputs; /* [count + SL_ROW_AHEAD]; the last few are only fetched */
     int count, rows;
     const float *in; /* [rows][in_stride] */
     size_t in_stride;
     float *out; /* [rows][out_stride] */
     size_t out_stride;
+    const sl_quantised_group *groups; /* [rows][inputs / SL_GROUP]: int8's input */
+    const float *scales;              /* [any], of int8 weights */
 } sl_row_product;
+
+/* A sketch has weights of two bits, 0 to 3, which are multiplied by looking them up, two at a time. A line of
+ * its panel holds a byte for each output: four inputs' weights, from the lowest bits up. */
+enum {
+    SL_SKETCH_RUN = 32 /* inputs whose entries are added in a byte; it divides the number of inputs */
+};
+
+static inline size_t sl_sketch_index(int column, int input) {
+    return (size_t)input / 4 * SL_PANEL + (size_t)column % (SL_PANEL / 4) * 4 +
+           (size_t)column / (SL_PANEL / 4);
+}
+
+/* What two inputs give with each value of their four bits. */
+typedef struct {
+    uint8_t entries[16];
+} sl_sketch_table;
+
+typedef struct {
+    const sl_sketch_table *tables; /* [inputs / 2]; no run's entries add up to more than 255 */
+    float step, base;
+} sl_sketch_input;
+
+/* out[row][column] = (the sum of entries * step + base) * scale + bias */
+typedef struct {
+    const uint8_t *panel;
+    int inputs; /* at most 8,192, so that the sum fits 16 bits */
+    int rows;
+    const sl_sketch_input *in;  /* [rows] */
+    const float *scales, *bias; /* [SL_PANEL] */
+    float *out;                 /* [rows][out_stride] */
+    size_t out_stride;
+} sl_sketch_product;
 
 #endif

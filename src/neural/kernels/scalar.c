@@ -1,6 +1,7 @@
 /* The reference kernels: plain C that says what the vector ones must compute. */
 #include "neural/kernels/tables.h"
 
+#include <float.h>
 #include <math.h>
 
 static void finish_row(const sl_panel_product *product, int row, const float *sums) {
@@ -59,11 +60,10 @@ static inline void sparse(const sl_panel_product *product, sl_packing packing) {
     for (int row = 0; row < product->rows; row++) {
         const sl_sparse_row *in = &product->sparse[row];
         float sums[SL_PANEL] = {0};
-        for (const sl_nonzero *one = in->list; one < in->list + in->count; one++)
+        for (const int32_t *input = in->inputs; input < in->inputs + in->count; input++)
             for (int column = 0; column < SL_PANEL; column++)
-                sums[column] += one->value * sl_weight_at(product->panel, packing, column, one->input);
-        for (int column = 0; packing == SL_PACK_INT8 && column < SL_PANEL; column++)
-            sums[column] *= product->scales[column];
+                sums[column] += product->in[(size_t)row * product->in_stride + *input] *
+                                sl_weight_at(product->panel, packing, column, *input);
         finish_row(product, row, sums);
     }
 }
@@ -81,7 +81,19 @@ static void sparse_bf16(const sl_panel_product *product) {
 }
 
 static void sparse_int8(const sl_panel_product *product) {
-    sparse(product, SL_PACK_INT8);
+    const int8_t *weights = product->panel;
+    for (int row = 0; row < product->rows; row++) {
+        const sl_sparse_row *in = &product->sparse[row];
+        float sums[SL_PANEL] = {0};
+        for (int i = 0; i < in->count; i++)
+            for (int column = 0; column < SL_PANEL; column++)
+                sums[column] +=
+                    (float)(in->values[i] * weights[sl_sparse_weight_index(column, in->inputs[i])]) *
+                    in->scales[i / SL_NONZERO_GROUP];
+        for (int column = 0; column < SL_PANEL; column++)
+            sums[column] *= product->scales[column];
+        finish_row(product, row, sums);
+    }
 }
 
 static inline void by_rows(const sl_row_product *product, sl_packing packing) {
@@ -110,7 +122,62 @@ static void by_rows_bf16(const sl_row_product *product) {
     by_rows(product, SL_PACK_BF16);
 }
 
-static void quantise(const float *in, int count, sl_quantised_group *out) {
+static void by_rows_int8(const sl_row_product *product) {
+    size_t inputs = (size_t)product->inputs;
+    for (size_t row = 0; row < (size_t)product->rows; row++)
+        for (int i = 0; i < product->count; i++) {
+            size_t output = (size_t)product->outputs[i];
+            float total = 0;
+            for (size_t first = 0; first < inputs; first += SL_GROUP) {
+                const sl_quantised_group *group = &product->groups[(row * inputs + first) / SL_GROUP];
+                int32_t sum = 0;
+                for (size_t k = 0; k < SL_GROUP; k++)
+                    sum += group->values[k] *
+                           (int)sl_weight_value(product->weights, SL_PACK_INT8, output * inputs + first + k);
+                total += (float)sum * group->scale;
+            }
+            product->out[row * product->out_stride + i] = total * product->scales[output];
+        }
+}
+
+static void multiply_sketch(const sl_sketch_product *product) {
+    for (size_t row = 0; row < (size_t)product->rows; row++)
+        for (int column = 0; column < SL_PANEL; column++) {
+            const sl_sketch_input *in = &product->in[row];
+            int sum = 0;
+            for (int input = 0; input < product->inputs; input += 2)
+                sum += in->tables[input / 2]
+                           .entries[product->panel[sl_sketch_index(column, input)] >> 2 * (input % 4) & 15];
+            product->out[row * product->out_stride + column] =
+                ((float)sum * in->step + in->base) * product->scales[column] + product->bias[column];
+        }
+}
+
+static void list_nonzeros(const float *in, int count, sl_sparse_row *row) {
+    row->count = 0;
+    for (int i = 0; i < count; i++)
+        if (!(in[i] < FLT_MIN))
+            row->inputs[row->count++] = i;
+    memset(row->inputs + row->count, 0, SL_NONZEROS_SPARE * sizeof *row->inputs);
+    for (int first = 0; row->values && first < row->count; first += SL_NONZERO_GROUP) {
+        float group[SL_NONZERO_GROUP] = {0}, largest = 1e-30F;
+        for (int i = 0; i < SL_NONZERO_GROUP && first + i < row->count; i++)
+            largest = fmaxf(largest, group[i] = in[row->inputs[first + i]]);
+        row->scales[first / SL_NONZERO_GROUP] = largest * (1.0F / 127);
+        for (int i = 0; i < SL_NONZERO_GROUP; i++)
+            row->values[first + i] = (int8_t)lrintf(group[i] * (127 / largest));
+    }
+}
+
+static uint64_t reaching(const float *values, const float *bonuses, float factor, float least, int count) {
+    uint64_t bits = 0;
+    for (int i = 0; i < count; i++)
+        bits |= (uint64_t) !(values[i] + factor * bonuses[i] < least) << i;
+    return bits;
+}
+
+static void quantise(const float *in, int count, float strand_norm, sl_quantised_group *out) {
+    (void)strand_norm;
     for (; count > 0; count -= SL_GROUP, in += SL_GROUP, out++) {
         int size = count < SL_GROUP ? count : SL_GROUP;
         float largest = 1e-30F;
@@ -124,10 +191,15 @@ static void quantise(const float *in, int count, sl_quantised_group *out) {
     }
 }
 
-static float sum_exp(const float *values, int count, float *largest) {
-    *largest = -INFINITY;
+static float largest_value(const float *values, int count) {
+    float largest = -INFINITY;
     for (int i = 0; i < count; i++)
-        *largest = fmaxf(*largest, values[i]);
+        largest = fmaxf(largest, values[i]);
+    return largest;
+}
+
+static float sum_exp(const float *values, int count, float *largest) {
+    *largest = largest_value(values, count);
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum += expf(values[i] - *largest);
@@ -211,8 +283,12 @@ void sl_kernels_scalar(sl_kernels *table) {
         .name = table->name,
         .multiply = {multiply_f32, multiply_f16, multiply_bf16, multiply_int8},
         .multiply_sparse = {sparse_f32, sparse_f16, sparse_bf16, sparse_int8},
-        .multiply_rows = {by_rows_f32, by_rows_f16, by_rows_bf16},
+        .multiply_rows = {by_rows_f32, by_rows_f16, by_rows_bf16, by_rows_int8},
+        .multiply_sketch = multiply_sketch,
+        .list_nonzeros = list_nonzeros,
+        .reaching = reaching,
         .quantise = quantise,
+        .largest = largest_value,
         .sum_exp = sum_exp,
         .activate = activate,
         .norm = norm,

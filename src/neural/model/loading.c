@@ -98,8 +98,14 @@ static sl_status read_quantised_rows(void *context, int first, int count, int8_t
     return SL_OK;
 }
 
+typedef enum {
+    PLAIN,
+    RECTIFIED,
+    HEAD
+} matrix_use;
+
 static sl_status load_matrix(const sl_loading *loading, const char *const *names, int parts, stack from,
-                             sl_precision precision, bool is_head, const sl_matrix **matrix) {
+                             sl_precision precision, matrix_use use, const sl_matrix **matrix) {
     SL_TRY(find_parts(loading, names, parts, &from));
     bool quantised = precision == SL_INT8;
     for (int i = 0; i < parts; i++) {
@@ -113,25 +119,35 @@ static sl_status load_matrix(const sl_loading *loading, const char *const *names
     }
     if (loading->rehearsal)
         return SL_OK;
-    if (quantised)
-        return sl_matrix_pack_quantised(loading->store, parts * from.outputs, from.inputs,
-                                        read_quantised_rows, &from, matrix, loading->error);
-    return (is_head ? sl_head_pack : sl_matrix_pack)(loading->store, parts * from.outputs, from.inputs,
-                                                     precision, read_rows, &from, matrix, loading->error);
+    sl_matrix_source source = {.outputs = parts * from.outputs,
+                               .inputs = from.inputs,
+                               .precision = precision,
+                               .rectified = use == RECTIFIED,
+                               .read = read_rows,
+                               .read_quantised = quantised ? read_quantised_rows : NULL,
+                               .context = &from};
+    return (use == HEAD ? sl_head_pack : sl_matrix_pack)(loading->store, &source, matrix, loading->error);
 }
 
 const sl_matrix *sl_load_matrix(sl_loading *loading, const char *const *names, int parts, int outputs,
                                 int inputs) {
     const sl_matrix *matrix = NULL;
     loading->status = load_matrix(loading, names, parts, (stack){.outputs = outputs, .inputs = inputs},
-                                  loading->precision, false, &matrix);
+                                  loading->precision, PLAIN, &matrix);
+    return matrix;
+}
+
+const sl_matrix *sl_load_rectified(sl_loading *loading, const char *name, int outputs, int inputs) {
+    const sl_matrix *matrix = NULL;
+    loading->status = load_matrix(loading, &name, 1, (stack){.outputs = outputs, .inputs = inputs},
+                                  loading->precision, RECTIFIED, &matrix);
     return matrix;
 }
 
 const sl_matrix *sl_load_head(sl_loading *loading, const char *name, int vocabulary, int width) {
     const sl_matrix *matrix = NULL;
     loading->status = load_matrix(loading, &name, 1, (stack){.outputs = vocabulary, .inputs = width},
-                                  loading->precision, true, &matrix);
+                                  loading->precision, HEAD, &matrix);
     return matrix;
 }
 
@@ -144,7 +160,7 @@ const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, 
     const sl_matrix *matrix = NULL;
     sl_precision precision = sl_load_table_is_matrix(loading, name) ? loading->precision : SL_FLOAT32;
     loading->status =
-        load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, precision, false, &matrix);
+        load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, precision, PLAIN, &matrix);
     return matrix;
 }
 

@@ -21,6 +21,8 @@ void *sl_load_room(sl_loading *loading, size_t count, size_t size);
 /* `parts` tensors, each [outputs][inputs], stacked into one [parts * outputs][inputs] matrix. */
 const sl_matrix *sl_load_matrix(sl_loading *loading, const char *const *names, int parts, int outputs,
                                 int inputs);
+/* One whose input is always a ReLU's output. */
+const sl_matrix *sl_load_rectified(sl_loading *loading, const char *name, int outputs, int inputs);
 /* An output head. */
 const sl_matrix *sl_load_head(sl_loading *loading, const char *name, int vocabulary, int width);
 /* An embedding: quantised only if the file has it so. */

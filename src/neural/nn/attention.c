@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* The next edit of this kind for this head, from `*at` on; NULL when there is none. */
-static const sl_edit *next_edit(const sl_attention *attention, sl_edit_kind kind, int *at) {
+static inline const sl_edit *next_edit(const sl_attention *attention, sl_edit_kind kind, int *at) {
     sl_site site = attention->site;
     while (*at < attention->edits.count && attention->edits.list[*at].kind <= kind) {
         const sl_edit *edit = &attention->edits.list[(*at)++];

@@ -13,8 +13,10 @@ typedef struct {
 
 /* What one row wants. To ban tokens, ask for that many more and drop them. */
 typedef struct {
-    int top_count;          /* at most the vocabulary; may be 0 */
-    int wanted_count;       /* may be 0; with both 0 the row costs nothing */
+    int top_count;    /* at most the vocabulary; may be 0 */
+    int wanted_count; /* may be 0; with both 0 the row costs nothing */
+    /* With more than 0, `top` need be right only as far as this many tokens that are not among the wanted. */
+    int sure_count;
     sl_choice *top;         /* out [top_count]: best first, ties to the lowest id */
     const int32_t *wanted;  /* [wanted_count] */
     float *wanted_logprobs; /* out [wanted_count] */
@@ -37,7 +39,10 @@ static inline void sl_choice_offer(sl_choice *best, int count, sl_choice choice)
     best[at] = choice;
 }
 
-#define SL_NO_CHOICE ((sl_choice){INT32_MAX, -INFINITY})
+static inline void sl_choices_clear(sl_choice *best, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        best[i] = (sl_choice){INT32_MAX, -INFINITY};
+}
 
 /* The vocabulary is cut into segments of a fixed size. Each gives a row its largest logit and its sum of
  * exponentials, which are joined in order, so the normaliser is the same however the team shared them. */

@@ -9,46 +9,17 @@ enum {
     EDGE_ROWS = 24,   /* of the copy in which a last, partial panel is computed */
     STRETCH = 512,    /* inputs in one running sum of floats */
     PREPARED_TOGETHER = 8,
-    LISTED_TOGETHER = 64,
+    LEAST_TURNED_ROWS = 3,
+    MOST_TURNED_INPUTS = 1024,
     SHARED_WEIGHTS = 1 << 15, /* a product of fewer multiply-adds is not worth sharing */
 };
 
-/* Up to this many inputs that are not zero, listing them is faster than multiplying all. */
-static int most_nonzeros(const sl_matrix *weights) {
-    return weights->inputs / (weights->packing == SL_PACK_INT8 ? 7 : 3);
-}
-
-static size_t list_length(const sl_matrix *weights) {
-    return (size_t)most_nonzeros(weights) + LISTED_TOGETHER + SL_NONZEROS_AHEAD;
-}
-
-/* A bit for each of up to 64 values. Compilers make vectors of the first loop. */
-static uint64_t nonzero_bits(const float *in, int count) {
-    uint8_t flags[LISTED_TOGETHER] = {0};
-    for (int i = 0; i < count; i++)
-        flags[i] = sl_float_bits(in[i]) != 0;
-    uint64_t bits = 0;
-    for (int i = 0; i < LISTED_TOGETHER; i += 8) {
-        uint64_t eight;
-        memcpy(&eight, flags + i, sizeof eight);
-        bits |= (eight * 0x0102040810204080 >> 56) << i; /* gathers the lowest bit of each byte */
-    }
-    return bits;
-}
-
-static sl_sparse_row list_nonzeros(const float *in, int inputs, int most, sl_nonzero *list) {
-    int count = 0;
-    for (int first = 0; first < inputs; first += LISTED_TOGETHER) {
-        for (uint64_t left = nonzero_bits(in + first, SL_MIN(LISTED_TOGETHER, inputs - first)); left;
-             left &= left - 1)
-            list[count++].input = first + __builtin_ctzll(left);
-        if (count > most)
-            return (sl_sparse_row){0};
-    }
-    for (int i = 0; i < count; i++)
-        list[i].value = in[list[i].input];
-    memset(list + count, 0, SL_NONZEROS_AHEAD * sizeof *list);
-    return (sl_sparse_row){list, count};
+/* With float weights, multiplying every input is faster once a third of them are not zero. */
+static void list_row(const sl_prepared *prepared, const float *in, sl_sparse_row *row) {
+    int inputs = prepared->linear->weights->inputs;
+    prepared->kernels->list_nonzeros(in, inputs, row);
+    if (!row->values && row->count > inputs / 3)
+        row->inputs = NULL;
 }
 
 static void prepare_rows(void *context, int first, int end, int member) {
@@ -57,33 +28,41 @@ static void prepare_rows(void *context, int first, int end, int member) {
     const sl_matrix *weights = prepared->linear->weights;
     for (size_t row = (size_t)first; row < (size_t)end; row++) {
         const float *in = prepared->product.in + row * (size_t)prepared->product.in_stride;
-        sl_sparse_row *sparse = prepared->sparse ? &prepared->sparse[row] : NULL;
-        if (sparse)
-            *sparse = list_nonzeros(in, weights->inputs, most_nonzeros(weights), sparse->list);
-        if (prepared->groups && !(sparse && sparse->list))
-            prepared->kernels->quantise(in, weights->inputs,
+        if (prepared->sparse)
+            list_row(prepared, in, &prepared->sparse[row]);
+        else
+            prepared->kernels->quantise(in, weights->inputs, weights->strand_norm,
                                         prepared->groups + row * (size_t)sl_group_count(weights->inputs));
     }
+}
+
+static sl_sparse_row *lay_out_lists(sl_layout *layout, const sl_matrix *weights, size_t rows) {
+    size_t groups = SL_DIVIDE_UP((size_t)weights->inputs + SL_NONZEROS_SPARE, SL_NONZERO_GROUP);
+    size_t length = groups * SL_NONZERO_GROUP, rounded = weights->packing == SL_PACK_INT8 ? rows : 0;
+    sl_sparse_row *lists = sl_layout_take(layout, rows, sizeof *lists);
+    int32_t *inputs = sl_layout_take(layout, rows * length, sizeof *inputs);
+    int8_t *values = sl_layout_take(layout, rounded * length, sizeof *values);
+    float *scales = sl_layout_take(layout, rounded * groups, sizeof *scales);
+    for (size_t row = 0; lists && row < rows; row++)
+        lists[row] = (sl_sparse_row){inputs + row * length, 0, rounded ? values + row * length : NULL,
+                                     rounded ? scales + row * groups : NULL};
+    return lists;
 }
 
 static void lay_out(sl_prepared *prepared, sl_layout *layout) {
     const sl_matrix *weights = prepared->linear->weights;
     size_t rows = (size_t)prepared->product.rows;
-    if (weights->packing == SL_PACK_INT8)
+    if (weights->rectified)
+        prepared->sparse = lay_out_lists(layout, weights, rows);
+    else
         prepared->groups = sl_layout_take(layout, rows * (size_t)sl_group_count(weights->inputs),
                                           sizeof(sl_quantised_group));
-    if (!prepared->product.rectified)
-        return;
-    prepared->sparse = sl_layout_take(layout, rows, sizeof(sl_sparse_row));
-    sl_nonzero *lists = sl_layout_take(layout, rows * list_length(weights), sizeof *lists);
-    for (size_t row = 0; lists && row < rows; row++)
-        prepared->sparse[row].list = lists + row * list_length(weights);
 }
 
 bool sl_linear_prepare(sl_workspace *workspace, const sl_linear *linear, sl_product product,
                        sl_prepared *prepared) {
     *prepared = (sl_prepared){.kernels = sl_kernels_get(), .linear = linear, .product = product};
-    if (linear->weights->packing != SL_PACK_INT8 && !product.rectified)
+    if (linear->weights->packing != SL_PACK_INT8 && !linear->weights->rectified)
         return true;
     sl_layout layout = {0};
     lay_out(prepared, &layout);
@@ -97,15 +76,49 @@ bool sl_linear_prepare(sl_workspace *workspace, const sl_linear *linear, sl_prod
 /* A screened head is never activated or accumulated. */
 static void multiply_by_rows(const sl_prepared *prepared, const sl_panel_product *panel, int column) {
     const sl_matrix *weights = prepared->linear->weights;
-    int32_t outputs[SL_PANEL + SL_ROW_OUTPUTS];
+    int32_t outputs[SL_PANEL + SL_ROW_AHEAD];
     for (int i = 0; i < SL_COUNT(outputs); i++)
         outputs[i] = SL_MIN(column + i, weights->outputs - 1);
     prepared->kernels->multiply_rows[weights->packing](
         &(sl_row_product){weights->panels, weights->inputs, outputs, SL_PANEL, panel->rows, panel->in,
-                          panel->in_stride, panel->out, panel->out_stride});
+                          panel->in_stride, panel->out, panel->out_stride, panel->groups, weights->scales});
     for (size_t r = 0; panel->bias && r < (size_t)panel->rows; r++)
         for (int i = 0; i < SL_PANEL; i++)
             panel->out[r * panel->out_stride + i] += panel->bias[i];
+}
+
+typedef int32_t four_lanes __attribute__((vector_size(16), aligned(1), may_alias));
+
+static inline four_lanes low_halves(four_lanes a, four_lanes b) {
+    return __builtin_shufflevector(a, b, 0, 4, 1, 5);
+}
+
+static inline four_lanes high_halves(four_lanes a, four_lanes b) {
+    return __builtin_shufflevector(a, b, 2, 6, 3, 7);
+}
+
+/* For several rows, it pays to turn a screened int8 head's weights back into a panel. */
+static void multiply_turned(const sl_kernels *kernels, sl_panel_product panel) {
+    _Alignas(64) four_lanes turned[MOST_TURNED_INPUTS / 4][SL_PANEL / 4];
+    const size_t stride = (size_t)panel.inputs / sizeof(four_lanes);
+    for (size_t column = 0; column < SL_PANEL / 4; column++)
+        for (size_t lane = 0; lane < (size_t)panel.inputs / 4; lane += 4) {
+            const four_lanes *from = (const four_lanes *)panel.panel + 4 * column * stride + lane / 4;
+            four_lanes even[] = {low_halves(from[0], from[2 * stride]),
+                                 high_halves(from[0], from[2 * stride])};
+            four_lanes odd[] = {low_halves(from[stride], from[3 * stride]),
+                                high_halves(from[stride], from[3 * stride])};
+            __builtin_prefetch((const char *)panel.panel + panel.panel_bytes +
+                                   (column * stride * 4 + lane) * sizeof *from,
+                               0, 2);
+            turned[lane][column] = low_halves(even[0], odd[0]);
+            turned[lane + 1][column] = high_halves(even[0], odd[0]);
+            turned[lane + 2][column] = low_halves(even[1], odd[1]);
+            turned[lane + 3][column] = high_halves(even[1], odd[1]);
+        }
+    panel.panel = turned;
+    panel.panel_bytes = 0;
+    kernels->multiply[SL_PACK_INT8](&panel);
 }
 
 /* One running sum over thousands of inputs would round away the small terms that follow a large one. */
@@ -138,7 +151,7 @@ static void multiply_alike(const sl_prepared *prepared, int row, int rows, int c
         .in_stride = (size_t)product->in_stride,
         .groups = prepared->groups ? prepared->groups + (size_t)row * (size_t)sl_group_count(weights->inputs)
                                    : NULL,
-        .sparse = prepared->sparse && prepared->sparse[row].list ? prepared->sparse + row : NULL,
+        .sparse = prepared->sparse && prepared->sparse[row].inputs ? prepared->sparse + row : NULL,
         .scales = weights->scales ? weights->scales + column : NULL,
         .bias = bias,
         .out = out,
@@ -146,7 +159,9 @@ static void multiply_alike(const sl_prepared *prepared, int row, int rows, int c
         .accumulate = product->accumulate,
         .relu = product->activation == SL_RELU,
     };
-    if (weights->screen)
+    if (weights->screen && panel.groups && rows >= LEAST_TURNED_ROWS && panel.inputs <= MOST_TURNED_INPUTS)
+        multiply_turned(prepared->kernels, panel);
+    else if (weights->screen)
         multiply_by_rows(prepared, &panel, column);
     else if (!panel.sparse && !panel.groups && panel.inputs > STRETCH)
         multiply_in_stretches(prepared->kernels, weights->packing, panel);
@@ -159,7 +174,7 @@ static void multiply_panel(const sl_prepared *prepared, int row, int rows, int c
                            float *out, size_t out_stride) {
     const sl_sparse_row *sparse = prepared->sparse ? prepared->sparse + row : NULL;
     for (int start = 0, end; start < rows; start = end) {
-        for (end = sparse ? start + 1 : rows; end < rows && !sparse[end].list == !sparse[start].list;)
+        for (end = sparse ? start + 1 : rows; end < rows && !sparse[end].inputs == !sparse[start].inputs;)
             end++;
         multiply_alike(prepared, row + start, end - start, column, bias, out + (size_t)start * out_stride,
                        out_stride);

@@ -17,7 +17,6 @@ typedef struct {
     int rows, in_stride, out_stride;
     sl_activation activation;
     bool accumulate; /* add to `out`, as to a residual; not with an activation */
-    bool rectified;  /* the input is a ReLU's output, so most of it may be zero */
 } sl_product;
 
 /* False when scratch memory runs out. */
@@ -33,7 +32,7 @@ typedef struct {
     const sl_linear *linear;
     sl_product product;
     sl_quantised_group *groups; /* [rows][groups], for int8 */
-    sl_sparse_row *sparse;      /* [rows], or NULL; a row with too many inputs to list has no `list` */
+    sl_sparse_row *sparse;      /* [rows], or NULL; a row with too many inputs to list has no `inputs` */
 } sl_prepared;
 
 bool sl_linear_prepare(sl_workspace *workspace, const sl_linear *linear, sl_product product,

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/status.h"
 #include "neural/nn/matrix.h"
+#include "neural/nn/rounding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,12 +29,19 @@ static bool holds_exactly(sl_packing packing, const float *values, size_t count)
 }
 
 /* A packing that does not fit nearly always fails on the first panel, so trying one costs little. */
-sl_status sl_matrix_choose_packing(sl_matrix *matrix, const sl_row_source *from, sl_error *error) {
+sl_status sl_matrix_shape(sl_matrix *matrix, const sl_matrix_source *source, float *rows, sl_error *error) {
+    *matrix = (sl_matrix){.outputs = source->outputs,
+                          .inputs = source->inputs,
+                          .padded_inputs = source->inputs,
+                          .packing = SL_PACK_INT8,
+                          .rectified = source->rectified};
+    if (source->precision == SL_INT8)
+        return SL_OK;
     matrix->packing = matrix->inputs % 2 ? SL_PACK_F16 : SL_PACK_BF16;
     for (int first = 0; first < matrix->outputs && matrix->packing != SL_PACK_F32;) {
         int count = SL_MIN(SL_PANEL, matrix->outputs - first);
-        SL_TRY(from->read(from->context, first, count, from->rows, error));
-        if (holds_exactly(matrix->packing, from->rows, (size_t)count * (size_t)matrix->inputs)) {
+        SL_TRY(source->read(source->context, first, count, rows, error));
+        if (holds_exactly(matrix->packing, rows, (size_t)count * (size_t)matrix->inputs)) {
             first += count;
         } else {
             matrix->packing = matrix->packing == SL_PACK_BF16 ? SL_PACK_F16 : SL_PACK_F32;
@@ -41,17 +49,6 @@ sl_status sl_matrix_choose_packing(sl_matrix *matrix, const sl_row_source *from,
         }
     }
     return SL_OK;
-}
-
-static float pack_int8_row(const float *row, int inputs, int column, uint8_t *panel) {
-    float largest = 1e-30F;
-    for (int i = 0; i < inputs; i++)
-        largest = SL_MAX(largest, fabsf(row[i]));
-    float factor = 127 / largest;
-    for (int i = 0; i < inputs; i++) /* adding 1.5 * 2^23 leaves the rounded value in the lowest bits */
-        panel[sl_weight_index(SL_PACK_INT8, column, i)] =
-            (uint8_t)(sl_float_bits(row[i] * factor + 0x1.8p23F) + 128);
-    return largest / 127;
 }
 
 #define SPECIALISED                                                                                          \
@@ -64,7 +61,26 @@ SPECIALISED size_t index_of(const sl_matrix *matrix, sl_packing packing, int col
                : sl_weight_index(packing, column, input);
 }
 
-void sl_matrix_set_row(sl_matrix *matrix, int output, const float *row) {
+/* The kernels count on weights within ±127, so -128 becomes -127. */
+static void set_bytes(const sl_matrix *matrix, int output, int8_t *row) {
+    const sl_matrix shape = *matrix; /* which no store can alias */
+    int8_t *panel = (int8_t *)shape.panels + (size_t)(output / SL_PANEL) * shape.panel_bytes;
+    int column = output % SL_PANEL, added = shape.rectified ? 0 : 128;
+    for (int i = 0; i < shape.inputs; i++)
+        row[i] = (int8_t)(SL_MAX(row[i], -127) + added);
+    if (shape.rectified) {
+        for (int i = 0; i < shape.inputs; i++)
+            panel[sl_sparse_weight_index(column, i)] = row[i];
+        return;
+    }
+    int lane = sl_inputs_per_lane(SL_PACK_INT8), whole = shape.inputs - shape.inputs % lane;
+    for (int i = 0; i < whole; i += lane)
+        memcpy(panel + index_of(&shape, SL_PACK_INT8, column, i), row + i, (size_t)lane);
+    memcpy(panel + index_of(&shape, SL_PACK_INT8, column, whole), row + whole,
+           (size_t)(shape.inputs - whole));
+}
+
+void sl_matrix_set_row(sl_matrix *matrix, int output, float *row) {
     const sl_matrix shape = *matrix; /* which no store can alias */
     void *panel = shape.panels + (size_t)(output / SL_PANEL) * shape.panel_bytes;
     int column = output % SL_PANEL;
@@ -79,7 +95,7 @@ void sl_matrix_set_row(sl_matrix *matrix, int output, const float *row) {
             ((uint16_t *)panel)[index_of(&shape, SL_PACK_BF16, column, i)] =
                 (uint16_t)(sl_float_bits(row[i]) >> 16);
     else
-        shape.scales[output] = pack_int8_row(row, shape.inputs, column, panel);
+        set_bytes(matrix, output, sl_round_weights(matrix, output, row));
 }
 
 bool sl_matrix_make_panels(sl_store *store, sl_matrix *matrix) {
@@ -95,67 +111,35 @@ bool sl_matrix_make_panels(sl_store *store, sl_matrix *matrix) {
     return matrix->panels != NULL;
 }
 
-static sl_status fill(sl_store *store, sl_matrix *matrix, sl_precision precision, const sl_row_source *from,
-                      sl_error *error) {
-    if (precision == SL_INT8)
-        matrix->packing = SL_PACK_INT8;
-    else
-        SL_TRY(sl_matrix_choose_packing(matrix, from, error));
-    if (!sl_matrix_make_panels(store, matrix))
-        return sl_no_memory(error);
+sl_status sl_matrix_fill(sl_matrix *matrix, const sl_matrix_source *source, float *rows, sl_error *error) {
+    size_t inputs = (size_t)matrix->inputs;
+    int8_t *bytes = source->read_quantised ? (int8_t *)rows : NULL;
     for (int first = 0; first < matrix->outputs; first += SL_PANEL) {
         int count = SL_MIN(SL_PANEL, matrix->outputs - first);
-        SL_TRY(from->read(from->context, first, count, from->rows, error));
-        for (int i = 0; i < count; i++)
-            sl_matrix_set_row(matrix, first + i, from->rows + (size_t)i * (size_t)matrix->inputs);
+        SL_TRY(bytes ? source->read_quantised(source->context, first, count, bytes, matrix->scales + first,
+                                              error)
+                     : source->read(source->context, first, count, rows, error));
+        for (int i = 0; !bytes && i < count; i++)
+            sl_matrix_set_row(matrix, first + i, rows + i * inputs);
+        for (int i = 0; bytes && i < count; i++) {
+            sl_measure_strands(matrix, bytes + i * inputs);
+            set_bytes(matrix, first + i, bytes + i * inputs);
+        }
     }
     return SL_OK;
 }
 
-sl_status sl_matrix_pack(sl_store *store, int outputs, int inputs, sl_precision precision,
-                         sl_row_reader *read, void *context, const sl_matrix **matrix, sl_error *error) {
+sl_status sl_matrix_pack(sl_store *store, const sl_matrix_source *source, const sl_matrix **matrix,
+                         sl_error *error) {
     SL_TRY(sl_kernels_check(error));
     sl_matrix *packed = sl_store_alloc(store, sizeof *packed);
-    sl_row_source from = {read, context, packed ? malloc((size_t)inputs * SL_PANEL * sizeof(float)) : NULL};
-    if (!from.rows)
-        return sl_no_memory(error);
-    *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .padded_inputs = inputs};
-    sl_status status = fill(store, packed, precision, &from, error);
-    free(from.rows);
-    *matrix = status == SL_OK ? packed : NULL;
-    return status;
-}
-
-/* The kernels count on weights within ±127, so -128 becomes -127. */
-static void pack_quantised_panel(int8_t *rows, int count, int inputs, int8_t *panel) {
-    for (size_t i = 0, size = (size_t)count * (size_t)inputs; i < size; i++)
-        rows[i] = (int8_t)(SL_MAX(rows[i], -127) + 128);
-    int lane = sl_inputs_per_lane(SL_PACK_INT8), whole = inputs - inputs % lane;
-    for (int column = 0; column < count; column++, rows += inputs) {
-        for (int i = 0; i < whole; i += lane)
-            memcpy(panel + sl_weight_index(SL_PACK_INT8, column, i), rows + i, (size_t)lane);
-        memcpy(panel + sl_weight_index(SL_PACK_INT8, column, whole), rows + whole, (size_t)(inputs - whole));
-    }
-}
-
-sl_status sl_matrix_pack_quantised(sl_store *store, int outputs, int inputs, sl_quantised_reader *read,
-                                   void *context, const sl_matrix **matrix, sl_error *error) {
-    SL_TRY(sl_kernels_check(error));
-    sl_matrix *packed = sl_store_alloc(store, sizeof *packed);
-    if (!packed)
-        return sl_no_memory(error);
-    *packed = (sl_matrix){.outputs = outputs, .inputs = inputs, .packing = SL_PACK_INT8};
-    int8_t *rows = sl_matrix_make_panels(store, packed) ? malloc((size_t)inputs * SL_PANEL) : NULL;
+    float *rows = packed ? malloc((size_t)source->inputs * SL_PANEL * sizeof *rows) : NULL;
     if (!rows)
         return sl_no_memory(error);
-    sl_status status = SL_OK;
-    for (int first = 0; first < outputs && status == SL_OK; first += SL_PANEL) {
-        int count = SL_MIN(SL_PANEL, outputs - first);
-        status = read(context, first, count, rows, packed->scales + first, error);
-        if (status == SL_OK)
-            pack_quantised_panel(rows, count, inputs,
-                                 (int8_t *)packed->panels + (size_t)(first / SL_PANEL) * packed->panel_bytes);
-    }
+    sl_status status = sl_matrix_shape(packed, source, rows, error);
+    if (status == SL_OK)
+        status = sl_matrix_make_panels(store, packed) ? sl_matrix_fill(packed, source, rows, error)
+                                                      : sl_no_memory(error);
     free(rows);
     *matrix = status == SL_OK ? packed : NULL;
     return status;

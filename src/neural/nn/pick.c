@@ -109,7 +109,7 @@ static void gather_rows(picking *work, const sl_matrix *head, float *in, sl_pick
         float *state = in + (size_t)kept * width;
         if (kept != row)
             memcpy(state, in + (size_t)row * width, width * sizeof *in);
-        picks[row]->normaliser = head->balance.centres ? sl_head_balance(head, state, state) : 0;
+        picks[row]->normaliser = head->balanced ? sl_head_balance(head, state, state) : 0;
         work->picks[kept] = picks[row];
         work->best_at[kept + 1] = work->best_at[kept] + (size_t)picks[row]->top_count;
     }
@@ -135,8 +135,7 @@ bool sl_pick_tokens(sl_workspace *workspace, const sl_linear *head, float *in, s
     gather_rows(&work, head->weights, in, picks, rows);
     if (!work.rows)
         return true;
-    for (size_t i = 0; i < (size_t)work.members * choices; i++)
-        work.best[i] = SL_NO_CHOICE;
+    sl_choices_clear(work.best, (size_t)work.members * choices);
     if (!sl_linear_prepare(workspace, head, (sl_product){.in = in, .rows = work.rows, .in_stride = width},
                            &work.prepared))
         return false;

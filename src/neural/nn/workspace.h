@@ -16,6 +16,7 @@ typedef struct sl_workspace {
     struct sl_workspace **alone; /* [members] of a team of several: for each to run a batch of its own */
     sl_scratch activations;      /* the architecture's */
     sl_scratch quantised, picks, screened; /* for linear.c, pick.c and screen.c */
+    bool met_flat_rows;                    /* screen.c's guess at its next rows, which changes no result */
 } sl_workspace;
 
 sl_workspace *sl_workspace_create(int threads);

@@ -22,6 +22,12 @@ int sl_rules_width(const sl_search_options *options) {
     return sl_searches_beams(options) || options->steering.count ? 2 * sl_search_width(options) : 1;
 }
 
+/* Beams are full once a hypothesis has given one token for each, and its end. */
+static int sure_count(const sl_search_options *options) {
+    return sl_searches_beams(options) && !options->steering.count ? options->beam + 1
+                                                                  : sl_rules_width(options);
+}
+
 static int top_count(const sl_rules *rules, int special_count, bool thorough) {
     int count = SL_MAX(sl_rules_width(rules->options) + special_count, rules->options->candidates);
     return SL_MIN(thorough ? SL_MAX(count, THOROUGH_TOP) : count, rules->vocabulary);
@@ -109,6 +115,7 @@ void sl_rules_ask(const sl_rules *rules, const sl_hypothesis *hypothesis, sl_que
     else
         list_special_tokens(rules, hypothesis, question);
     question->pick.top_count = top_count(rules, question->count, rules->thorough);
+    question->pick.sure_count = sure_count(rules->options);
     question->pick.exact = rules->thorough || rules->options->full_head;
     question->pick.wanted = question->tokens;
     question->pick.wanted_count = question->count;

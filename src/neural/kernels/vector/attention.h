@@ -60,22 +60,33 @@ static void score(const float *query, const sl_vectors *keys, int count, float s
         score_width(query, *keys, count, keys->width, scale, scores);
 }
 
+INLINE void add_value(const float *weights, const sl_vectors *values, int index, int at, int vectors,
+                      int left, vec *sums) {
+    const float *value = sl_vector_at(values, index) + at;
+    fetch_later_vector(values, value, vectors * LANES);
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        sums[v] = v_fma(v_all(weights[index]), v_load_some(value + v * LANES, left, 0), sums[v]);
+}
+
+/* With few vectors each sum would wait for its last addition, so the odd values get sums of their own. */
 INLINE void blend_part(const float *weights, const sl_vectors values, int count, int at, int vectors,
                        int left, float *context) {
-    vec sums[BLEND_VECTORS];
+    const bool paired = vectors <= 4;
+    vec sums[BLEND_VECTORS], odd[BLEND_VECTORS];
     UNROLLED
     for (int v = 0; v < vectors; v++)
-        sums[v] = v_all(0);
-    for (int i = 0; i < count; i++) {
-        const float *value = sl_vector_at(&values, i) + at;
-        fetch_later_vector(&values, value, vectors * LANES);
-        UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] = v_fma(v_all(weights[i]), v_load_some(value + v * LANES, left, 0), sums[v]);
+        sums[v] = odd[v] = v_all(0);
+    int i = 0;
+    for (; paired && i + 2 <= count; i += 2) {
+        add_value(weights, &values, i, at, vectors, left, sums);
+        add_value(weights, &values, i + 1, at, vectors, left, odd);
     }
+    for (; i < count; i++)
+        add_value(weights, &values, i, at, vectors, left, sums);
     UNROLLED
     for (int v = 0; v < vectors; v++)
-        v_store_some(context + at + v * LANES, left, sums[v]);
+        v_store_some(context + at + v * LANES, left, paired ? sums[v] + odd[v] : sums[v]);
 }
 
 static void blend(const float *weights, const sl_vectors *values, int count, float *context) {

@@ -10,17 +10,19 @@ INLINE void row_tile(const sl_row_product *product, int row, int first, int rows
     const size_t row_bytes = (size_t)product->inputs * sl_weight_size(packing),
                  lane_bytes = row_bytes / (size_t)lanes;
     const float *in = product->in + (size_t)row * product->in_stride;
-    const char *weights[2 * SL_ROW_OUTPUTS];
+    const char *weights[SL_ROW_OUTPUTS], *later[SL_ROW_OUTPUTS];
     vec sums[2][SL_ROW_OUTPUTS] = {0};
     UNROLLED
-    for (int i = 0; i < 2 * SL_ROW_OUTPUTS; i++)
+    for (int i = 0; i < SL_ROW_OUTPUTS; i++) {
         weights[i] = product->weights + (size_t)product->outputs[first + i] * row_bytes;
+        later[i] = product->weights + (size_t)product->outputs[first + SL_ROW_AHEAD + i] * row_bytes;
+    }
     for (int lane = 0; lane < lanes; lane += LANES) {
         size_t at = (size_t)lane * lane_bytes;
         UNROLLED
         for (int i = 0; i < SL_ROW_OUTPUTS; i++) {
             if (row == 0)
-                __builtin_prefetch(weights[SL_ROW_OUTPUTS + i] + at, 0, 3);
+                __builtin_prefetch(later[i] + at, 0, 3);
             UNROLLED
             for (int part = 0; part < parts; part++) {
                 vec wide = widen(weights[i] + at, 0, part, packing);

@@ -91,11 +91,19 @@ static void norm(const float *in, const float *gain, const float *bias, float ep
 }
 
 INLINE float largest_of(const float *values, int count) {
-    int whole = count / LANES * LANES;
+    int whole = count / LANES * LANES, i = 0;
     vec largest = v_load_first(values + whole, count - whole, -INFINITY);
-    _Pragma("GCC unroll 4") for (int i = 0; i < whole; i += LANES) largest =
-        v_max(largest, v_load(values + i));
+    for (; i + 4 * LANES <= whole; i += 4 * LANES)
+        largest =
+            v_max(largest, v_max(v_max(v_load(values + i), v_load(values + i + LANES)),
+                                 v_max(v_load(values + i + 2 * LANES), v_load(values + i + 3 * LANES))));
+    for (; i < whole; i += LANES)
+        largest = v_max(largest, v_load(values + i));
     return v_largest(largest);
+}
+
+static float largest_value(const float *values, int count) {
+    return largest_of(values, count);
 }
 
 /* sums + exp(x) for x <= 0, in half the time of v_exp: a minimax fit within 1e-7, in a short chain. It is
@@ -119,6 +127,19 @@ static float sum_exp(const float *values, int count, float *largest) {
     if (whole < count)
         sums = add_exp(sums, v_load_first(values + whole, count - whole, -INFINITY) - top);
     return v_sum(sums);
+}
+
+static uint64_t reaching(const float *values, const float *bonuses, float factor, float least, int count) {
+    uint64_t bits = 0;
+    if (count < SL_REACHING_BITS) {
+        for (int i = 0; i < count; i++)
+            bits |= (uint64_t) !(values[i] + factor * bonuses[i] < least) << i;
+        return bits;
+    }
+    UNROLLED
+    for (int i = 0; i < SL_REACHING_BITS; i += LANES)
+        bits |= (uint64_t)v_not_below(v_load(values + i) + factor * v_load(bonuses + i), v_all(least)) << i;
+    return bits;
 }
 
 static void softmax(float *values, int count) {

@@ -9,6 +9,16 @@
 /* A loop of constant length over registers. */
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* For v_keep. Nibble i is the place of the ith bit that is set, among the lowest eight. */
+#define PLACE_OF(bits, bit)                                                                                  \
+    (((bits) >> (bit)&1) * (bit##U) << 4 * __builtin_popcount((bits) & ((1 << (bit)) - 1)))
+#define PLACES_OF(b)                                                                                         \
+    (PLACE_OF(b, 1) | PLACE_OF(b, 2) | PLACE_OF(b, 3) | PLACE_OF(b, 4) | PLACE_OF(b, 5) | PLACE_OF(b, 6) |   \
+     PLACE_OF(b, 7))
+#define PLACES_4(b) PLACES_OF(b), PLACES_OF((b) + 1), PLACES_OF((b) + 2), PLACES_OF((b) + 3)
+#define PLACES_16(b) PLACES_4(b), PLACES_4((b) + 4), PLACES_4((b) + 8), PLACES_4((b) + 12)
+#define PLACES_64(b) PLACES_16(b), PLACES_16((b) + 16), PLACES_16((b) + 32), PLACES_16((b) + 48)
+
 #if defined(__AVX512F__)
 #include "neural/kernels/vector/simd_avx512.h"
 #elif defined(__AVX2__)

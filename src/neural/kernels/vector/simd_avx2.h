@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 typedef float vec __attribute__((vector_size(32)));
+typedef uint8_t bvec __attribute__((vector_size(32)));
 enum {
     LANES = 8,
     ACCUMULATORS = 12
@@ -61,11 +62,46 @@ INLINE void v_store_first(float *to, int count, vec value) {
             to[i] = value[i];
 }
 
-/* Of whole numbers within ±127. */
+/* Rounds numbers within ±127. */
 INLINE void v_store_bytes(int8_t *to, vec value) {
     __m256i words = _mm256_cvtps_epi32(value);
     __m128i halves = _mm_packs_epi32(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
     _mm_storel_epi64((void *)to, _mm_packs_epi16(halves, halves));
+}
+
+/* The lanes whose bits are set, moved to the front. */
+INLINE vec v_keep(vec x, uint32_t bits) {
+    static const uint32_t places[] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+    __m256i shifts = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
+    return _mm256_permutevar8x32_ps(x, _mm256_srlv_epi32(_mm256_set1_epi32((int)places[bits]), shifts));
+}
+
+/* A bit for each lane, set unless a < b. */
+INLINE uint32_t v_not_below(vec a, vec b) {
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ));
+}
+
+/* Adds table[place] to each of the sums of a line of 64 bytes. The table has sixteen. In assembly, or GCC
+ * spills sums. */
+INLINE void v_add_entries(bvec *sums, const void *table, const bvec *places) {
+    bvec both = (bvec)_mm256_broadcastsi128_si256(_mm_loadu_si128(table)), entries;
+    __asm__ volatile("vpshufb %4, %2, %3\n\t"
+                     "vpshufb %5, %2, %2\n\t"
+                     "vpaddb %3, %0, %0\n\t"
+                     "vpaddb %2, %1, %1"
+                     : "+x"(sums[0]), "+x"(sums[1]), "+x"(both), "=&x"(entries)
+                     : "x"(places[0]), "x"(places[1]));
+}
+
+/* Within each sixteen bytes, lane j of vector i gets byte 4i + j of each of the four. */
+INLINE void v_interleave(bvec *four) {
+    __m256i a = (__m256i)four[0], b = (__m256i)four[1], c = (__m256i)four[2], d = (__m256i)four[3];
+    __m256i low[] = {_mm256_unpacklo_epi8(a, b), _mm256_unpacklo_epi8(c, d)};
+    __m256i high[] = {_mm256_unpackhi_epi8(a, b), _mm256_unpackhi_epi8(c, d)};
+    four[0] = (bvec)_mm256_unpacklo_epi16(low[0], low[1]);
+    four[1] = (bvec)_mm256_unpackhi_epi16(low[0], low[1]);
+    four[2] = (bvec)_mm256_unpacklo_epi16(high[0], high[1]);
+    four[3] = (bvec)_mm256_unpackhi_epi16(high[0], high[1]);
 }
 
 #endif

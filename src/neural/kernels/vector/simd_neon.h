@@ -5,6 +5,7 @@
 #include <arm_neon.h>
 
 typedef float vec __attribute__((vector_size(16)));
+typedef uint8_t bvec __attribute__((vector_size(16)));
 enum {
     LANES = 4,
     ACCUMULATORS = 24
@@ -48,11 +49,42 @@ INLINE void v_store_first(float *to, int count, vec value) {
         to[i] = value[i];
 }
 
-/* Of whole numbers within ±127. */
+/* Rounds numbers within ±127. */
 INLINE void v_store_bytes(int8_t *to, vec value) {
-    int16x4_t halves = vmovn_s32(vcvtq_s32_f32(value));
+    int16x4_t halves = vmovn_s32(vcvtnq_s32_f32(value));
     int8x8_t bytes = vmovn_s16(vcombine_s16(halves, halves));
     memcpy(to, &bytes, LANES);
+}
+
+/* The lanes whose bits are set, moved to the front. */
+INLINE vec v_keep(vec x, uint32_t bits) {
+    static const uint32_t places[] = {PLACES_16(0)};
+    uint32x4_t lanes = vshlq_u32(vdupq_n_u32(places[bits]), (int32x4_t){0, -4, -8, -12}) & 3;
+    return (vec)vqtbl1q_u8((uint8x16_t)x, (uint8x16_t)(lanes * 0x04040404 + 0x03020100));
+}
+
+/* A bit for each lane, set unless a < b. */
+INLINE uint32_t v_not_below(vec a, vec b) {
+    return vaddvq_u32(vbicq_u32((uint32x4_t){1, 2, 4, 8}, vcltq_f32(a, b)));
+}
+
+/* Adds table[place] to each of the sums of a line of 64 bytes. The table has sixteen. */
+INLINE void v_add_entries(bvec *sums, const void *table, const bvec *places) {
+    UNROLLED
+    for (int v = 0; v < 4; v++)
+        sums[v] += (bvec)vqtbl1q_u8(vld1q_u8(table), (uint8x16_t)places[v]);
+}
+
+/* Within each sixteen bytes, lane j of vector i gets byte 4i + j of each of the four. */
+INLINE void v_interleave(bvec *four) {
+    uint8x16x2_t ab = vzipq_u8((uint8x16_t)four[0], (uint8x16_t)four[1]);
+    uint8x16x2_t cd = vzipq_u8((uint8x16_t)four[2], (uint8x16_t)four[3]);
+    UNROLLED
+    for (int half = 0; half < 2; half++) {
+        uint16x8x2_t all = vzipq_u16((uint16x8_t)ab.val[half], (uint16x8_t)cd.val[half]);
+        four[2 * half] = (bvec)all.val[0];
+        four[2 * half + 1] = (bvec)all.val[1];
+    }
 }
 
 #endif

@@ -4,7 +4,6 @@
 #ifndef SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
 #define SL_NEURAL_KERNELS_VECTOR_SUM_GROUP_H
 
-#include "neural/kernels/vector/quantise.h"
 #include "neural/kernels/vector/tiles.h"
 
 #include <math.h>
@@ -13,16 +12,24 @@ enum {
     DOT_ROWS = TILE_ROWS
 };
 
-INLINE void quantise_group(const float *in, sl_quantised_group *out) {
+INLINE float choose_step(const float *in, float strand_norm) {
+    (void)strand_norm;
     vec largest = v_all(1e-30F);
     for (int i = 0; i < SL_GROUP; i += LANES)
         largest = v_max(largest, v_abs(v_load(in + i)));
-    float sum = round_group(in, v_largest(largest), out);
-    out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
+    return v_largest(largest) / 127;
 }
 
-static void quantise(const float *in, int count, sl_quantised_group *out) {
-    quantise_by(quantise_group, in, count, out);
+INLINE void round_group(const float *in, sl_quantised_group *out) {
+    float factor = 1 / out->scale;
+    vec sums = v_all(0);
+    for (int i = 0; i < SL_GROUP; i += LANES) {
+        vec whole = v_load(in + i) * factor + 0x1.8p23F - 0x1.8p23F;
+        v_store_bytes(out->values + i, whole);
+        sums += whole;
+    }
+    float sum = v_sum(sums);
+    out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
 }
 
 INLINE void sum_group(const char *lanes, const sl_quantised_group *group, size_t stride, lookahead *ahead,

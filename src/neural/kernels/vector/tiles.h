@@ -8,6 +8,7 @@
 enum {
     TILE_ROWS = 6,
     PANEL_VECTORS = SL_PANEL / LANES,
+    LINE_VECTORS = SL_PANEL / sizeof(vec), /* in a byte for each output */
     LINE = 64,
     STREAM_AHEAD = 4096
 };

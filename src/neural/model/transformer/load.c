@@ -87,6 +87,16 @@ static void load_self_attention(const reader *from, const sl_attention_names *se
     layer->self_out = load_linear(from, &self->output, 1, width, inner);
 }
 
+static sl_linear load_feed_out(const reader *from, const sl_stack_config *config) {
+    int width = from->config->width;
+    if (config->feed_gate || from->config->activation != SL_RELU)
+        return load_linear(from, &config->feed_out, 1, width, config->hidden_size);
+    names spelt;
+    const sl_matrix *weights = sl_load_rectified(
+        from->loading, *spell(from, &config->feed_out, 1, false, &spelt), width, config->hidden_size);
+    return (sl_linear){weights, load_bias(from, &config->feed_out, 1, width)};
+}
+
 /* In the order of use, so that a step reads the store from end to end. */
 static void load_layer(const reader *from, const sl_stack_config *config, bool decoder, sl_layer *layer) {
     int width = from->config->width, inner = config->heads * config->head_size;
@@ -103,7 +113,7 @@ static void load_layer(const reader *from, const sl_stack_config *config, bool d
     const char *feed[] = {config->feed_in, config->feed_gate};
     layer->feed_norm = load_norm(from, config->feed_norm);
     layer->feed_in = load_linear(from, feed, config->feed_gate ? 2 : 1, config->hidden_size, width);
-    layer->feed_out = load_linear(from, &config->feed_out, 1, width, config->hidden_size);
+    layer->feed_out = load_feed_out(from, config);
     if (decoder)
         layer->cross_memory = load_linear(from, (const char *[]){cross->key, cross->value}, 2, inner, width);
 }

@@ -74,15 +74,14 @@ void sl_pass_end_sublayer(sl_pass *pass, sl_norm norm) {
         normalise(pass, norm, pass->state);
 }
 
-static void add_to_state(sl_pass *pass, const float *in, size_t stride, bool rectified,
-                         const sl_linear *linear, sl_norm norm) {
+static void add_to_state(sl_pass *pass, const float *in, size_t stride, const sl_linear *linear,
+                         sl_norm norm) {
     multiply(pass, linear,
              (sl_product){.in = in,
                           .in_stride = (int)stride,
                           .out = pass->state,
                           .out_stride = pass->net->width,
-                          .accumulate = true,
-                          .rectified = rectified});
+                          .accumulate = true});
     sl_pass_end_sublayer(pass, norm);
 }
 
@@ -107,7 +106,7 @@ void sl_pass_attend(const sl_pass *pass, const sl_attention *attention, int row,
 }
 
 void sl_pass_mix_heads(sl_pass *pass, const sl_linear *linear, sl_norm norm) {
-    add_to_state(pass, pass->context, (size_t)pass->stack->inner, false, linear, norm);
+    add_to_state(pass, pass->context, (size_t)pass->stack->inner, linear, norm);
 }
 
 static void gate_rows(void *context, int first, int end, int member) {
@@ -134,8 +133,7 @@ void sl_pass_feed_forward(sl_pass *pass, const sl_layer *layer) {
                           .activation = gated ? SL_IDENTITY : pass->net->activation});
     if (gated)
         sl_team_split(pass->workspace->team, gate_rows, pass, pass->rows, 2);
-    add_to_state(pass, pass->wide, stride, !gated && pass->net->activation == SL_RELU, &layer->feed_out,
-                 layer->feed_norm);
+    add_to_state(pass, pass->wide, stride, &layer->feed_out, layer->feed_norm);
 }
 
 void sl_pass_finish(sl_pass *pass) {
