@@ -46,26 +46,33 @@ static sl_status settle_limits(sl_limits given, sl_limits *limits, sl_error *err
     return SL_OK;
 }
 
+static sl_status start_workers(sl_engine *engine, int crew_count, sl_error *error) {
+    sl_crew *crews = SL_NEW(&engine->arena, sl_crew, crew_count);
+    if (!crews || !(engine->workers = SL_NEW(&engine->arena, sl_worker *, engine->threads)))
+        return sl_no_memory(error);
+    for (int at = 0; at < crew_count; at++) {
+        crews[at].threads = (engine->threads + at) / crew_count;
+        for (int member = 0; member < crews[at].threads; member++, engine->worker_count++)
+            SL_TRY(sl_worker_start(&engine->scheduler, engine->worker_count, &crews[at], member == 0,
+                                   &engine->workers[engine->worker_count], error));
+    }
+    return SL_OK;
+}
+
 static sl_status set_up(sl_engine *engine, sl_model *const *models, int model_count,
                         const sl_engine_options *options, sl_error *error) {
     SL_TRY(settle_limits(options->limits, &engine->limits, error));
     engine->budget.limit = (size_t)engine->limits.memory;
     engine->threads = options->threads ? options->threads : sl_machine_cores();
-    int workers = SL_DIVIDE_UP(engine->threads, LARGEST_TEAM);
-    if (!(engine->workers = SL_NEW(&engine->arena, sl_worker *, workers)))
-        return sl_no_memory(error);
+    int crews = SL_DIVIDE_UP(engine->threads, LARGEST_TEAM);
     engine->context = (sl_job_context){.limits = &engine->limits,
                                        .budget = &engine->budget,
                                        .scheduler = &engine->scheduler,
-                                       .workers = workers};
+                                       .workers = engine->threads,
+                                       .crews = crews};
     SL_TRY(sl_registry_create(models, model_count, options, &engine->context.registry, error));
     SL_TRY(sl_pool_create(SL_MAX(engine->threads, 2), "text", &engine->context.text_pool, error));
-    for (; engine->worker_count < workers; engine->worker_count++) {
-        int index = engine->worker_count;
-        SL_TRY(sl_worker_start(&engine->scheduler, index, (engine->threads + index) / workers,
-                               &engine->workers[index], error));
-    }
-    return SL_OK;
+    return start_workers(engine, crews, error);
 }
 
 sl_status sl_engine_create(sl_model *const *models, int model_count, const sl_engine_options *options,

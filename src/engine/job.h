@@ -57,7 +57,7 @@ typedef struct {
     sl_scheduler *scheduler;
     sl_registry *registry;
     sl_pool *text_pool;
-    int workers;
+    int workers, crews;
 } sl_job_context;
 
 /* What counts against the limits on one request. */

@@ -31,7 +31,8 @@ typedef struct {
 } room;
 
 static int scaled(const sl_batch *batch, int rows) {
-    return SL_MIN(rows * SL_DIVIDE_UP(batch->threads, 2), SL_STEP_ROWS);
+    int threads = batch->crew->threads;
+    return SL_MIN(rows * SL_DIVIDE_UP(threads, 2), SL_STEP_ROWS) / (batch->apart ? threads : 1);
 }
 
 /* A source is encoded whole, however few tokens its queue may have in a turn. While a short request runs

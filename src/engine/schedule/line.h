@@ -44,9 +44,24 @@ typedef struct {
     bool overtook; /* it was let in beyond the batch's rows */
 } sl_slot;
 
+/* A worker for each of a few threads. Either the leader runs one batch on a team of that many while the
+ * others rest, or they all work apart. */
+typedef struct {
+    int threads;
+    bool apart;
+    int idle;                    /* workers that wait, for whatever reason */
+    int load, sequences;         /* of all its workers' last turns */
+    sl_slot loose[SL_STEP_ROWS]; /* running, on their way from one worker to another */
+    int loose_count;
+} sl_crew;
+
 /* What one worker is running, oldest first. */
 typedef struct {
-    int worker, threads;
+    int worker;
+    sl_crew *crew;
+    bool leads, apart;   /* the latter as the crew was when this turn began */
+    int load, sequences; /* its part of the crew's */
+    int next_load;       /* of the turn under way */
     sl_slot slots[SL_STEP_ROWS];
     int count;
     int encoder_debt; /* tokens that it encoded beyond what its turns allowed */
@@ -57,10 +72,10 @@ typedef struct {
     const sl_limits *limits;
     sl_budget *budget;
     pthread_mutex_t lock;
-    pthread_cond_t work;
-    sl_queue *line; /* those with sequences waiting or running, the next to be served first */
+    pthread_cond_t work, parting; /* workers that may not run a batch wait for the latter */
+    sl_queue *line;               /* those with sequences waiting or running, the next to be served first */
     uint64_t arrivals;
-    int idle_workers;
+    int idle_workers;        /* those that wait for `work` */
     int unread;              /* of all queues */
     double short_queue_seen; /* when one of a few sequences was last here */
     double stalled_since;    /* when memory began to keep everything waiting; 0: it does not */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "engine/schedule/admission.h"
+#include "engine/schedule/crew.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,6 +19,7 @@ void sl_scheduler_init(sl_scheduler *scheduler, const sl_limits *limits, sl_budg
                                 .budget = budget,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .work = PTHREAD_COND_INITIALIZER,
+                                .parting = PTHREAD_COND_INITIALIZER,
                                 .short_queue_seen = -INFINITY};
 }
 
@@ -25,11 +27,13 @@ void sl_scheduler_close(sl_scheduler *scheduler) {
     pthread_mutex_lock(&scheduler->lock);
     scheduler->closing = true;
     pthread_cond_broadcast(&scheduler->work);
+    pthread_cond_broadcast(&scheduler->parting);
     pthread_mutex_unlock(&scheduler->lock);
 }
 
 void sl_scheduler_destroy(sl_scheduler *scheduler) {
     pthread_cond_destroy(&scheduler->work);
+    pthread_cond_destroy(&scheduler->parting);
     pthread_mutex_destroy(&scheduler->lock);
 }
 
@@ -195,8 +199,10 @@ static bool has_waiting_sequences(const sl_scheduler *scheduler) {
 }
 
 static void admit(sl_scheduler *scheduler, sl_batch *batch, double now) {
+    bool may_take = sl_crew_share_out(scheduler, batch);
     /* An idle worker gets new work first. */
-    sl_admit_sequences(scheduler, batch, !batch->count || !scheduler->idle_workers, now);
+    if (may_take || batch->count)
+        sl_admit_sequences(scheduler, batch, may_take && (!batch->count || !scheduler->idle_workers), now);
     if (batch->count && scheduler->idle_workers && has_waiting_sequences(scheduler))
         pthread_cond_signal(&scheduler->work);
 }
@@ -229,6 +235,22 @@ static void wait_for_work(sl_scheduler *scheduler, double now) {
     scheduler->idle_workers--;
 }
 
+static void idle(sl_scheduler *scheduler, sl_batch *batch, double now) {
+    sl_crew *crew = batch->crew;
+    sl_crew_report(scheduler, batch);
+    if (batch->leads && crew->loose_count && !crew->apart)
+        return; /* the crew has just joined */
+    crew->idle++;
+    if (batch->leads || crew->apart) {
+        wait_for_work(scheduler, now);
+    } else {
+        if (scheduler->line) /* it may have left a sequence there to start again */
+            pthread_cond_signal(&scheduler->work);
+        pthread_cond_wait(&scheduler->parting, &scheduler->lock);
+    }
+    crew->idle--;
+}
+
 /* An owner may go away with its last sequence, so the sweep must have taken its queue out of the line. */
 static void hand_back(sl_scheduler *scheduler, sl_sequences *over) {
     pthread_mutex_unlock(&scheduler->lock);
@@ -242,6 +264,7 @@ static void hand_back(sl_scheduler *scheduler, sl_sequences *over) {
 bool sl_scheduler_turn(sl_scheduler *scheduler, sl_batch *batch) {
     sl_sequences over = STAILQ_HEAD_INITIALIZER(over);
     pthread_mutex_lock(&scheduler->lock);
+    sl_crew_report(scheduler, batch);
     take_back(scheduler, batch, &over);
     for (;;) {
         double now = sl_now();
@@ -253,7 +276,7 @@ bool sl_scheduler_turn(sl_scheduler *scheduler, sl_batch *batch) {
             sweep(scheduler, now, &over); /* admission may have refused a sequence for good */
         }
         if (STAILQ_EMPTY(&over))
-            wait_for_work(scheduler, now);
+            idle(scheduler, batch, now);
         else
             hand_back(scheduler, &over);
     }

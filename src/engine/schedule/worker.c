@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
-#include "neural/model/batch.h"
+#include "engine/schedule/crew.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
@@ -44,7 +44,7 @@ static void encode(sl_worker *worker, const sl_model *model) {
         worker->chosen[count] = sequence;
         worker->sources[count++] = sequence->source;
     }
-    if (count && !sl_model_encode(model, worker->workspace, worker->sources, count))
+    if (count && !model->architecture->encode(model, worker->workspace, worker->sources, count))
         fail_chosen(worker, count);
 }
 
@@ -77,12 +77,13 @@ static void step(sl_worker *worker, const sl_model *model) {
     int row_count = 0, count = gather_rows(worker, model, &row_count);
     if (!count)
         return;
-    if (!sl_model_step(model, worker->workspace, worker->rows, row_count)) {
+    if (!model->architecture->step(model, worker->workspace, worker->rows, row_count)) {
         fail_chosen(worker, count);
         return;
     }
     worker->batch.steps++;
     worker->batch.rows += row_count;
+    worker->batch.next_load += sl_crew_load(model, row_count);
     for (int at = 0; at < count; at++) {
         sl_sequence *sequence = worker->chosen[at];
         sl_sequence_advance(sequence, worker->workspace);
@@ -111,9 +112,11 @@ static void drop_ended(sl_batch *batch) {
 static void *work(void *context) {
     sl_worker *worker = context;
     sl_batch *batch = &worker->batch;
-    sl_workspace *workspace = worker->workspace = sl_workspace_create(batch->threads);
+    sl_workspace *workspace = worker->workspace =
+        sl_workspace_create(batch->leads ? batch->crew->threads : 1);
     sem_post(&worker->ready);
     while (workspace && sl_scheduler_turn(worker->scheduler, batch)) {
+        sl_team_excuse(workspace->team, batch->apart);
         drop_ended(batch);
         for (int at = 0; at < batch->count; at++)
             if (is_first_of_its_model(batch, at)) {
@@ -132,7 +135,7 @@ static void free_memory(sl_worker *worker) {
     free(worker);
 }
 
-sl_status sl_worker_start(sl_scheduler *scheduler, int index, int threads, sl_worker **started,
+sl_status sl_worker_start(sl_scheduler *scheduler, int index, sl_crew *crew, bool leads, sl_worker **started,
                           sl_error *error) {
     sl_worker *worker = calloc(1, sizeof *worker);
     if (!worker)
@@ -140,7 +143,8 @@ sl_status sl_worker_start(sl_scheduler *scheduler, int index, int threads, sl_wo
     sem_init(&worker->ready, 0, 0);
     worker->scheduler = scheduler;
     worker->batch.worker = index;
-    worker->batch.threads = threads;
+    worker->batch.crew = crew;
+    worker->batch.leads = leads;
     worker->row_capacity = 2 * SL_STEP_ROWS + (int)scheduler->limits->beam;
     worker->rows = calloc((size_t)worker->row_capacity, sizeof *worker->rows);
     if (!worker->rows) {
@@ -156,7 +160,7 @@ sl_status sl_worker_start(sl_scheduler *scheduler, int index, int threads, sl_wo
         continue;
     if (!worker->workspace) {
         sl_worker_free(worker);
-        return sl_fail(error, SL_NO_MEMORY, "out of memory or threads for a team of %d", threads);
+        return sl_fail(error, SL_NO_MEMORY, "out of memory or threads for a team of %d", crew->threads);
     }
     *started = worker;
     return SL_OK;

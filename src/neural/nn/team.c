@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 enum {
@@ -36,6 +35,7 @@ struct sl_team {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     int size;
+    bool excused;
     member members[];
 };
 
@@ -127,11 +127,15 @@ void sl_team_free(sl_team *team) {
 }
 
 int sl_team_size(const sl_team *team) {
-    return team->size;
+    return team->excused ? 1 : team->size;
+}
+
+void sl_team_excuse(sl_team *team, bool excused) {
+    team->excused = excused;
 }
 
 void sl_team_run(sl_team *team, sl_team_task *task, void *context, int count) {
-    if (count <= 1 || team->size == 1) {
+    if (count <= 1 || sl_team_size(team) == 1) {
         for (int i = 0; i < count; i++)
             task(context, i, 0);
         return;
@@ -163,9 +167,10 @@ static void run_range(void *context, int task, int index) {
 }
 
 void sl_team_split(sl_team *team, sl_team_range *range, void *context, int count, int least) {
-    int tasks = SL_MIN(count / least, team->size == 1 ? 1 : TASKS_PER_MEMBER * team->size);
-    if (tasks > team->size)
-        tasks -= tasks % team->size;
+    int size = sl_team_size(team);
+    int tasks = SL_MIN(count / least, size == 1 ? 1 : TASKS_PER_MEMBER * size);
+    if (tasks > size)
+        tasks -= tasks % size;
     split work = {range, context, count, SL_MAX(tasks, 1)};
     sl_team_run(team, run_range, &work, work.tasks);
 }

@@ -3,6 +3,8 @@
 #ifndef SL_NEURAL_NN_TEAM_H
 #define SL_NEURAL_NN_TEAM_H
 
+#include <stdbool.h>
+
 typedef struct sl_team sl_team;
 
 /* `member` is below the team's size, and no two tasks run with the same one at once. */
@@ -11,6 +13,8 @@ typedef void sl_team_task(void *context, int task, int member);
 sl_team *sl_team_create(int size);
 void sl_team_free(sl_team *team);
 int sl_team_size(const sl_team *team);
+/* While its members are excused, a team's size is 1. */
+void sl_team_excuse(sl_team *team, bool excused);
 /* Returns when tasks 0 to count - 1 are done. */
 void sl_team_run(sl_team *team, sl_team_task *task, void *context, int count);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static bool add_lone_workspaces(sl_workspace *workspace, int threads) {
-    workspace->alone = calloc((size_t)threads, sizeof(sl_workspace *));
+    workspace->alone = calloc((size_t)threads + 1, sizeof(sl_workspace *));
     for (int i = 0; workspace->alone && i < threads; i++)
         if (!(workspace->alone[i] = sl_workspace_create(1)))
             return false;
@@ -26,7 +26,7 @@ sl_workspace *sl_workspace_create(int threads) {
 void sl_workspace_free(sl_workspace *workspace) {
     if (!workspace)
         return;
-    for (int i = 0; workspace->alone && i < sl_team_size(workspace->team); i++)
+    for (int i = 0; workspace->alone && workspace->alone[i]; i++)
         sl_workspace_free(workspace->alone[i]);
     free(workspace->alone);
     sl_team_free(workspace->team);

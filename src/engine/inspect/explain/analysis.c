@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    REPLAYS_PER_WORKER = 32 /* at once, for one sentence: enough to fill the steps even if it is short */
+    REPLAYS_PER_CREW = 32 /* at once, for one sentence: enough to fill the steps even if it is short */
 };
 
 typedef struct {
@@ -139,7 +139,7 @@ static sl_status read_replay(sl_job *job, sl_action *action, bool *more, sl_erro
 /* They are sequences like any others, so they share steps with each other and take turns with other jobs. */
 static sl_status start_replays(sl_analysis *analysis, sl_error *error) {
     sl_job *job = analysis->job;
-    int count = SL_MIN(analysis->replays, REPLAYS_PER_WORKER * job->context->workers);
+    int count = SL_MIN(analysis->replays, REPLAYS_PER_CREW * job->context->crews);
     size_t edits_each = (size_t)job->items[analysis->item].edits.count + SL_EDIT_PARTS;
     replayer *slots = SL_NEW(&job->arena, replayer, count);
     sl_edit *edits = slots ? SL_NEW(analysis->scratch, sl_edit, (size_t)count * edits_each) : NULL;
