@@ -103,7 +103,8 @@ START_TEST(a_product_is_right_and_the_same_alone_or_shared) {
     for (int row = 0; row < ROWS; row += 10)
         for (int o = 0; o < OUTPUTS; o++)
             worst = fmax(worst, fabs(out[row][o] / 2 - exact(row, o)));
-    ck_assert_double_lt(worst, _i == QUANTISED ? 0.3 : 2e-5);
+    /* AVX2 has steps of 1/72 for such weights and 1/34 for such inputs: a deviation of 0.077. */
+    ck_assert_double_lt(worst, _i == QUANTISED ? 4.5 * 0.077 : 2e-5);
     sl_workspace_free(one);
     sl_workspace_free(three);
     sl_store_free(store);

@@ -151,14 +151,19 @@ const sl_matrix *sl_load_head(sl_loading *loading, const char *name, int vocabul
     return matrix;
 }
 
-bool sl_load_table_is_matrix(const sl_loading *loading, const char *name) {
+/* A table is rounded only if it came so. */
+static bool keeps_precision(const sl_loading *loading, const char *name) {
     const sl_stored_tensor *tensor = sl_weights_find(loading->weights, name);
     return loading->precision == SL_FLOAT32 || (tensor && tensor->element == SL_I8);
 }
 
+bool sl_load_head_is_table(const sl_loading *loading, const char *name, int vocabulary, int width) {
+    return keeps_precision(loading, name) || sl_head_is_screened(vocabulary, width);
+}
+
 const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, int width) {
     const sl_matrix *matrix = NULL;
-    sl_precision precision = sl_load_table_is_matrix(loading, name) ? loading->precision : SL_FLOAT32;
+    sl_precision precision = keeps_precision(loading, name) ? loading->precision : SL_FLOAT32;
     loading->status =
         load_matrix(loading, &name, 1, (stack){.outputs = rows, .inputs = width}, precision, PLAIN, &matrix);
     return matrix;

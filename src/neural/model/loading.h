@@ -27,8 +27,8 @@ const sl_matrix *sl_load_rectified(sl_loading *loading, const char *name, int ou
 const sl_matrix *sl_load_head(sl_loading *loading, const char *name, int vocabulary, int width);
 /* An embedding: quantised only if the file has it so. */
 const sl_matrix *sl_load_table(sl_loading *loading, const char *name, int rows, int width);
-/* True when `name` as a table is what sl_load_head would make of it, so that one copy serves as both. */
-bool sl_load_table_is_matrix(const sl_loading *loading, const char *name);
+/* True when what sl_load_head makes of `name` is fine enough to serve as its table too. */
+bool sl_load_head_is_table(const sl_loading *loading, const char *name, int vocabulary, int width);
 /* `parts` tensors of `count` elements each, in any shape, end to end. */
 float *sl_load_floats(sl_loading *loading, const char *const *names, int parts, size_t count);
 

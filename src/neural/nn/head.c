@@ -161,10 +161,15 @@ static sl_status pack(sl_store *store, packing *work, sl_error *error) {
     return SL_OK;
 }
 
+bool sl_head_is_screened(int outputs, int inputs) {
+    return (int64_t)outputs * inputs >= LARGE_WEIGHTS && inputs % SL_GROUP == 0 &&
+           inputs <= SL_SKETCH_MOST_INPUTS;
+}
+
 sl_status sl_head_pack(sl_store *store, const sl_matrix_source *source, const sl_matrix **matrix,
                        sl_error *error) {
     size_t outputs = (size_t)source->outputs, inputs = (size_t)source->inputs, panel = inputs * SL_PANEL;
-    if (outputs * inputs < LARGE_WEIGHTS || inputs % SL_GROUP || inputs > SL_SKETCH_MOST_INPUTS)
+    if (!sl_head_is_screened(source->outputs, source->inputs))
         return sl_matrix_pack(store, source, matrix, error);
     SL_TRY(sl_kernels_check(error));
     float *floats = malloc(2 * (panel + outputs) * sizeof *floats);

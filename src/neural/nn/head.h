@@ -4,9 +4,10 @@
 
 #include "neural/nn/matrix.h"
 
-/* As sl_matrix_pack. A large head gets a screen, which takes one more byte a weight at SL_FLOAT32 and a
- * quarter at SL_INT8. It still serves as an embedding, unless it is rounded to int8 here, for which it is
- * balanced. */
+bool sl_head_is_screened(int outputs, int inputs);
+/* As sl_matrix_pack. A screen takes one more byte a weight at SL_FLOAT32, and a quarter at SL_INT8. A head
+ * that has one is balanced before it is rounded to int8, which keeps it fine enough to serve as an embedding.
+ */
 sl_status sl_head_pack(sl_store *store, const sl_matrix_source *source, const sl_matrix **matrix,
                        sl_error *error);
 

@@ -169,4 +169,6 @@ void sl_matrix_row(const sl_matrix *matrix, int row, float *out) {
         unpack_row(matrix, SL_PACK_F16, row, out);
     else
         unpack_row(matrix, SL_PACK_INT8, row, out);
+    for (int i = 0; matrix->balanced && i < matrix->inputs; i++)
+        out[i] = out[i] * matrix->screen->spreads[i] + matrix->screen->centres[i];
 }

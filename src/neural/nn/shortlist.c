@@ -35,6 +35,7 @@ typedef struct {
     float *scores;
     sl_choice *ranked;          /* [segments] */
     int leaders, count, scored; /* `count` past `most`: there are too many */
+    bool spoilt;                /* an error was past its bound */
 } shortlist;
 
 static size_t list_length(int vocabulary) {
@@ -83,22 +84,21 @@ static float add_leaders(shortlist *list, int count) {
 static bool score(shortlist *list) {
     const sl_linear *head = list->row.head;
     const sl_matrix *weights = head->weights;
-    if (list->count > list->most)
+    if (list->count > list->most || list->spoilt)
         return false;
     memset(list->ids + list->count, 0, SPARE * sizeof(int32_t));
     list->kernels->multiply_rows[weights->packing](
         &(sl_row_product){weights->panels, weights->inputs, list->ids + list->scored,
                           SL_ROUND_UP(list->count - list->scored, SL_ROW_OUTPUTS), 1, list->row.in, 0,
                           list->scores + list->scored, 0, list->row.groups, weights->scales});
-    bool bounded = true;
     for (int i = list->scored; i < list->count; i++) {
         int32_t id = list->ids[i];
         list->scores[i] += head->bias ? head->bias[id] : 0;
-        bounded &= fabsf(list->scores[i] - list->shift - list->row.logits[id]) <=
-                   IMPOSSIBLE_DEVIATIONS * list->row.deviation * list->screen->reaches.each[id];
+        list->spoilt |= !(fabsf(list->scores[i] - list->shift - list->row.logits[id]) <=
+                          IMPOSSIBLE_DEVIATIONS * list->row.deviation * list->screen->reaches.each[id]);
     }
     list->scored = list->count;
-    return bounded;
+    return !list->spoilt;
 }
 
 static float coarse_mass(const shortlist *list, int place) {
@@ -106,8 +106,8 @@ static float coarse_mass(const shortlist *list, int place) {
 }
 
 /* What the true weights add to a token's mass. */
-static float mass_gained(const shortlist *list, int place) {
-    return expf(list->scores[place] - list->shift - list->largest) - list->shrink * coarse_mass(list, place);
+static float mass_gained(const shortlist *list, int place, float coarse) {
+    return expf(list->scores[place] - list->shift - list->largest) - list->shrink * coarse;
 }
 
 /* How far the normaliser's mass may be off. */
@@ -115,7 +115,7 @@ static float allowed_error(const shortlist *list, double sum, float guessing) {
     double total = list->shrink * sum;
     for (int i = 0; i < list->leaders; i++)
         if (list->row.logits[list->ids[i]] >= guessing)
-            total += mass_gained(list, i);
+            total += mass_gained(list, i, coarse_mass(list, i));
     return list->aim.normaliser_deviation * (float)total;
 }
 
@@ -129,16 +129,23 @@ static float mass_below(shortlist *list, double sum, float mass) {
 
 /* The true masses' sum, from the sample at [first, end); NaN when its errors are too large to trust. */
 static double total_mass(const shortlist *list, int first, int end, double sum, float spacing) {
-    /* That sum is rounded; and without a sample, nothing says that `shrink` suits these very tokens. */
-    double total = list->shrink * sum;
-    double variance = pow(total * (list->row.independent ? 1 - list->shrink : 1e-6), 2);
+    double total = list->shrink * sum, variance = pow(total * 1e-6, 2); /* the rounding of that sum */
     for (int i = first; i < end; i++) {
-        float stands_for = fmaxf(spacing / coarse_mass(list, i), 1),
-              change = mass_gained(list, i) * stands_for;
+        float mass = coarse_mass(list, i), stands_for = fmaxf(spacing / mass, 1);
+        float change = mass_gained(list, i, mass) * stands_for;
         total += change;
         variance += stands_for > 1 ? change * change : 0;
+        sum -= mass;
     }
+    if (list->row.independent) /* nothing says that `shrink` suits the very tokens that are left */
+        variance += pow(sum * (1 - list->shrink), 2);
     return variance <= 2 * pow(list->aim.normaliser_deviation * total, 2) ? total : NAN;
+}
+
+static float sample_normaliser(shortlist *list, double sum, float spacing) {
+    int first = list->count;
+    add_reaching(list, list->screen->luck, list->row.independent ? 0 : 1, list->largest + logf(spacing));
+    return score(list) ? (float)log(total_mass(list, first, list->count, sum, spacing)) : NAN;
 }
 
 static bool is_wanted(const sl_pick *pick, int32_t id) {
@@ -223,13 +230,12 @@ sl_row_outcome sl_shortlist_answer(const sl_coarse_row *row, void *room, sl_pick
     spacing = fminf(spacing, allowed * allowed / (tail * (1 - list.shrink * list.shrink)));
     if (list.screen->coarse && !row->independent && tail * FLAT_SHARE > spacing * (float)list.vocabulary)
         return SL_ROW_FLAT;
-    int sample = list.count;
-    add_reaching(&list, list.screen->luck, row->independent ? 0 : 1, list.largest + logf(spacing));
-    int sample_end = list.count;
+    float log_sum = sample_normaliser(&list, sum, spacing);
+    if (!isfinite(log_sum) && !row->independent) /* its tokens may have larger errors than most */
+        log_sum = sample_normaliser(&list, sum, spacing / 4);
     if (pick->top_count)
         add_contenders(&list, pick);
-    float log_sum = score(&list) ? (float)log(total_mass(&list, sample, sample_end, sum, spacing)) : NAN;
-    if (!isfinite(log_sum))
+    if (!isfinite(log_sum) || !score(&list))
         return SL_ROW_UNANSWERED;
     answer(&list, log_sum, pick);
     return SL_ROW_ANSWERED;

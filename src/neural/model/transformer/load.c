@@ -143,8 +143,8 @@ static void load_embeddings(const sl_transformer_config *config, sl_loading *loa
     const sl_stack_config *encoder = &config->encoder, *decoder = &config->decoder;
     bool shared =
         strcmp(encoder->embedding, decoder->embedding) == 0 && encoder->vocabulary == decoder->vocabulary;
-    bool tied =
-        strcmp(config->output, decoder->embedding) == 0 && sl_load_table_is_matrix(loading, config->output);
+    bool tied = strcmp(config->output, decoder->embedding) == 0 &&
+                sl_load_head_is_table(loading, config->output, decoder->vocabulary, config->width);
     net->output.weights = sl_load_head(loading, config->output, decoder->vocabulary, config->width);
     net->decoder.embedding =
         tied ? net->output.weights
