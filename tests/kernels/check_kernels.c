@@ -251,6 +251,11 @@ static void check_quantise(int count) {
                  fabsf((float)group->values[i % SL_GROUP] * group->scale - value) <= 0.5001F * group->scale;
     }
     tally(right, "quantise", count, 0);
+
+    in[count / 3] = NAN;
+    scalar->quantise(in, count, 256, reference);
+    tested->quantise(in, count, 256, result);
+    tally(isnan(reference[0].scale) && isnan(result[0].scale), "quantise of NaN", count, 0);
 }
 
 static void check_nonzeros(int count, float share, bool rounded) {

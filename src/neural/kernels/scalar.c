@@ -187,6 +187,7 @@ static void quantise(const float *in, int count, float strand_norm, sl_quantised
         for (int i = 0; i < size; i++) {
             out->values[i] = (int8_t)lrintf(in[i] * (127 / largest));
             out->offset -= 128 * out->values[i];
+            out->scale += in[i] * 0; /* NaN, which the maximum lost */
         }
     }
 }

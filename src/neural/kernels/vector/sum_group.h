@@ -29,6 +29,7 @@ INLINE void round_group(const float *in, sl_quantised_group *out) {
         sums += whole;
     }
     float sum = v_sum(sums);
+    out->scale += sum * 0; /* NaN, which the maximum lost */
     out->offset = isnan(sum) ? 0 : -128 * (int32_t)sum;
 }
 

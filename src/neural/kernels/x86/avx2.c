@@ -22,7 +22,7 @@ INLINE vec swap_neighbours(vec x) {
 /* What a group's inputs are divided by. Those too small to square are too small to matter. */
 INLINE float choose_step(const float *in, float strand_norm) {
     const float per_length = strand_norm / (INT16_MAX - ROUNDING_LENGTH * strand_norm);
-    vec steps = v_all(1e-18F);
+    vec steps = v_all(1e-18F), spoilt = v_all(0);
     UNROLLED
     for (int run = 0; run < SL_GROUP; run += SL_RUN) {
         vec sizes = v_all(0), squares = v_all(0);
@@ -35,8 +35,9 @@ INLINE float choose_step(const float *in, float strand_norm) {
         squares += swap_neighbours(squares);
         vec lengths = _mm256_sqrt_ps(squares + _mm256_permute2f128_ps(squares, squares, 1));
         steps = v_max(steps, v_max(sizes * (1.0F / 127), lengths * per_length));
+        spoilt += lengths * 0; /* NaN, which a maximum would lose */
     }
-    return v_largest(steps);
+    return v_largest(steps) + (spoilt[0] + spoilt[2]);
 }
 
 INLINE __m256i round_to_bytes(const float *in, float factor) {
