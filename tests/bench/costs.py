@@ -79,7 +79,7 @@ def capture_costs(options, model):
 
     def timer(route, requests):
         def measure():
-            seconds, exchanges = drive(daemon.port, route, requests, 32)
+            seconds, exchanges = drive(daemon.port, route, requests, 32, keep_chunks=False)
             assert all(each.reply.startswith(b"HTTP/1.1 200") for each in exchanges)
             return seconds
 

@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass
 
 PATIENCE = 600
+KEPT_ENDS = 512
 
 
 @dataclass
@@ -40,8 +41,12 @@ def exchange(route, fields):
     return Exchange(head.encode() + body, bytearray())
 
 
-def drive(port, route, requests, clients=1):
-    """Sends each request once, `clients` at a time. Gives the seconds in all, and the exchanges."""
+def drive(port, route, requests, clients=1, keep_chunks=True):
+    """Sends each request once, `clients` at a time. Gives the seconds in all, and the exchanges.
+
+    Without `keep_chunks`, a chunked reply is read whole but only its two ends are kept: to hoard gigabytes
+    would cost the client more than the daemon takes to write them.
+    """
     exchanges = [exchange(route, fields) for fields in requests]
     waiting = iter(exchanges)
     connections = [socket.create_connection(("127.0.0.1", port)) for _ in range(clients)]
@@ -69,6 +74,8 @@ def drive(port, route, requests, clients=1):
                 if current.complete():
                     current.seconds = time.perf_counter() - current.started
                     send_next(key.fileobj)
+                if current.length == 0 and not keep_chunks:
+                    del current.reply[KEPT_ENDS:-KEPT_ENDS]
         seconds = time.perf_counter() - start
     for connection in connections:
         connection.close()

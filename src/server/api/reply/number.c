@@ -25,106 +25,102 @@ static const double powers[] = {
     1e31,  1e32,  1e33,  1e34,  1e35,  1e36,  1e37,  1e38,  1e39,  1e40,  1e41,  1e42,  1e43,  1e44,
     1e45,  1e46,  1e47,  1e48,  1e49,  1e50,  1e51,  1e52,  1e53};
 
-static inline double ten_to(int exponent) {
-    return powers[exponent - LOWEST_POWER];
-}
+#define INLINE static inline __attribute__((always_inline))
 
-typedef double pair __attribute__((vector_size(16)));
-typedef int64_t pair_bits __attribute__((vector_size(16)));
-typedef uint16_t eight_shorts __attribute__((vector_size(16)));
+enum {
+    LANES = 4
+};
+
+typedef double lanes __attribute__((vector_size(8 * LANES)));
+typedef int64_t lane_bits __attribute__((vector_size(sizeof(lanes))));
+typedef uint64_t lane_words __attribute__((vector_size(sizeof(lanes))));
+typedef uint16_t lane_shorts __attribute__((vector_size(sizeof(lanes))));
+typedef float lane_floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t lane_ints __attribute__((vector_size(sizeof(lane_floats))));
 
 /* Numbers go through each stage together: one alone is a long chain, on which the processor would wait.
  * Each is d.dddddddd times ten to the `exponent`. */
 typedef struct {
-    double digits[BLOCK]; /* 0, or from 10^8 to 10^9, both included */
-    double slack[BLOCK];  /* by which the digits may be moved */
-    uint64_t first[BLOCK],
-        rest[BLOCK]; /* the digits once rounded; a byte for each of the rest, from the lowest */
-    int exponent[BLOCK];
-    bool negative[BLOCK];
+    lanes digits[BLOCK / LANES]; /* 0, or from 10^8 to 10^9, both included */
+    lanes slack[BLOCK / LANES];  /* by which the digits may be moved */
+    lane_bits exponent[BLOCK / LANES], negative[BLOCK / LANES];
+    /* The digits once rounded; a byte for each of the rest, from the lowest. */
+    lane_bits first[BLOCK / LANES], rest[BLOCK / LANES];
 } block;
 
 /* For magnitudes under 2^51; a tie goes to the even neighbour. */
-#define NEAREST(value) ((value) + 0x1p52 - 0x1p52)
+#define NEAREST(value) ((value) + 0x1.8p52 - 0x1.8p52)
+#define AS_INTEGERS(whole) ((lane_bits)((whole) + 0x1.8p52) - (lane_bits)((lanes){0} + 0x1.8p52))
+#define SELECT(mask, yes, no) ((lanes)(((lane_bits)(yes) & (mask)) | ((lane_bits)(no) & ~(mask))))
 
-/* floor(log10(value)) or one less, from the binary exponent. */
-static inline int exponent_at_least(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return (((int)(bits >> 52) - 1023) * 78913) >> 18;
-}
-
-static inline void scale_exactly(block *numbers, int at, float size) {
-    int exponent = exponent_at_least(size);
-    exponent += size * ten_to(8 - exponent) >= 1e9;
-    double scale = ten_to(8 - exponent);
-    numbers->digits[at] = size * scale;
+/* Sizes, in units of the last decimal when that leaves fewer than ten digits. */
+INLINE void read_sizes(block *numbers, int at, const float *values, int decimals) {
+    lane_ints bits;
+    memcpy(&bits, values, sizeof bits);
+    lane_ints size_bits = bits & INT32_MAX;
+    size_bits &= size_bits < 0x7f800000;
+    lanes size = __builtin_convertvector((lane_floats)size_bits, lanes);
     /* The gap below is never wider than the gap above. */
-    numbers->slack[at] = ((double)size - sl_float_from_bits(sl_float_bits(size) - 1)) * scale * 0.49999;
-    numbers->exponent[at] = exponent;
+    lanes below = __builtin_convertvector((lane_floats)(size_bits + (size_bits > 0)), lanes);
+    numbers->digits[at] = size;
+    numbers->slack[at] = (size - below) * 0.49999;
+    numbers->exponent[at] = (lane_bits){0};
+    numbers->negative[at] = __builtin_convertvector(bits >> 31, lane_bits);
+    if (decimals == SL_EXACT)
+        return;
+    lanes whole = NEAREST(size * powers[decimals - LOWEST_POWER]);
+    lane_bits rounded = whole < 1e9;
+    numbers->digits[at] = SELECT(rounded, whole, size);
+    numbers->slack[at] = (lanes)((lane_bits)numbers->slack[at] & ~rounded);
+    numbers->exponent[at] = -decimals & rounded;
+    numbers->negative[at] &= whole != 0;
 }
 
-/* `whole` is an integer below 10^9. */
-static inline void scale_rounded(block *numbers, int at, double whole, int decimals) {
-    int exponent = exponent_at_least(whole + 0.5);
-    exponent += whole >= ten_to(exponent + 1);
-    numbers->digits[at] = whole * ten_to(8 - exponent);
-    numbers->slack[at] = 0;
-    numbers->exponent[at] = (exponent - decimals) * (whole > 0);
+INLINE void scale(block *numbers, int at) {
+    lanes size = numbers->digits[at], factors, tenths;
+    lane_bits given = size > 0;
+    /* floor(log10(size)) or one less, from the binary exponent. */
+    lanes binary = (lanes)((lane_words)size >> 52 | (lane_words)((lanes){0} + 0x1p52)) - (0x1p52 + 1023);
+    lane_bits exponent = AS_INTEGERS(binary * 0.30103 - 0.4999) & given;
+    _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++) {
+        factors[lane] = powers[8 - LOWEST_POWER - exponent[lane]];
+        tenths[lane] = powers[7 - LOWEST_POWER - exponent[lane]];
+    }
+    lane_bits longer = size * factors >= 1e9;
+    factors = SELECT(longer, tenths, factors);
+    numbers->digits[at] *= factors;
+    numbers->slack[at] *= factors;
+    numbers->exponent[at] = (numbers->exponent[at] + exponent - longer) & given;
 }
 
-static inline void scale(block *numbers, int at, float value, int decimals) {
-    float size = isfinite(value) ? fabsf(value) : 0;
-    double whole = decimals == SL_EXACT ? INFINITY : NEAREST(size * ten_to(decimals));
-    numbers->negative[at] = (whole != 0) & sl_float_bits(value) >> 31;
-    if (size == 0)
-        scale_rounded(numbers, at, 0, 0);
-    else if (whole < 1e9)
-        scale_rounded(numbers, at, whole, decimals);
-    else
-        scale_exactly(numbers, at, size);
+INLINE void shorten(block *numbers, int at) {
+    lanes scaled = numbers->digits[at], digits = NEAREST(scaled);
+    _Pragma("GCC unroll 3") for (int unit = 10; unit <= 1000; unit *= 10) {
+        lanes rounded = NEAREST(scaled * (1.0 / unit)) * (double)unit;
+        digits =
+            SELECT((lanes)((lane_bits)(rounded - scaled) & INT64_MAX) < numbers->slack[at], rounded, digits);
+    }
+    numbers->digits[at] = digits;
 }
 
-static inline pair fewer_digits(pair digits, pair scaled, pair slack, double unit) {
-    pair rounded = NEAREST(scaled * (1 / unit)) * unit;
-    pair_bits close = (pair)((pair_bits)(rounded - scaled) & INT64_MAX) < slack;
-    return (pair)(((pair_bits)rounded & close) | ((pair_bits)digits & ~close));
+/* Leaves the remainders of whole numbers. */
+INLINE void divide(lanes *numbers, double divisor, lane_bits *quotients) {
+    lanes whole = (*numbers - (divisor - 1) / 2) * (1 / divisor);
+    *numbers -= NEAREST(whole) * divisor;
+    *quotients = AS_INTEGERS(whole);
 }
 
-/* Gives the quotients of whole numbers, and leaves the remainders. */
-static inline pair divide(pair *numbers, double divisor) {
-    pair quotients = (*numbers - (divisor - 1) / 2) * (1 / divisor) + 0x1.8p52 - 0x1.8p52;
-    *numbers -= quotients * divisor;
-    return quotients;
+INLINE void spread(block *numbers, int at) {
+    lanes digits = numbers->digits[at];
+    lane_bits high;
+    divide(&digits, 1e8, &numbers->first[at]);
+    divide(&digits, 1e4, &high);
+    lane_shorts fours = (lane_shorts)(high | AS_INTEGERS(digits) << 32), hundreds = fours / 100;
+    lane_shorts twos = hundreds | (lane_shorts)((lane_bits)(fours - hundreds * 100) << 16), tens = twos / 10;
+    numbers->rest[at] = (lane_bits)(tens | (twos - tens * 10) << 8);
 }
 
-static inline pair_bits as_integers(pair whole) {
-    return (pair_bits)(whole + 0x1p52) & UINT32_MAX;
-}
-
-static inline void round_pair(block *numbers, int at) {
-    pair scaled, slack;
-    memcpy(&scaled, numbers->digits + at, sizeof scaled);
-    memcpy(&slack, numbers->slack + at, sizeof slack);
-    pair digits = fewer_digits(NEAREST(scaled), scaled, slack, 10);
-    digits = fewer_digits(digits, scaled, slack, 100);
-    digits = fewer_digits(digits, scaled, slack, 1000);
-    memcpy(numbers->digits + at, &digits, sizeof digits);
-}
-
-static inline void spread_pair(block *numbers, int at) {
-    pair digits;
-    memcpy(&digits, numbers->digits + at, sizeof digits);
-    pair_bits first = as_integers(divide(&digits, 1e8)), high = as_integers(divide(&digits, 1e4));
-    eight_shorts fours = (eight_shorts)(high | as_integers(digits) << 32), hundreds = fours / 100;
-    eight_shorts twos = hundreds | (eight_shorts)((pair_bits)(fours - hundreds * 100) << 16),
-                 tens = twos / 10;
-    eight_shorts rest = tens | (twos - tens * 10) << 8;
-    memcpy(numbers->first + at, &first, sizeof first);
-    memcpy(numbers->rest + at, &rest, sizeof rest);
-}
-
-static inline char *print_exponent(char *out, int exponent) {
+INLINE char *print_exponent(char *out, int exponent) {
     unsigned size = (unsigned)(exponent < 0 ? -exponent : exponent);
     out[0] = 'e';
     out[1] = '-';
@@ -136,7 +132,7 @@ static inline char *print_exponent(char *out, int exponent) {
 }
 
 /* With no exponent. Whether the number is below 1 is a coin toss, so it decides no branch. */
-static inline char *print_plain(char *out, char first, uint64_t rest, int count, int exponent) {
+INLINE char *print_plain(char *out, char first, uint64_t rest, int count, int exponent) {
     const uint64_t point_and_zeros = 0x3030303030302e30;
     int small = -(exponent < 0), lead = small & (1 - exponent), whole = ~small & exponent;
     int point = (small & 20) + 1 + whole; /* a small number has its point; this one falls past its end */
@@ -149,11 +145,18 @@ static inline char *print_plain(char *out, char first, uint64_t rest, int count,
     return out + lead + 2 + small + SL_MAX(count, exponent + 1);
 }
 
-static inline char *print_decimal(char *out, const block *numbers, int at) {
+INLINE int64_t lane_at(const lane_bits *vectors, int at) {
+    int64_t value;
+    memcpy(&value, (const char *)vectors + at * sizeof value, sizeof value);
+    return value;
+}
+
+INLINE char *print_decimal(char *out, const block *numbers, int at) {
     const uint64_t zeros = 0x3030303030303030;
-    uint64_t spread = numbers->rest[at], rest = spread | zeros;
-    char first = (char)('0' + numbers->first[at]);
-    int count = ((63 ^ __builtin_clzll(2 * spread + 1)) + 7) >> 3, exponent = numbers->exponent[at];
+    uint64_t digits = (uint64_t)lane_at(numbers->rest, at), rest = digits | zeros;
+    char first = (char)('0' + lane_at(numbers->first, at));
+    int count = ((63 ^ __builtin_clzll(2 * digits + 1)) + 7) >> 3,
+        exponent = (int)lane_at(numbers->exponent, at);
     if (first > '9') {
         first = '1';
         exponent++;
@@ -166,29 +169,48 @@ static inline char *print_decimal(char *out, const block *numbers, int at) {
     return print_exponent(out + (count ? 2 + count : 1), exponent);
 }
 
-static char *print_block(char *out, const float *values, int count, int decimals) {
+INLINE char *print_block(char *out, const float *values, int count, int decimals) {
     block numbers;
-    for (int at = 0; at < count; at++)
-        scale(&numbers, at, values[at], decimals);
-    if (count % 2)
-        scale_rounded(&numbers, count, 0, 0);
-    for (int at = 0; at < count; at += 2)
-        round_pair(&numbers, at);
-    for (int at = 0; at < count; at += 2)
-        spread_pair(&numbers, at);
+    int whole = count / LANES, vectors = SL_DIVIDE_UP(count, LANES);
+    float last[LANES] = {0};
+    for (int at = whole * LANES; at < count; at++)
+        last[at % LANES] = values[at];
+    for (int at = 0; at < vectors; at++)
+        read_sizes(&numbers, at, at < whole ? values + at * LANES : last, decimals);
+    for (int at = 0; at < vectors; at++)
+        scale(&numbers, at);
+    for (int at = 0; at < vectors; at++)
+        shorten(&numbers, at);
+    for (int at = 0; at < vectors; at++)
+        spread(&numbers, at);
     for (int at = 0; at < count; at++) {
         *out = '-';
-        out = isfinite(values[at]) ? print_decimal(out + numbers.negative[at], &numbers, at)
+        out = isfinite(values[at]) ? print_decimal(out - lane_at(numbers.negative, at), &numbers, at)
                                    : stpcpy(out, "null");
         *out++ = ',';
     }
     return out;
 }
 
-char *sl_print_numbers(char *out, const float *values, size_t count, int decimals) {
+INLINE char *print_blocks(char *out, const float *values, size_t count, int decimals) {
     for (size_t first = 0; first < count; first += BLOCK)
         out = print_block(out, values + first, (int)SL_MIN(count - first, (size_t)BLOCK), decimals);
     return out;
+}
+
+#if defined(__x86_64__)
+__attribute__((target("avx2,bmi2"))) static char *print_with_avx2(char *out, const float *values,
+                                                                  size_t count, int decimals) {
+    return print_blocks(out, values, count, decimals);
+}
+#endif
+
+char *sl_print_numbers(char *out, const float *values, size_t count, int decimals) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        return print_with_avx2(out, values, count, decimals);
+#endif
+    return print_blocks(out, values, count, decimals);
 }
 
 char *sl_print_number(char *out, float value, int decimals) {
