@@ -4,20 +4,12 @@
 
 #include <stdlib.h>
 
-static bool add_lone_workspaces(sl_workspace *workspace, int threads) {
-    workspace->alone = calloc((size_t)threads + 1, sizeof(sl_workspace *));
-    for (int i = 0; workspace->alone && i < threads; i++)
-        if (!(workspace->alone[i] = sl_workspace_create(1)))
-            return false;
-    return workspace->alone != NULL;
-}
-
 sl_workspace *sl_workspace_create(int threads) {
     sl_workspace *workspace = calloc(1, sizeof *workspace);
     if (!workspace)
         return NULL;
     workspace->team = sl_team_create(threads);
-    if (workspace->team && (threads == 1 || add_lone_workspaces(workspace, threads)))
+    if (workspace->team)
         return workspace;
     sl_workspace_free(workspace);
     return NULL;
@@ -26,9 +18,6 @@ sl_workspace *sl_workspace_create(int threads) {
 void sl_workspace_free(sl_workspace *workspace) {
     if (!workspace)
         return;
-    for (int i = 0; workspace->alone && workspace->alone[i]; i++)
-        sl_workspace_free(workspace->alone[i]);
-    free(workspace->alone);
     sl_team_free(workspace->team);
     free(workspace->activations.bytes);
     free(workspace->quantised.bytes);

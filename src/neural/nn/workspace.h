@@ -13,8 +13,7 @@ typedef struct {
 
 typedef struct sl_workspace {
     sl_team *team;
-    struct sl_workspace **alone; /* for each member of a team of several, to multiply by itself; then NULL */
-    sl_scratch activations;      /* the architecture's */
+    sl_scratch activations;                /* the architecture's */
     sl_scratch quantised, picks, screened; /* for linear.c, pick.c and screen.c */
     bool met_flat_rows;                    /* screen.c's guess at its next rows, which changes no result */
 } sl_workspace;

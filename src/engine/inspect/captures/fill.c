@@ -3,7 +3,6 @@
 #include "neural/nn/pick.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,29 +57,18 @@ sl_status sl_fill_context(const sl_capture_site *site, void *out) {
     return sl_check_finite(out, (size_t)site->attention.values.width);
 }
 
-typedef struct {
-    const sl_capture_site *site;
-    atomic_bool failed;
-} measuring;
-
-static void measure_values(void *context, int head, int member) {
-    measuring *work = context;
-    const sl_capture_site *site = work->site;
-    const sl_model *model = site->plan->model;
-    sl_site at = sl_selection_site(site->plan->decoder, SL_CROSS, 0, head);
-    float *lengths = site->cache->value_lengths + (size_t)head * (size_t)site->source->length;
-    sl_workspace *workspace = site->workspace->alone ? site->workspace->alone[member] : site->workspace;
-    if (!model->architecture->value_lengths(model, workspace, site->source, at.layer, at.head, lengths))
-        work->failed = true;
-}
-
 bool sl_prepare_contributions(const sl_capture_site *site, sl_arena *arena) {
+    const sl_model *model = site->plan->model;
     int heads = sl_selection_count(site->plan->decoder);
-    site->cache->value_lengths = SL_NEW(arena, float, (size_t)site->source->length *(size_t)heads);
-    measuring work = {site, !site->cache->value_lengths};
-    if (!work.failed)
-        sl_team_run(site->workspace->team, measure_values, &work, heads);
-    return !work.failed;
+    size_t length = (size_t)site->source->length;
+    float *lengths = site->cache->value_lengths = SL_NEW(arena, float, (size_t)heads *length);
+    for (int head = 0; lengths && head < heads; head++) {
+        sl_site at = sl_selection_site(site->plan->decoder, SL_CROSS, 0, head);
+        if (!model->architecture->value_lengths(model, site->workspace, site->source, at.layer, at.head,
+                                                lengths + (size_t)head * length))
+            return false;
+    }
+    return lengths != NULL;
 }
 
 sl_status sl_fill_contributions(const sl_capture_site *site, void *out) {

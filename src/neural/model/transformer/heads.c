@@ -2,7 +2,7 @@
  * with the same functions, so that the numbers reported are the numbers used. */
 #include "neural/model/transformer/network.h"
 
-#include <math.h>
+#include "neural/nn/gram.h"
 
 static const float *distance_bias(const sl_transformer *net, const sl_stack *stack, sl_site site) {
     if (!stack->distance_bias)
@@ -109,23 +109,14 @@ static sl_cost cost(const sl_model *model, int length, int steps) {
 static bool value_lengths(const sl_model *model, sl_workspace *workspace, const sl_source *source, int layer,
                           int head, float *lengths) {
     const sl_transformer *net = model->network;
-    size_t length = (size_t)source->length, width = (size_t)net->width;
-    float *projected = sl_scratch_get(&workspace->activations, length * width * sizeof(float));
-    sl_vectors values = sl_cross_head(net, source, NULL, (sl_site){.layer = layer, .head = head}).values;
-    sl_product product = {.in = values.base,
-                          .in_stride = (int)values.stride,
-                          .rows = source->length,
-                          .out = projected,
-                          .out_stride = net->width};
-    if (!projected || !sl_linear_apply_slice(workspace, net->decoder.layers[layer].cross_out.weights,
-                                             head * values.width, values.width, product))
+    int size = net->decoder.head_size;
+    const float *gram = net->decoder.layers[layer].cross_grams + (size_t)head * (size_t)size * (size_t)size;
+    float *room = sl_scratch_get(&workspace->activations, (size_t)size * sizeof(float));
+    if (!room)
         return false;
-    for (size_t i = 0; i < length; i++) {
-        const float *vector = projected + i * width;
-        sl_kernels_get()->score(vector, &(sl_vectors){.base = vector, .width = net->width}, 1, 1,
-                                &lengths[i]);
-        lengths[i] = sqrtf(lengths[i]);
-    }
+    sl_vectors values = sl_cross_head(net, source, NULL, (sl_site){.layer = layer, .head = head}).values;
+    for (int i = 0; i < source->length; i++)
+        lengths[i] = sl_gram_length(gram, sl_vector_at(&values, i), size, room);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "neural/model/transformer/network.h"
 
 #include "base/status.h"
+#include "neural/nn/gram.h"
 
 #include <stdio.h>
 
@@ -97,6 +98,15 @@ static sl_linear load_feed_out(const reader *from, const sl_stack_config *config
     return (sl_linear){weights, load_bias(from, &config->feed_out, 1, width)};
 }
 
+static const float *make_grams(sl_loading *loading, const sl_matrix *projection,
+                               const sl_stack_config *config) {
+    size_t size = (size_t)config->head_size;
+    float *grams = sl_load_room(loading, (size_t)config->heads * size * size, sizeof(float));
+    if (grams && projection && !sl_grams_make(projection, config->head_size, grams))
+        loading->status = sl_no_memory(loading->error);
+    return grams;
+}
+
 /* In the order of use, so that a step reads the store from end to end. */
 static void load_layer(const reader *from, const sl_stack_config *config, bool decoder, sl_layer *layer) {
     int width = from->config->width, inner = config->heads * config->head_size;
@@ -114,8 +124,10 @@ static void load_layer(const reader *from, const sl_stack_config *config, bool d
     layer->feed_norm = load_norm(from, config->feed_norm);
     layer->feed_in = load_linear(from, feed, config->feed_gate ? 2 : 1, config->hidden_size, width);
     layer->feed_out = load_feed_out(from, config);
-    if (decoder)
+    if (decoder) {
+        layer->cross_grams = make_grams(from->loading, layer->cross_out.weights, config);
         layer->cross_memory = load_linear(from, (const char *[]){cross->key, cross->value}, 2, inner, width);
+    }
 }
 
 static void load_stack(const sl_transformer_config *whole, bool decoder, sl_loading *loading,

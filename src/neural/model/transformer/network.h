@@ -13,8 +13,9 @@ typedef struct {
     sl_linear self_in; /* query, key and value, stacked; or a recurrent unit's input and gate */
     sl_linear self_out;
     sl_linear cross_query, cross_out;
-    sl_linear cross_memory; /* key and value, stacked */
-    sl_linear feed_in;      /* below the gate, when there is one */
+    const float *cross_grams; /* [heads][head_size][head_size], of `cross_out` */
+    sl_linear cross_memory;   /* key and value, stacked */
+    sl_linear feed_in;        /* below the gate, when there is one */
     sl_linear feed_out;
 } sl_layer;
 
