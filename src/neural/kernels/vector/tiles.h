@@ -57,7 +57,8 @@ INLINE void run_tile_row(tile_function *tile, const sl_panel_product *product, i
             __builtin_prefetch(product->out + (size_t)r * product->out_stride + column, 1, 3);
     }
     for (int column = 0; column < SL_PANEL; column += vectors * LANES) {
-        bool wanted = product->rows > TILE_ROWS && *fetched < product->panel_bytes;
+        bool wanted =
+            (product->rows > TILE_ROWS || vectors < PANEL_VECTORS) && *fetched < product->panel_bytes;
         tile(product, row, column, (lookahead){next_panel + (wanted ? *fetched : 0), wanted ? LINE : 0}, rows,
              vectors, packing);
         *fetched += (size_t)(product->inputs / sl_inputs_per_lane(packing)) * LINE;
