@@ -82,8 +82,9 @@ static void prepare_row(void *context, int index, int member) {
     if (work->screen->sketch) {
         work->kernels->quantise(weights->balanced ? balanced : in, weights->inputs, weights->strand_norm,
                                 groups);
-        errors = sl_sketch_prepare(work->screen->sketch, balanced, work->tables + at * work->inputs / 2,
-                                   &work->sketched[at]);
+        sl_sketch_prepare(work->screen->sketch, balanced, work->tables + at * work->inputs / 2,
+                          &work->sketched[at]);
+        errors = sum_of_squares(balanced, work->inputs);
     } else {
         round_inputs(work, balanced, groups);
         errors = sum_of_squares(balanced, work->inputs);

@@ -110,42 +110,45 @@ static float choose_factor(const float *in, int inputs) {
 }
 
 /* Entry 4b + a is a * first + b * second, raised so that none is negative. Eight are made in one number. */
-static sl_sketch_table make_table(int first, int second) {
+static void make_table(int first, int second, sl_sketch_table *table) {
     const uint64_t ones = 0x0101010101010101;
     uint64_t low = (uint64_t)first * 0x0302010003020100 + (uint64_t)second * 0x0101010100000000 +
-                   (uint64_t)(3 * (SL_MAX(-first, 0) + SL_MAX(-second, 0))) * ones;
-    sl_sketch_table table;
-    return *(sl_sketch_table *)memcpy(&table, (uint64_t[]){low, low + (uint64_t)second * 2 * ones},
-                                      sizeof table);
+                   (uint64_t)(SL_MAX(-first, 0) + SL_MAX(-second, 0)) * (3 * ones);
+    uint64_t high = low + (uint64_t)second * (2 * ones);
+    memcpy(table->entries, &low, sizeof low);
+    memcpy(table->entries + sizeof low, &high, sizeof high);
 }
 
-float sl_sketch_prepare(const sl_sketch *sketch, float *in, sl_sketch_table *tables,
-                        sl_sketch_input *prepared) {
+void sl_sketch_prepare(const sl_sketch *sketch, float *in, sl_sketch_table *tables,
+                       sl_sketch_input *prepared) {
     rotate(in, sketch->inputs, 1);
-    float factor = choose_factor(in, sketch->inputs), step = factor > 0 ? 1 / factor : 0, errors = 0;
+    float factor = choose_factor(in, sketch->inputs), step = factor > 0 ? 1 / factor : 0;
     int size = 0;
-    for (int i = 0; i < sketch->inputs; i += 2) {
-        int first = factor > 0 ? rounded(in[i] * factor) : 0,
-            second = factor > 0 ? rounded(in[i + 1] * factor) : 0;
-        float one = in[i] - (float)first * step, other = in[i + 1] - (float)second * step;
-        tables[i / 2] = make_table(first, second);
-        size += abs(first) + abs(second);
-        errors += one * one + other * other;
+    for (float *run = in; run < in + sketch->inputs; run += SL_SKETCH_RUN) {
+        int whole[SL_SKETCH_RUN] = {0};
+        if (factor > 0)
+            for (int i = 0; i < SL_SKETCH_RUN; i++) {
+                whole[i] = rounded(run[i] * factor);
+                size += abs(whole[i]);
+                run[i] -= (float)whole[i] * step;
+            }
+        for (int i = 0; i < SL_SKETCH_RUN; i += 2)
+            make_table(whole[i], whole[i + 1], &tables[(run - in + i) / 2]);
     }
     *prepared = (sl_sketch_input){tables, 2 * step, -3 * (float)size * step};
-    return errors;
 }
 
 void sl_sketch_multiply(const sl_sketch *sketch, const float *bias, const sl_sketch_input *in, int rows,
                         int column, int end, float *out, size_t out_stride) {
     const sl_kernels *kernels = sl_kernels_get();
-    float padded[SL_PANEL] = {0};
+    static const float zeros[SL_PANEL];
     for (; column < end; column += SL_PANEL, out += SL_PANEL) {
-        bool whole = column + SL_PANEL <= sketch->outputs;
-        if (bias && !whole)
-            memcpy(padded, bias + column, (size_t)(sketch->outputs - column) * sizeof *bias);
-        kernels->multiply_sketch(
-            &(sl_sketch_product){panel_at(sketch, column), sketch->inputs, rows, in, sketch->scales + column,
-                                 bias && whole ? bias + column : padded, out, out_stride});
+        const float *biases = bias ? bias + column : zeros;
+        float padded[SL_PANEL];
+        if (bias && column + SL_PANEL > sketch->outputs)
+            biases = memcpy(memset(padded, 0, sizeof padded), biases,
+                            (size_t)(sketch->outputs - column) * sizeof *bias);
+        kernels->multiply_sketch(&(sl_sketch_product){panel_at(sketch, column), sketch->inputs, rows, in,
+                                                      sketch->scales + column, biases, out, out_stride});
     }
 }

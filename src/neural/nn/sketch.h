@@ -21,9 +21,9 @@ sl_sketch *sl_sketch_create(sl_store *store, int outputs, int inputs);
 void sl_sketch_set_panel(sl_sketch *sketch, int first, int count, const float *rows, float *room,
                          float *squared_errors);
 
-/* Spoils `in`, and gives the sum of the squares of its roundings. `tables` has room for half the inputs. */
-float sl_sketch_prepare(const sl_sketch *sketch, float *in, sl_sketch_table *tables,
-                        sl_sketch_input *prepared);
+/* Leaves in `in` what its rounding left over. `tables` has room for half the inputs. */
+void sl_sketch_prepare(const sl_sketch *sketch, float *in, sl_sketch_table *tables,
+                       sl_sketch_input *prepared);
 
 /* Writes the whole panels that hold outputs [column, end). `bias` is of all outputs, or NULL. */
 void sl_sketch_multiply(const sl_sketch *sketch, const float *bias, const sl_sketch_input *in, int rows,

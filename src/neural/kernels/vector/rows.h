@@ -55,11 +55,26 @@ static void activate(float *values, int count, sl_activation activation) {
         v_store_some(values + i, count - i, v_activated(v_load_some(values + i, count - i, 0), activation));
 }
 
+/* The sum of each value less `centre`, or of the squares of those. Four sums are kept, so that none waits. */
+INLINE float sum_about(const float *values, int count, float centre, bool squared) {
+    vec sums[4] = {0};
+    int i = 0;
+    for (; i + 4 * LANES <= count; i += 4 * LANES) {
+        UNROLLED
+        for (int k = 0; k < 4; k++) {
+            vec x = v_load(values + i + k * LANES) - centre;
+            sums[k] = squared ? v_fma(x, x, sums[k]) : sums[k] + x;
+        }
+    }
+    for (; i < count; i += LANES) {
+        vec x = v_load_some(values + i, count - i, centre) - centre;
+        sums[0] = squared ? v_fma(x, x, sums[0]) : sums[0] + x;
+    }
+    return v_sum(sums[0] + sums[1] + (sums[2] + sums[3]));
+}
+
 INLINE float mean_of(const float *values, int count) {
-    vec sums = v_all(0);
-    for (int i = 0; i < count; i += LANES)
-        sums += v_load_some(values + i, count - i, 0);
-    return v_sum(sums) / (float)count;
+    return sum_about(values, count, 0, false) / (float)count;
 }
 
 static float closeness(const float *part, bool centre, const float *gain, const float *whole, int count) {
@@ -74,20 +89,21 @@ static float closeness(const float *part, bool centre, const float *gain, const 
     return v_sum(sums);
 }
 
+INLINE void scale_some(const float *in, const float *gain, const float *bias, float mean, float scale, int at,
+                       int left, float *out) {
+    vec x = (v_load_some(in + at, left, 0) - mean) * scale * v_load_some(gain + at, left, 0);
+    v_store_some(out + at, left, bias ? x + v_load_some(bias + at, left, 0) : x);
+}
+
 static void norm(const float *in, const float *gain, const float *bias, float epsilon, int count,
                  float *out) {
-    vec squares = v_all(0);
     float mean = bias ? mean_of(in, count) : 0;
-    for (int i = 0; i < count; i += LANES) {
-        vec x = v_load_some(in + i, count - i, mean) - mean;
-        squares = v_fma(x, x, squares);
-    }
-    float scale = 1 / sqrtf(v_sum(squares) / (float)count + epsilon);
-    for (int i = 0; i < count; i += LANES) {
-        int left = count - i;
-        vec x = (v_load_some(in + i, left, 0) - mean) * scale * v_load_some(gain + i, left, 0);
-        v_store_some(out + i, left, bias ? x + v_load_some(bias + i, left, 0) : x);
-    }
+    float scale = 1 / sqrtf(sum_about(in, count, mean, true) / (float)count + epsilon);
+    int whole = count / LANES * LANES;
+    for (int i = 0; i < whole; i += LANES)
+        scale_some(in, gain, bias, mean, scale, i, LANES, out);
+    if (whole < count)
+        scale_some(in, gain, bias, mean, scale, whole, count - whole, out);
 }
 
 INLINE float largest_of(const float *values, int count) {
