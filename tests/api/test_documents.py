@@ -290,7 +290,8 @@ def test_limits_name_their_figure(tight):
     assert len(translate(tight, "Hello.\n" * 50)["sentences"]) == 50
 
 
-def test_long_json_is_carried_whole(toy_marian):
-    data = "{" + ",".join(f'"key{at}":{at}' for at in range(1000)) + "}"
+@pytest.mark.parametrize("space", ["", " ", "\t "])
+def test_long_json_is_carried_whole(toy_marian, space):
+    data = "{" + ",".join(f'{space}"key{at}":{at}' for at in range(1000)) + "}"
     reply = toy_marian.post("translate", text=f"The cow sees {data} here.")
     assert data in reply["translation"] and len(reply["sentences"]) == 1

@@ -2,6 +2,7 @@
 #include "neural/nn/packed.h"
 
 #include "base/numbers.h"
+#include "neural/nn/by_outputs.h"
 #include "neural/nn/linear.h"
 
 enum {
@@ -9,8 +10,6 @@ enum {
     EDGE_ROWS = 24,   /* of the copy in which a last, partial panel is computed */
     STRETCH = 512,    /* inputs in one running sum of floats */
     PREPARED_TOGETHER = 8,
-    LEAST_TURNED_ROWS = 3,
-    MOST_TURNED_INPUTS = 1024,
     SHARED_WEIGHTS = 1 << 15, /* a product of fewer multiply-adds is not worth sharing */
 };
 
@@ -73,54 +72,6 @@ bool sl_linear_prepare(sl_workspace *workspace, const sl_linear *linear, sl_prod
     return true;
 }
 
-/* A screened head is never activated or accumulated. */
-static void multiply_by_rows(const sl_prepared *prepared, const sl_panel_product *panel, int column) {
-    const sl_matrix *weights = prepared->linear->weights;
-    int32_t outputs[SL_PANEL + SL_ROW_AHEAD];
-    for (int i = 0; i < SL_COUNT(outputs); i++)
-        outputs[i] = SL_MIN(column + i, weights->outputs - 1);
-    prepared->kernels->multiply_rows[weights->packing](
-        &(sl_row_product){weights->panels, weights->inputs, outputs, SL_PANEL, panel->rows, panel->in,
-                          panel->in_stride, panel->out, panel->out_stride, panel->groups, weights->scales});
-    for (size_t r = 0; panel->bias && r < (size_t)panel->rows; r++)
-        for (int i = 0; i < SL_PANEL; i++)
-            panel->out[r * panel->out_stride + i] += panel->bias[i];
-}
-
-typedef int32_t four_lanes __attribute__((vector_size(16), aligned(1), may_alias));
-
-static inline four_lanes low_halves(four_lanes a, four_lanes b) {
-    return __builtin_shufflevector(a, b, 0, 4, 1, 5);
-}
-
-static inline four_lanes high_halves(four_lanes a, four_lanes b) {
-    return __builtin_shufflevector(a, b, 2, 6, 3, 7);
-}
-
-/* For several rows, it pays to turn a screened int8 head's weights back into a panel. */
-static void multiply_turned(const sl_kernels *kernels, sl_panel_product panel) {
-    _Alignas(64) four_lanes turned[MOST_TURNED_INPUTS / 4][SL_PANEL / 4];
-    const size_t stride = (size_t)panel.inputs / sizeof(four_lanes);
-    for (size_t column = 0; column < SL_PANEL / 4; column++)
-        for (size_t lane = 0; lane < (size_t)panel.inputs / 4; lane += 4) {
-            const four_lanes *from = (const four_lanes *)panel.panel + 4 * column * stride + lane / 4;
-            four_lanes even[] = {low_halves(from[0], from[2 * stride]),
-                                 high_halves(from[0], from[2 * stride])};
-            four_lanes odd[] = {low_halves(from[stride], from[3 * stride]),
-                                high_halves(from[stride], from[3 * stride])};
-            __builtin_prefetch((const char *)panel.panel + panel.panel_bytes +
-                                   (column * stride * 4 + lane) * sizeof *from,
-                               0, 2);
-            turned[lane][column] = low_halves(even[0], odd[0]);
-            turned[lane + 1][column] = high_halves(even[0], odd[0]);
-            turned[lane + 2][column] = low_halves(even[1], odd[1]);
-            turned[lane + 3][column] = high_halves(even[1], odd[1]);
-        }
-    panel.panel = turned;
-    panel.panel_bytes = 0;
-    kernels->multiply[SL_PACK_INT8](&panel);
-}
-
 /* One running sum over thousands of inputs would round away the small terms that follow a large one. */
 static void multiply_in_stretches(const sl_kernels *kernels, sl_packing packing, sl_panel_product part) {
     size_t bytes = (size_t)STRETCH * SL_PANEL * sl_weight_size(packing);
@@ -159,10 +110,8 @@ static void multiply_alike(const sl_prepared *prepared, int row, int rows, int c
         .accumulate = product->accumulate,
         .relu = product->activation == SL_RELU,
     };
-    if (weights->screen && panel.groups && rows >= LEAST_TURNED_ROWS && panel.inputs <= MOST_TURNED_INPUTS)
-        multiply_turned(prepared->kernels, panel);
-    else if (weights->screen)
-        multiply_by_rows(prepared, &panel, column);
+    if (weights->screen)
+        sl_multiply_by_outputs(prepared->kernels, weights, &panel, column);
     else if (!panel.sparse && !panel.groups && panel.inputs > STRETCH)
         multiply_in_stretches(prepared->kernels, weights->packing, panel);
     else

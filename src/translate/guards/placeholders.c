@@ -34,7 +34,7 @@ static int32_t enclosed(sl_text text, int32_t at, char close, int longest) {
 
 static int32_t braces(sl_text text, int32_t at, bool *nested) {
     /* JSON may be of any length. The limit on depth keeps a byte from being passed more than that often. */
-    if (!sl_starts_with(text, at, "{\""))
+    if (sl_char_at(text, sl_skip_set(window(text, at, LONGEST_BRACES), at + 1, " \t\r\n")) != '"')
         text = window(text, at, LONGEST_BRACES);
     int32_t inner = sl_skip_set(window(text, at, 3), at, "{");
     bool lines = false;
