@@ -81,18 +81,8 @@ def serial_table(rows):
         return f"{share:.1%}: {1 / share:.0f} cores" if share else "no sample"
 
     return table(
-        ["Load", "Samples", "Event thread", "Scheduler", "Leader alone", "Speed of a team of 8"],
-        (
-            [
-                name,
-                str(samples),
-                binding(event),
-                binding(lock),
-                f"{leader:.1%}",
-                f"{8 / (1 + 7 * leader):.1f}",
-            ]
-            for name, samples, event, lock, leader in rows
-        ),
+        ["Load", "Samples", "Event thread", "Scheduler"],
+        ([name, str(samples), binding(event), binding(lock)] for name, samples, event, lock in rows),
     )
 
 

@@ -18,8 +18,7 @@ from load import drive
 from race import spread_over
 
 CLIENTS = 64
-PLACES = ("event thread", "scheduler", "leader")
-SHARED_WITH_TEAM = {"sl_model_step", "sl_model_encode", "run_batch", "sl_team_run"}
+PLACES = ("event thread", "scheduler")
 
 
 def stacks_of(daemon, route, requests):
@@ -38,14 +37,12 @@ def stacks_of(daemon, route, requests):
 
 def shares_of(stacks):
     event = {thread for thread, names in stacks if "libmicrohttpd" in names}
-    leaders = {thread for thread, names in stacks if names & SHARED_WITH_TEAM and "multiply_int8" in names}
-    assert len(event) == len(leaders) == 1, "the stacks do not show one event thread and one worker"
+    assert len(event) == 1, "the stacks do not show one event thread"
     counts = collections.Counter()
     for thread, names in stacks:
         counts["event thread"] += thread in event
         # An upper bound: these functions also wait, wake threads and hand results back without the lock.
         counts["scheduler"] += any(name.startswith("sl_scheduler_") for name in names)
-        counts["leader"] += thread in leaders and not names & SHARED_WITH_TEAM
     return [counts[place] / len(stacks) for place in PLACES]
 
 

@@ -1,6 +1,5 @@
 """The two clients. They hold only the waiting: routes.py and protocol.py decide everything else."""
 
-import asyncio
 import inspect
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
@@ -232,6 +231,8 @@ class AsyncClient:
             return cast(T, end.value)
 
     async def _gather(self, batches: Batches[R]) -> Corpus[R]:
+        import asyncio  # here, since it would lengthen the start of every program that does not use it
+
         room = asyncio.Semaphore(batches.concurrency)
 
         async def run(plan: Plan[list[R | Problem]]) -> list[R | Problem]:
@@ -258,6 +259,8 @@ class AsyncClient:
                 events.finish()
 
     async def _send(self, call: Call[Any] | Stream[Any]) -> httpx.Response:
+        import asyncio
+
         request, attempts = build_request(self._http, call), Attempts(self._session)
         while True:
             try:

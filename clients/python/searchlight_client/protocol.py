@@ -4,6 +4,7 @@ import ipaddress
 import json
 import os
 import random
+import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +40,9 @@ class Session:
             "timeout": httpx.Timeout(timeout, connect=10, pool=None),
             "trust_env": not _is_loopback(self.url.host),  # text for this machine never goes to a proxy
         }
+        if self.url.scheme == "http" and _is_loopback(self.url.host):
+            # No certificate will be seen, and loading the trusted ones takes longer than a translation.
+            self.http_options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
     @property
     def address(self) -> str:

@@ -2,7 +2,9 @@
 
 #include "base/numbers.h"
 #include "base/status.h"
+#include "neural/nn/head.h"
 
+#include <limits.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <stdlib.h>
@@ -17,6 +19,7 @@ typedef struct {
     bool counted;   /* in the fingerprint */
     bool embedding; /* which may be stored under several names */
     int64_t bytes;
+    int64_t spared; /* of those, if it is the only embedding and so the head too */
 } sample;
 
 static bool is_named(const sl_stored_tensor *tensor, const char *const *parts) {
@@ -39,6 +42,11 @@ static int64_t packed_bytes(const sl_stored_tensor *tensor, bool fits_16_bits, s
     return (is_named(tensor, embeddings) ? exact + 1 : 1) * tensor->count;
 }
 
+static bool is_screened(const sl_stored_tensor *tensor) {
+    return tensor->rank == 2 && tensor->shape[0] <= INT_MAX && tensor->shape[1] <= INT_MAX &&
+           sl_head_is_screened((int)tensor->shape[0], (int)tensor->shape[1]);
+}
+
 static sl_status take_sample(const sl_weights *weights, const sl_stored_tensor *tensor,
                              sl_precision precision, sample *out, sl_error *error) {
     float values[PLACES * VALUES_AT_A_PLACE];
@@ -57,6 +65,9 @@ static sl_status take_sample(const sl_weights *weights, const sl_stored_tensor *
     out->counted = !is_named(tensor, optional);
     out->embedding = is_named(tensor, embeddings);
     out->bytes = packed_bytes(tensor, (bits & 0x1fff) == 0, precision); /* float16 has 13 bits fewer */
+    if (precision == SL_INT8 &&
+        is_screened(tensor)) /* a byte a weight, a quarter for its sketch, and tables */
+        out->spared = out->bytes - tensor->count * 21 / 16;
     return SL_OK;
 }
 
@@ -68,17 +79,21 @@ static void sum_up(sample *samples, int count, sl_survey *survey) {
     struct sha256_ctx hash;
     const sample *last = NULL;
     uint8_t digest[SHA256_DIGEST_SIZE];
+    int64_t embeddings_seen = 0, spared = 0;
     *survey = (sl_survey){0};
     qsort(samples, (size_t)count, sizeof *samples, by_digest);
     sha256_init(&hash);
     for (const sample *one = samples; one < samples + count; one++) {
         bool repeats = last && by_digest(last, one) == 0;
         survey->resident_bytes += repeats && one->embedding ? 0 : one->bytes;
+        if (one->embedding && !repeats)
+            spared = embeddings_seen++ ? 0 : one->spared;
         if (one->counted && !repeats) {
             sha256_update(&hash, sizeof one->digest, one->digest);
             last = one;
         }
     }
+    survey->resident_bytes -= spared;
     sha256_digest(&hash, sizeof digest, digest);
     base16_encode_update(survey->fingerprint, sizeof digest, digest);
 }

@@ -27,7 +27,9 @@ sl_status sl_footprint_of_firefox(const sl_checkpoint *files, sl_precision preci
     const sl_firefox_files *names = &files->firefox;
     size_t size;
     SL_TRY(unpacked_size(files->folder, names->model, SL_FIREFOX_MAX_MODEL, &size, error));
-    *bytes = size * (precision == SL_INT8 ? 1 : sizeof(float) + 1) + FIREFOX_TABLE_BYTES + SLACK_BYTES;
+    /* The head is at most half of the file, and its screen takes a quarter of a byte a weight, or one. */
+    *bytes = (precision == SL_INT8 ? size + size / 8 : size * (sizeof(float) + 1)) + FIREFOX_TABLE_BYTES +
+             SLACK_BYTES;
     int vocabularies = strcmp(names->vocabularies[SL_SOURCE], names->vocabularies[SL_TARGET]) != 0 ? 2 : 1;
     for (int side = 0; side < vocabularies; side++) {
         SL_TRY(

@@ -1,7 +1,6 @@
 #include "neural/nn/rounding.h"
 
 #include "base/numbers.h"
-#include "neural/nn/packed.h"
 
 #include <math.h>
 
@@ -25,7 +24,7 @@ static int32_t squared_strand_norm(const int8_t *run) {
 }
 
 /* A sparse product has no strands. */
-static float strand_norm(const sl_matrix *matrix, const int8_t *row, int inputs) {
+static float strand_norm(const struct sl_matrix *matrix, const int8_t *row, int inputs) {
     if (matrix->rectified)
         return 0;
     int whole = inputs / SL_RUN * SL_RUN;
@@ -39,7 +38,7 @@ static float strand_norm(const sl_matrix *matrix, const int8_t *row, int inputs)
     return sqrtf((float)longest);
 }
 
-void sl_measure_strands(sl_matrix *matrix, const int8_t *row) {
+void sl_measure_strands(struct sl_matrix *matrix, const int8_t *row) {
     matrix->strand_norm = fmaxf(matrix->strand_norm, strand_norm(matrix, row, matrix->inputs));
 }
 
@@ -48,7 +47,7 @@ static void round_run(const float *restrict run, int count, float factor, int8_t
         bytes[i] = (int8_t)sl_float_bits(run[i] * factor + 0x1.8p23F);
 }
 
-static float choose_factor(const sl_matrix *matrix, const float *row) {
+static float choose_factor(const struct sl_matrix *matrix, const float *row) {
     int32_t largest = (int32_t)sl_float_bits(1e-30F); /* sizes are in the order of their bits */
     for (int i = 0; i < matrix->inputs; i++)
         largest = SL_MAX(largest, (int32_t)(sl_float_bits(row[i]) & INT32_MAX));
@@ -63,7 +62,7 @@ static float choose_factor(const sl_matrix *matrix, const float *row) {
     return factor * (LONGEST_STRAND / longest);
 }
 
-int8_t *sl_round_weights(sl_matrix *matrix, int output, float *row) {
+int8_t *sl_round_weights(struct sl_matrix *matrix, int output, float *row) {
     int inputs = matrix->inputs;
     float factor = choose_factor(matrix, row), step = matrix->scales[output] = 1 / factor;
     if (matrix->dithered)
