@@ -55,7 +55,7 @@ typedef struct {
     int loose_count;
 } sl_crew;
 
-/* What one worker is running, oldest first. */
+/* What one worker is running, in the order in which it came by them. */
 typedef struct {
     int worker;
     sl_crew *crew;
