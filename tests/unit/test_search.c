@@ -24,6 +24,7 @@ static struct {
     script *logit;
     uint32_t seed;
     float end_bias;
+    float deviation; /* of the normaliser, in a row that is not exact */
     int steps, most_positions;
 } fake;
 
@@ -71,6 +72,11 @@ static void answer(const sl_row *row) {
     double logprobs[MOST_WORDS] = {0};
     sl_pick *pick = row->pick;
     pick->normaliser = (float)logprobs_after(history, length, logprobs);
+    pick->deviation = pick->exact ? 0 : fake.deviation;
+    float error = random_logit(history, length, MOST_WORDS) / 4 * pick->deviation;
+    pick->normaliser += error;
+    for (int id = 0; id < fake.model.info.vocabulary; id++)
+        logprobs[id] -= error;
     for (int at = 0; at < pick->wanted_count; at++)
         pick->wanted_logprobs[at] = (float)logprobs[pick->wanted[at]];
     ck_assert(pick->top_count <= fake.model.info.vocabulary);
@@ -286,6 +292,26 @@ START_TEST(every_setting_agrees_with_a_dense_search) {
 }
 END_TEST
 
+/* The errors are large enough to change 24 of the best results, were close calls not scored again. */
+START_TEST(a_screens_errors_do_not_change_the_best_result) {
+    for (uint32_t seed = 0; seed < 1500; seed++) {
+        sl_search_options options = random_settings(seed);
+        fake.model.generation.renormalise = false;
+        fake.model.generation.repetition_penalty = 1;
+        sl_search *exact = search_with(&PLAIN_SOURCE, &options);
+        fake.deviation = 0.03F;
+        sl_search *screened = search_with(&PLAIN_SOURCE, &options);
+        const sl_hypothesis *expected = sl_search_result(exact, 0), *found = sl_search_result(screened, 0);
+        ck_assert_msg(found->count == expected->count &&
+                          !memcmp(found->ids, expected->ids, (size_t)found->count * sizeof *found->ids),
+                      "seed %u: other tokens", seed);
+        ck_assert_int_eq(sl_search_positions(screened), sl_search_positions(exact));
+        sl_search_free(exact);
+        sl_search_free(screened);
+    }
+}
+END_TEST
+
 static double best_by_brute_force(int32_t *history, int length, double sum, int max_tokens) {
     if ((length > 1 && history[length - 1] == END) || length > max_tokens)
         return sum / (length - 1);
@@ -422,6 +448,7 @@ END_TEST
 
 void sl_test_suite(TCase *tests) {
     tcase_add_test(tests, every_setting_agrees_with_a_dense_search);
+    tcase_add_test(tests, a_screens_errors_do_not_change_the_best_result);
     tcase_add_test(tests, a_beam_that_holds_every_sequence_finds_the_best);
     tcase_add_test(tests, a_forced_target_goes_through_in_chunks_whatever_is_banned);
     tcase_add_test(tests, only_positions_that_can_be_returned_are_held);

@@ -22,6 +22,7 @@ typedef struct {
     float *wanted_logprobs; /* out [wanted_count] */
     float *logprobs;        /* out [vocabulary], for a row that wants anything else; or NULL */
     float normaliser;       /* out: logit = logprob + normaliser; not finite when the model overflowed */
+    float deviation;        /* out: of the normaliser, at most, from the full head's */
     bool exact; /* score the whole vocabulary with the true weights, though the head has a screen */
 } sl_pick;
 

@@ -186,6 +186,7 @@ static void fill_top(const shortlist *list, sl_pick *pick) {
 static void answer(const shortlist *list, float log_sum, sl_pick *pick) {
     float largest = list->largest + list->shift;
     pick->normaliser = list->largest + list->row.common + log_sum;
+    pick->deviation = list->aim.normaliser_deviation;
     fill_top(list, pick);
     for (int i = 0; i < pick->top_count; i++)
         pick->top[i].logprob = fminf(pick->top[i].logprob - largest - log_sum, 0);

@@ -6,6 +6,8 @@
 #include "neural/search/steer.h"
 #include "searchlight/result.h"
 
+typedef struct sl_search sl_search;
+
 /* The most forced tokens that go through in one step. */
 enum {
     SL_FORCED_CHUNK = 128
@@ -59,5 +61,8 @@ typedef struct {
     int draw; /* which of the samples it is */
     sl_course course;
 } sl_hypothesis;
+
+/* Says that the model's numbers are not finite, and blames the edits if there are any. */
+sl_status sl_fail_overflow(const sl_probe *probe, sl_error *error);
 
 #endif

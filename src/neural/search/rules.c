@@ -116,7 +116,7 @@ void sl_rules_ask(const sl_rules *rules, const sl_hypothesis *hypothesis, sl_que
         list_special_tokens(rules, hypothesis, question);
     question->pick.top_count = top_count(rules, question->count, rules->thorough);
     question->pick.sure_count = sure_count(rules->options);
-    question->pick.exact = rules->thorough || rules->options->full_head;
+    question->pick.exact = rules->thorough || rules->exact || rules->options->full_head;
     question->pick.wanted = question->tokens;
     question->pick.wanted_count = question->count;
 }

@@ -11,6 +11,7 @@ typedef struct {
     int vocabulary;
     int source_repeats;
     bool thorough; /* look far down the list of tokens; see sl_rules_apply */
+    bool exact;    /* ask the full head in this step */
 } sl_rules;
 
 /* One row's question to the model. Its lists are the caller's, as long as sl_rules_capacity says. */

@@ -7,8 +7,6 @@
 
 #include "neural/search/hypothesis.h"
 
-typedef struct sl_search sl_search;
-
 /* The source is borrowed. NULL when memory runs out. */
 sl_search *sl_search_create(const sl_model *model, const sl_source *source, const sl_search_options *options);
 void sl_search_free(sl_search *search);
@@ -35,8 +33,5 @@ float sl_search_rival_logprob(const sl_search *search);
 bool sl_search_looped(const sl_search *search, int rank);
 /* A hypothesis whose first `*count` tokens will be those of the best result. */
 const sl_hypothesis *sl_search_settled(const sl_search *search, int *count);
-
-/* Says that the model's numbers are not finite, and blames the edits if there are any. */
-sl_status sl_fail_overflow(const sl_probe *probe, sl_error *error);
 
 #endif
