@@ -17,13 +17,13 @@ typedef struct {
     int wanted_count; /* may be 0; with both 0 the row costs nothing */
     /* With more than 0, `top` need be right only as far as this many tokens that are not among the wanted. */
     int sure_count;
-    sl_choice *top;         /* out [top_count]: best first, ties to the lowest id */
+    bool exact;     /* score the whole vocabulary with the true weights, though the head has a screen */
+    sl_choice *top; /* out [top_count]: best first, ties to the lowest id */
     const int32_t *wanted;  /* [wanted_count] */
     float *wanted_logprobs; /* out [wanted_count] */
     float *logprobs;        /* out [vocabulary], for a row that wants anything else; or NULL */
     float normaliser;       /* out: logit = logprob + normaliser; not finite when the model overflowed */
-    float deviation;        /* out: of the normaliser, at most, from the full head's */
-    bool exact; /* score the whole vocabulary with the true weights, though the head has a screen */
+    float deviation;        /* out: of that from the full head's, at most */
 } sl_pick;
 
 static inline bool sl_choice_beats(sl_choice a, sl_choice b) {
