@@ -119,9 +119,7 @@ sl_status sl_advance_beams(sl_search *search, sl_error *error) {
             search->rules.thorough = true; /* and the same rows go through again */
             return SL_OK;
         }
-        if (!search->helm && sl_searches_beams(&search->options) &&
-            search->model->info.precision == SL_FLOAT32)
-            search->deviation = fmaxf(search->deviation, row->question.pick.deviation);
+        sl_note_deviation(search, &row->question.pick);
         row->count = verdict.count;
         row->taken = 0;
         row->diverted = verdict.diverted;

@@ -6,6 +6,10 @@
 
 #define MOST_DEVIATIONS 3.0F /* of the bound; those of real rows are about half of it */
 
+enum {
+    MOST_CLOSE_CALLS = 3 /* after which the full head costs less than more of them would */
+};
+
 /* Whether the errors of two scores could span `gap`. The steps that they share cancel. */
 static bool could_span(const sl_search *search, float gap, const sl_hypothesis *live,
                        const sl_hypothesis *other, int other_steps) {
@@ -53,6 +57,16 @@ static bool is_ending_close(const sl_search *search, int parent) {
                 could_swap(search, parent, place, rival, at))
                 return true;
     return false;
+}
+
+/* Flat rows give close calls at every few steps, so a search that begins with one uses the full head. */
+void sl_note_deviation(sl_search *search, const sl_pick *pick) {
+    if (search->helm || !sl_searches_beams(&search->options) || search->model->info.precision != SL_FLOAT32)
+        return;
+    if (pick->flat && search->live[0].count == search->options.forced.count)
+        search->options.full_head = true;
+    else
+        search->deviation = fmaxf(search->deviation, pick->deviation);
 }
 
 /* It takes continuations as the search is about to: the first k may end, and the first k others go on. */
@@ -107,7 +121,9 @@ static void find_unscored(sl_search *search) {
 
 void sl_start_rescoring(sl_search *search) {
     sl_settled(search, &search->rescored_from);
-    search->rescored_next = search->rescored_from;
+    search->rescored_next = search->rescored_from = SL_MAX(search->rescored_from, search->exact_until);
+    search->exact_until = search->live[0].count + 1;
+    search->options.full_head |= ++search->close_calls == MOST_CLOSE_CALLS;
     search->rescored = 0;
     search->rules.exact = true;
     search->deviation = 0;

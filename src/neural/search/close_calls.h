@@ -6,6 +6,8 @@
 
 #include "neural/search/state.h"
 
+/* Of each row of a step. */
+void sl_note_deviation(sl_search *search, const sl_pick *pick);
 /* Once each branch has its continuations, and before any is taken. */
 bool sl_is_close_call(sl_search *search);
 

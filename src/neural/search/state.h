@@ -44,6 +44,8 @@ struct sl_search {
     /* For close calls. */
     float deviation; /* of the normalisers that the scores rest on, at most; 0 while all are exact */
     int rescored; /* while the scores are made exact: the hypothesis in hand, live or else finished; or -1 */
+    int close_calls;                  /* so far */
+    int exact_until;                  /* no token before this needs scoring again */
     int rescored_from, rescored_next; /* its tokens */
     float rescored_logprobs[SL_RESCORED_CHUNK];
 
