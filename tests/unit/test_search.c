@@ -292,12 +292,10 @@ START_TEST(every_setting_agrees_with_a_dense_search) {
 }
 END_TEST
 
-/* The errors are large enough to change 24 of the best results, were close calls not scored again. */
+/* The errors are large enough to change some of the best results, were close calls not scored again. */
 START_TEST(a_screens_errors_do_not_change_the_best_result) {
     for (uint32_t seed = 0; seed < 1500; seed++) {
         sl_search_options options = random_settings(seed);
-        fake.model.generation.renormalise = false;
-        fake.model.generation.repetition_penalty = 1;
         sl_search *exact = search_with(&PLAIN_SOURCE, &options);
         fake.deviation = 0.03F;
         sl_search *screened = search_with(&PLAIN_SOURCE, &options);

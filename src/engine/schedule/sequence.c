@@ -87,7 +87,7 @@ static bool reserve(sl_sequence *sequence, int positions) {
 }
 
 void sl_sequence_prepare(sl_sequence *sequence, sl_row *rows, int count) {
-    int needed = sl_search_positions(sequence->search) + count;
+    int needed = sl_search_positions_with(sequence->search, count);
     if (!reserve(sequence, needed)) {
         sequence->positions = positions_for_next_try(sequence, needed);
         sequence->state = SL_SEQUENCE_AGAIN;

@@ -94,10 +94,19 @@ static sl_hypothesis *in_hand(const sl_search *search) {
     return hypothesis_at(search, search->rescored);
 }
 
+static bool repeats(const sl_hypothesis *hypothesis, int step) {
+    for (int at = -1; at < step; at++)
+        if (hypothesis->ids[at] == hypothesis->ids[step])
+            return true;
+    return false;
+}
+
 static void correct_next(sl_search *search, float logprob) {
     sl_hypothesis *hypothesis = in_hand(search);
     int rank = search->rescored - search->live_count;
     float change = logprob - hypothesis->logprobs[search->rescored_next];
+    if (repeats(hypothesis, search->rescored_next))
+        change *= search->model->generation.repetition_penalty;
     hypothesis->logprobs[search->rescored_next++] = logprob;
     hypothesis->score += rank < 0 ? change : sl_normalised(search, change, hypothesis->count);
     if (rank >= 0)

@@ -1,6 +1,7 @@
 /* A screened head's normaliser is slightly off, and so is the score of each beam that passed through it. When
  * a choice between beams is too close for that, the tokens on which they do not all agree go through the full
- * head again, as does the step in hand. The result is then the one that the full head gives. */
+ * head again, as does the step in hand. That guards which beams go on, and which ending is best. It leaves
+ * near ties in when to stop, in the order of the lesser results, and in a steered search. */
 #ifndef SL_NEURAL_SEARCH_CLOSE_CALLS_H
 #define SL_NEURAL_SEARCH_CLOSE_CALLS_H
 

@@ -220,6 +220,10 @@ int sl_search_positions(const sl_search *search) {
     return search->positions;
 }
 
+int sl_search_positions_with(const sl_search *search, int rows) {
+    return search->positions + (search->rescored >= 0 ? 0 : rows);
+}
+
 bool sl_search_done(const sl_search *search) {
     return search->done;
 }

@@ -16,6 +16,8 @@ size_t sl_search_bytes(const sl_model *model, const sl_search_options *options);
 size_t sl_search_position_bytes(const sl_model *model, const sl_probe *probe,
                                 const sl_search_options *options);
 int sl_search_positions(const sl_search *search);
+/* At most, once it has prepared this many rows. */
+int sl_search_positions_with(const sl_search *search, int rows);
 
 /* How many rows the next step has. Forced tokens fill `room`; beams go together, whatever the room. */
 int sl_search_row_count(const sl_search *search, int room);
