@@ -18,7 +18,6 @@ typedef struct {
     /* With more than 0, `top` need be right only as far as this many tokens that are not among the wanted. */
     int sure_count;
     bool exact;     /* score the whole vocabulary with the true weights, though the head has a screen */
-    bool flat;      /* out: the screen found it so */
     sl_choice *top; /* out [top_count]: best first, ties to the lowest id */
     const int32_t *wanted;  /* [wanted_count] */
     float *wanted_logprobs; /* out [wanted_count] */

@@ -111,7 +111,6 @@ static void gather_rows(picking *work, const sl_matrix *head, float *in, sl_pick
             memcpy(state, in + (size_t)row * width, width * sizeof *in);
         picks[row]->normaliser = head->balanced ? sl_head_balance(head, state, state) : 0;
         picks[row]->deviation = 0;
-        picks[row]->flat = false;
         work->picks[kept] = picks[row];
         work->best_at[kept + 1] = work->best_at[kept] + (size_t)picks[row]->top_count;
     }

@@ -187,7 +187,6 @@ static void answer(const shortlist *list, float log_sum, sl_pick *pick) {
     float largest = list->largest + list->shift;
     pick->normaliser = list->largest + list->row.common + log_sum;
     pick->deviation = list->aim.normaliser_deviation;
-    pick->flat = list->row.independent;
     fill_top(list, pick);
     for (int i = 0; i < pick->top_count; i++)
         pick->top[i].logprob = fminf(pick->top[i].logprob - largest - log_sum, 0);

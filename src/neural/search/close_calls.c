@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define FLAT_LOGPROB (-4.6F) /* no token has a chance of one in a hundred */
 #define MOST_DEVIATIONS 3.0F /* of the bound; those of real rows are about half of it */
 
 enum {
@@ -63,7 +64,8 @@ static bool is_ending_close(const sl_search *search, int parent) {
 void sl_note_deviation(sl_search *search, const sl_pick *pick) {
     if (search->helm || !sl_searches_beams(&search->options) || search->model->info.precision != SL_FLOAT32)
         return;
-    if (pick->flat && search->live[0].count == search->options.forced.count)
+    if (pick->deviation && pick->top[0].logprob < FLAT_LOGPROB &&
+        search->live[0].count == search->options.forced.count)
         search->options.full_head = true;
     else
         search->deviation = fmaxf(search->deviation, pick->deviation);
