@@ -111,10 +111,8 @@ sl_status sl_advance_beams(sl_search *search, sl_error *error) {
     float best = -INFINITY, best_loop = -INFINITY;
     for (int at = 0; at < search->live_count; at++) {
         sl_branch *row = &search->branches[at];
-        if (!isfinite(row->question.pick.normaliser))
-            return sl_fail_overflow(&search->source->probe, error);
-        sl_verdict verdict =
-            sl_rules_apply(&search->rules, &search->live[at], &row->question, row->continuations);
+        sl_verdict verdict;
+        SL_TRY(sl_read_branch(search, at, &verdict, error));
         if (verdict.doubtful) {
             search->rules.thorough = true; /* and the same rows go through again */
             return SL_OK;
@@ -122,8 +120,6 @@ sl_status sl_advance_beams(sl_search *search, sl_error *error) {
         sl_note_deviation(search, &row->question.pick);
         row->count = verdict.count;
         row->taken = 0;
-        row->diverted = verdict.diverted;
-        memcpy(row->position->note, row->question.pick.top, sl_note_bytes(&search->options));
         if (verdict.count)
             best = fmaxf(best, search->live[at].score + row->continuations[0].score);
         best_loop = fmaxf(best_loop, search->live[at].score + verdict.loop_score);

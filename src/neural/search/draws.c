@@ -3,9 +3,6 @@
 #include "base/status.h"
 #include "neural/search/sampling.h"
 
-#include <math.h>
-#include <string.h>
-
 /* `best` is the rules' own choice, which stands when it is the only one. */
 static void draw(sl_search *search, int parent, int number, sl_continuation best, int *kept) {
     const sl_question *question = &search->branches[parent].question;
@@ -29,15 +26,10 @@ static void draw(sl_search *search, int parent, int number, sl_continuation best
 sl_status sl_advance_draws(sl_search *search, sl_error *error) {
     bool is_first = search->live[0].count == search->options.forced.count;
     for (int at = 0; at < search->live_count; at++) {
-        sl_branch *row = &search->branches[at];
-        if (!isfinite(row->question.pick.normaliser))
-            return sl_fail_overflow(&search->source->probe, error);
-        sl_verdict verdict =
-            sl_rules_apply(&search->rules, &search->live[at], &row->question, row->continuations);
+        sl_verdict verdict;
+        SL_TRY(sl_read_branch(search, at, &verdict, error));
         if (!verdict.count)
             return sl_refuse_bans(error);
-        row->diverted = verdict.diverted;
-        memcpy(row->position->note, row->question.pick.top, sl_note_bytes(&search->options));
     }
     int kept = 0;
     for (int at = 0; at < search->live_count; at++) {

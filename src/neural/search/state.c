@@ -39,6 +39,16 @@ sl_status sl_refuse_bans(sl_error *error) {
     return sl_fail(error, SL_INVALID, "min_tokens: the model's bans leave no token to write; ask for fewer");
 }
 
+sl_status sl_read_branch(sl_search *search, int at, sl_verdict *verdict, sl_error *error) {
+    sl_branch *row = &search->branches[at];
+    if (!isfinite(row->question.pick.normaliser))
+        return sl_fail_overflow(&search->source->probe, error);
+    *verdict = sl_rules_apply(&search->rules, &search->live[at], &row->question, row->continuations);
+    row->diverted = verdict->diverted;
+    memcpy(row->position->note, row->question.pick.top, sl_note_bytes(&search->options));
+    return SL_OK;
+}
+
 void sl_copy_tokens(sl_hypothesis *to, const sl_hypothesis *from) {
     memcpy(to->ids, from->ids, (size_t)from->count * sizeof *to->ids);
     memcpy(to->logprobs, from->logprobs, (size_t)from->count * sizeof *to->logprobs);

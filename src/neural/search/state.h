@@ -59,6 +59,8 @@ size_t sl_note_bytes(const sl_search_options *options);
 void sl_release(sl_search *search, sl_position **position);
 void sl_release_live(sl_search *search);
 sl_status sl_refuse_bans(sl_error *error);
+/* Applies the rules to a live hypothesis's answer, and keeps its candidates. */
+sl_status sl_read_branch(sl_search *search, int at, sl_verdict *verdict, sl_error *error);
 void sl_copy_tokens(sl_hypothesis *to, const sl_hypothesis *from);
 void sl_extend(sl_search *search, sl_hypothesis *child, int parent, const sl_continuation *token);
 float sl_normalised(const sl_search *search, float score, int count);
